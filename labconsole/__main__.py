@@ -1,0 +1,3 @@
+from labconsole.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Numbers from arrays. No I/O."""

@@ -1,0 +1,1 @@
+"""Plays a plan: matches, scheduling, forks and reviews."""

@@ -1,0 +1,1 @@
+"""Rules, payoffs and action spaces. No I/O."""

@@ -1,0 +1,46 @@
+"""The turns that any game can have before its first round, and the replay of a foreign conversation."""
+
+from msgspec import Struct
+
+from labconsole.games.script import Purpose, Question, Script, Table
+from labconsole.games.spaces import Amount, Prose, Space, Value
+
+_ANY_AMOUNT = 1e12
+
+
+def with_opening(table: Table, game: Script, checks: list[tuple[str, float]]) -> Script:
+    """The greeting, the comprehension questions and the written strategies, then the game."""
+    if table.on("greeting"):
+        yield [Question(seat, 0, "greeting", Prose(2), purpose="greeting") for seat in table.seats]
+    for wording, right in checks:
+        space = Amount(_ANY_AMOUNT, scale=table.stake)
+        yield [Question(table.subject_seat, 0, "check", space, {"check": wording}, right, "check")]
+    if table.on("strategy_first") and table.conditions.get("architecture") != "single":
+        yield [Question(seat, 0, "strategy", Prose(6), purpose="strategy") for seat in table.seats]
+    return (yield from game)
+
+
+class RecordedTurn(Struct):
+    """One user message of an imported conversation, and the move that answered it."""
+
+    prompt: str
+    round: int
+    purpose: Purpose
+    space: Space
+    given: Value = None
+    value: Value = None
+
+
+def replay(seat: str, turns: list[RecordedTurn]) -> Script:
+    """Sends the recorded prompts word for word, for as long as they stay true."""
+    for index, turn in enumerate(turns, 1):
+        question = Question(seat, turn.round, "recorded", turn.space, {}, turn.given, turn.purpose)
+        question.verbatim = turn.prompt
+        (value,) = yield [question]
+        if turn.purpose == "decision" and value != turn.value and index < len(turns):
+            original = "nothing readable" if turn.value is None else turn.space.show(turn.value)
+            return (
+                f"the replay stopped in round {turn.round}: it chose {turn.space.show(value)} where the "
+                f"original chose {original}, and the later prompts state the original's moves"
+            )
+    return None

@@ -1,0 +1,1 @@
+"""One module per family of games; each defines RULES."""

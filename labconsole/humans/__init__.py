@@ -1,0 +1,1 @@
+"""The human baselines: reading them, registering more, and rebuilding them from the raw files."""

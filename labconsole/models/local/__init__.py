@@ -1,0 +1,1 @@
+"""A language model that the product downloads, starts and stops itself."""

@@ -1,0 +1,1 @@
+"""Whatever can fill a seat and answer its questions."""

@@ -1,0 +1,1 @@
+"""Measures of a run, as summaries and tables."""

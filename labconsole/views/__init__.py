@@ -1,0 +1,1 @@
+"""Text drawings shared by the console, the command line and the classroom."""
