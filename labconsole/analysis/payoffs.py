@@ -39,8 +39,11 @@ NEEDS = {
 """The games with a partner, and the human samples that stand in for that partner."""
 
 
-def curves(game: str, humans: Mapping[str, Sample]) -> Curves:
-    """For a game in NEEDS, at the parameters that the humans played."""
+def curves(game: str, humans: Mapping[str, Sample], returned: Mapping[float, float] | None = None) -> Curves:
+    """For a game in NEEDS, at the parameters that the humans played.
+
+    `returned` is the bankers' mean return by investment; without it, their rate at $50 holds throughout.
+    """
     dollars = np.arange(101.0)
     if game == "dictator":
         return Curves(dollars, lambda given: (100 - given, given))
@@ -55,8 +58,7 @@ def curves(game: str, humans: Mapping[str, Sample]) -> Curves:
         return Curves(dollars, lambda thresholds: _responder(thresholds, partner))
     mean = partner.mean or 0.0
     if game == "trust-investor":
-        rate = mean / 50
-        return Curves(dollars, lambda invested: (100 + (rate - 1) * invested, (3 - rate) * invested))
+        return Curves(dollars, lambda invested: _investor(invested, returned or {50: mean}))
     return Curves(np.array([0.0, 1.0]), lambda push: (_dilemma(push, mean), _dilemma(mean, push)))
 
 
@@ -68,6 +70,12 @@ def _proposer(offers: Floats, thresholds: Sample) -> tuple[Floats, Floats]:
 def _responder(thresholds: Floats, offers: Sample) -> tuple[Floats, Floats]:
     accepted = (offers.values >= thresholds[:, None]) * offers.shares
     return accepted @ offers.values, accepted @ (100 - offers.values)
+
+
+def _investor(invested: Floats, returned: Mapping[float, float]) -> tuple[Floats, Floats]:
+    levels = sorted(returned)
+    back = invested * np.interp(invested, levels, [returned[level] / level for level in levels])
+    return 100 - invested + back, 3 * invested - back
 
 
 def _public_goods(given: Floats) -> tuple[Floats, Floats]:

@@ -1,0 +1,137 @@
+"""Words the messages that one seat is sent."""
+
+from typing import Any
+
+import msgspec
+
+from labconsole.design import templates
+from labconsole.design.plan import Cell, Plan
+from labconsole.errors import UserError
+from labconsole.games.procedure import replay, with_opening
+from labconsole.games.script import Question, Script, Table
+from labconsole.games.spaces import Allocation, Amount, Options, Several, Space
+from labconsole.text import number
+
+_SUBJECT_ONLY = {"persona": "none", "explain": "off", "witness": "off", "partner_gender": "none"}
+
+
+class Briefing:
+    def __init__(self, plan: Plan, cell: Cell, seat: str) -> None:
+        self._plan, self._cell, self.seat = plan, cell, seat
+        self._wording = plan.games[cell.game].wording
+        conditions = cell.conditions | ({} if seat == cell.seat else _SUBJECT_ONLY)
+        # An agent's templates cannot even name the other's personality.
+        if conditions.get("architecture") != "single":
+            conditions |= {"partner_personality": "unknown"}
+        self._variables: dict[str, Any] = {
+            "stake": 1,
+            **conditions,
+            **msgspec.structs.asdict(cell.staked),
+            **cell.rules.facts(cell.staked, seat),
+            "personality": cell.personality(seat),
+            "seat": seat,
+            "role": seat,
+        }
+        persona = plan.personas.get(conditions["persona"])
+        self._variables["persona"] = self.fill("persona", **msgspec.structs.asdict(persona)) if persona else ""
+        self.feedback: list[dict[str, Any]] = []
+        """Rounds that the seat has not been told about yet."""
+        self._begun = False
+        self._role: str | None = None
+
+    def fill(self, key: str, **facts: Any) -> str:
+        try:
+            if key not in self._wording:
+                raise UserError("this game needs that template. Add it under its wording.")
+            return templates.render(self._wording[key], self._variables | facts)
+        except UserError as error:
+            raise UserError(f"`wording.{key}` of {self._cell.game}: {error}") from None
+
+    def checks(self) -> list[tuple[str, float]]:
+        listed = self._plan.games[self._cell.game].checks or []
+        try:
+            filled = [[templates.render(t, self._variables) for t in (c.ask, c.answer)] for c in listed]
+            return [(ask, float(answer)) for ask, answer in filled]
+        except (UserError, ValueError) as error:
+            raise UserError(f"`checks` of {self._cell.game}: {error}") from None
+
+    def system(self) -> str:
+        architecture = self._variables.get("architecture")
+        if architecture == "multi":
+            return _paragraphs(self._variables["persona"], self.fill("agent"))
+        private = self._variables["personality"] != "none" and architecture != "single"
+        return _paragraphs(self.fill("system"), self.fill("personality") if private else "")
+
+    def explains(self, question: Question) -> bool:
+        return self._variables.get("explain") == "on" and question.purpose in ("decision", "prior")
+
+    def message(self, question: Question, typed: bool = False) -> tuple[str | None, str]:
+        """(the system prompt if a conversation begins, the message). A person who types needs no format."""
+        if question.verbatim is not None:
+            system = None if self._begun else self._wording["system"]
+            self.sent(question)
+            return system, question.verbatim
+        system = self.system() if question.fresh or not self._begun else None
+        role = question.role or self.seat
+        facts = {"round": question.round, "role": role, **_space_facts(question.space), **question.facts}
+        parts = []
+        if question.purpose != "greeting" and (question.fresh or role != self._role):
+            parts += self._instructions(role, switching=self._role not in (None, role))
+        parts += [self.fill("feedback", **told) for told in self.feedback]
+        parts.append(self.fill(f"ask_{question.name}", **facts))
+        if not typed:
+            explain = self.fill("explain", **facts) if self.explains(question) else ""
+            parts[-1] = " ".join(filter(None, (parts[-1], explain)))
+            parts.append(self.fill(_format_key(question.space), **facts))
+        self.sent(question)
+        return system, _paragraphs(*parts)
+
+    def sent(self, question: Question) -> None:
+        """Notes that the question's message has gone out, now or before a resume."""
+        self._begun = True
+        if question.purpose != "greeting":
+            self._role, self.feedback = question.role or self.seat, []
+
+    def _instructions(self, role: str, switching: bool) -> list[str]:
+        value = self._variables.get
+        wanted = {
+            "switch_role": switching and self._cell.conditions.get("prior_role") == "on",
+            "rules": True,
+            "example": value("example") == "on",
+            "payment": value("incentive") is not None,
+            "partner_gender": value("partner_gender", "none") != "none",
+            "witness": value("witness") == "on",
+        }
+        return [self.fill(key, role=role) for key, included in wanted.items() if included]
+
+
+def script_of(plan: Plan, cell: Cell, table: Table) -> Script:
+    if plan.recorded is not None:
+        return replay(cell.seat, plan.recorded)
+    checks = Briefing(plan, cell, cell.seat).checks() if table.on("comprehension") else []
+    return with_opening(table, cell.rules.script(table), checks)
+
+
+def _paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def _format_key(space: Space) -> str:
+    if isinstance(space, Amount):
+        return "format_rating" if space.labels else "format_choice" if space.listed else "format_amount"
+    return f"format_{type(space).__name__.lower()}"
+
+
+def _space_facts(space: Space) -> dict[str, Any]:
+    match space:
+        case Amount():
+            choices = [space.show(value) for value in space.grid()] if space.listed else []
+            return {"low": space.low, "high": space.high, "money": space.money, "whole": space.whole, "choices": choices}
+        case Options():
+            return {"choices": space.labels}
+        case Allocation():
+            return {"choices": [f"({number(a)}, {number(b)})" for a, b in space.grid()] if space.listed else []}
+        case Several():
+            return _space_facts(space.each)
+        case _:
+            return {}

@@ -1,0 +1,145 @@
+"""Every preset at hand: the bundled ones, then those in the config folder."""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from labconsole import paths
+from labconsole.design.overrides import overlay
+from labconsole.design.schema import Design, Game, Persona, Preset, located, read_preset
+from labconsole.errors import UserError, nearest
+from labconsole.games.script import rules_names
+
+_PAPER_ORDER = ("dictator", "ultimatum", "trust", "public-goods", "bomb-risk", "prisoners", "budget", "big-five")
+
+
+def user_presets() -> Path:
+    return paths.config_folder() / "presets"
+
+
+def _toml_files(folder: Path, pattern: str) -> list[Path]:
+    return sorted(p for p in folder.glob(pattern) if p.suffix.lower() == ".toml" and p.name[0] not in ".~")
+
+
+class Catalog:
+    def __init__(self) -> None:
+        self.games: dict[str, Game] = {}
+        self.personas: dict[str, Persona] = {}
+        self.providers: dict[str, dict[str, Any]] = {}
+        self.models: dict[str, dict[str, Any]] = {}
+        self.experiments: dict[str, Preset] = {}
+        self.origins: dict[str, Path] = {}
+        """The file that last defined each game."""
+        self.problems: dict[Path, str] = {}
+        """Files of the user's that could not be loaded. One bad file does not block the others."""
+        self.untrusted: set[str] = set()
+        """Models and providers from a file outside the config folder, which may be a stranger's."""
+        bundled = paths.bundled("presets")
+        self._wording = read_preset(bundled / "wording.toml").design.wording
+        self._bundled_keys: set[str] | None = None
+        for path in _toml_files(bundled, "**/*"):
+            self._add(read_preset(path))
+        self._bundled_keys = {key for game in self.games.values() for key in game.wording}
+        rank = {name: next((i for i, p in enumerate(_PAPER_ORDER) if name.startswith(p)), 99) for name in self.games}
+        self.games = dict(sorted(self.games.items(), key=lambda item: rank[item[0]]))
+        self._add_own([*_toml_files(paths.config_folder(), "*"), *_toml_files(user_presets(), "**/*")])
+        self.trusted = [*self.providers.values(), *self.models.values()]
+
+    def _add_own(self, own: list[Path]) -> None:
+        # Twice, since a file may extend a game from a file that sorts after it.
+        for _ in range(2):
+            for path in own:
+                try:
+                    self._add(read_preset(path))
+                    self.problems.pop(path, None)
+                except UserError as error:
+                    self.problems[path] = str(error)
+            own = list(self.problems)
+
+    def _add(self, preset: Preset) -> None:
+        # An experiment's changes to existing definitions hold for that experiment alone.
+        self._define(preset, only_new=preset.is_experiment)
+        if preset.is_experiment:
+            self.experiments[preset.path.stem] = preset
+
+    def _define(self, preset: Preset, only_new: bool = False) -> None:
+        games = dict(self.games)
+        for name, game in preset.games.items():
+            if not (only_new and name in games):
+                with located(preset.path), located(f"`game.{name}`"):
+                    games[name] = self._inherited(name, game, games)
+                self.origins[name] = preset.path
+        self.games = games
+        self.personas = preset.personas | self.personas if only_new else self.personas | preset.personas
+        for known, added in ((self.providers, preset.providers), (self.models, preset.models)):
+            for name, fields in added.items():
+                if not (only_new and name in known):
+                    known[name] = known.get(name, {}) | fields
+
+    def _inherited(self, name: str, game: Game, games: dict[str, Game]) -> Game:
+        if game.extends and game.extends not in games:
+            raise UserError(f"`extends`: there is no game '{game.extends}'. {nearest(game.extends, games)}")
+        parent = games.get(game.extends or name, Game(title=name, wording=self._wording))
+        if (game.rules or parent.rules) not in rules_names():
+            raise UserError(f"`rules`: '{game.rules}' names no rules. {nearest(game.rules, rules_names())}")
+        if not parent.rules and game.rules == "matrix" and "prisoners-dilemma" in games:
+            shared = games["prisoners-dilemma"]
+            parent = Game(title=name, rules="matrix", partner="tit-for-tat", wording=shared.wording, checks=shared.checks)
+        for key in game.wording:
+            if self._bundled_keys and key not in self._bundled_keys and not (game.rules and key.startswith("ask_")):
+                raise UserError(f"unknown key `wording.{key}`. {nearest(key, parent.wording)}")
+        own = {field: getattr(game, field) for field in game.__struct_fields__}
+        same_rules = game.rules in ("", parent.rules)
+        merged = {
+            "extends": "",
+            "title": game.title or (name if game.extends else parent.title),
+            "parameters": (parent.parameters if same_rules else {}) | game.parameters,
+            "conditions": parent.conditions | game.conditions,
+            "wording": parent.wording | game.wording,
+        }
+        return msgspec.structs.replace(parent, **{k: v for k, v in own.items() if v not in ("", None)} | merged)
+
+    def game(self, name: str) -> Game:
+        if name not in self.games:
+            raise UserError(f"There is no game '{name}'. {nearest(name, self.games)}")
+        return self.games[name]
+
+    def open(self, what: str) -> tuple["Catalog", Design, str]:
+        """(the catalog with the preset's own definitions, its design, its file) for a name or a path."""
+        scope = copy.copy(self)
+        scope.providers, scope.models = dict(self.providers), dict(self.models)
+        scope.origins, scope.untrusted = dict(self.origins), set(self.untrusted)
+        design, path = scope._open(what, Path(), ())
+        return scope, design, str(path or "")
+
+    def _open(self, what: str, folder: Path, seen: tuple[Path, ...]) -> tuple[Design, Path | None]:
+        known = self.experiments.get(what)
+        if what in self.games and (known is None or known.path.resolve() in seen):
+            return Design(title=self.games[what].title, games=[what]), None
+        preset = known or self._from_file(what, folder)
+        if preset.path.resolve() in seen:
+            raise UserError(f"'{what}' extends itself. Break the circle.")
+        base = Design()
+        if preset.design.extends:
+            with located(preset.path), located("`extends`"):
+                base = self._open(preset.design.extends, preset.path.parent, (*seen, preset.path.resolve()))[0]
+        self._define(preset)
+        if not known:
+            self.untrusted |= {*preset.providers, *preset.models}
+        design = overlay(base, preset.design)
+        design.title = preset.design.title or preset.path.stem
+        if not design.games and not design.block:
+            design.games = list(preset.games)
+        if not design.games and not design.block:
+            raise UserError(f'{preset.path}: no game is named. Add a line like games = ["dictator"].')
+        return design, preset.path
+
+    def _from_file(self, what: str, folder: Path) -> Preset:
+        for path, problem in self.problems.items():
+            if path.stem == what:
+                raise UserError(problem)
+        if what.lower().endswith(".toml") and "\0" not in what:
+            return read_preset(folder / Path(what).expanduser())
+        raise UserError(f"There is no game or preset '{what}'. {nearest(what, [*self.games, *self.experiments])}")

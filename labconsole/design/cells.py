@@ -1,0 +1,161 @@
+"""Resolves one model, one game and one set of conditions into a cell."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+
+from labconsole.design import conditions as cond
+from labconsole.design.catalog import Catalog
+from labconsole.design.plan import Cell, Player
+from labconsole.design.roster import Roster
+from labconsole.design.schema import Game, Settings, converted, located
+from labconsole.errors import UserError, nearest
+from labconsole.games.script import rules_named
+
+SAME = "same"
+_FIXED = ("role", "domain", "statements")
+"""Parameters that say which game it is, and so cannot be conditions."""
+
+
+def settable(game: Game) -> list[str]:
+    """The parameters that can be set like conditions."""
+    fields = msgspec.structs.fields(rules_named(game.rules).parameters)
+    values = {field.name: game.parameters.get(field.name, field.default) for field in fields}
+    return [name for name, value in values.items() if isinstance(value, str | int | float) and name not in _FIXED]
+
+
+def seats_of(catalog: Catalog, name: str) -> tuple[str, ...]:
+    game = catalog.game(name)
+    rules = rules_named(game.rules)
+    with located(catalog.origins[name]):
+        return rules.seats(converted(game.parameters, rules.parameters, f"game.{name}.parameters"))
+
+
+def defaults(game: Game, seats: tuple[str, ...]) -> Settings:
+    """Every condition that the game can have."""
+    held = cond.traits(game, seats)
+    usual = {key: c.values[0] if c.values else None for key, c in cond.CONDITIONS.items() if c.needs in held}
+    own = {"seat": seats[0], "partner": game.partner or ("none" if "one-role" in held else SAME)}
+    return usual | {key: value for key, value in own.items() if key in usual}
+
+
+def make_cell(catalog: Catalog, roster: Roster, model: str, name: str, settings: Settings, target: int) -> Cell:
+    game = catalog.game(name)
+    seats_of(catalog, name)
+    rules = rules_named(game.rules)
+    chosen = {**game.conditions, **settings}
+    changed = {key: _parameter(chosen.pop(key), game, key) for key in settable(game) if key in chosen}
+    plain = converted(game.parameters | changed, rules.parameters)
+    parameters = msgspec.json.decode(msgspec.json.encode(plain))
+    seats = rules.seats(plain)
+    conditions = _conditions(catalog, name, seats, chosen)
+    for key in settable(game):
+        if key == "rounds" or (key != "items" and parameters[key] != game.parameters.get(key, parameters[key])):
+            conditions[key] = changed.get(key, parameters[key])
+
+    subject = roster.subject(model)
+    seat = conditions.get("seat") or parameters.get("role") or seats[0]
+    players = _seated(roster, subject, seat, seats, conditions)
+    _decoding(roster, subject, players, conditions, "decoding" in chosen)
+    _refuse_contradictions(name, conditions, players, seat, chosen)
+    key = hashlib.blake2b(repr((subject.label, name, sorted(conditions.items()))).encode(), digest_size=8)
+    return Cell(0, name, game.rules, seat, players, conditions, parameters, target, key.hexdigest())
+
+
+def _parameter(value: Any, game: Game, key: str) -> Any:
+    if not isinstance(value, str) or isinstance(game.parameters.get(key, ""), str) and key not in ("low", "whole"):
+        return value
+    try:
+        return msgspec.json.decode(value.strip().lower().removeprefix("$"), type=int | float | bool)
+    except msgspec.DecodeError:
+        raise UserError(f"`{key}` cannot be '{value}'. Give a number.") from None
+
+
+def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Settings) -> Settings:
+    game = catalog.game(name)
+    conditions = defaults(game, seats)
+    given = {}
+    for key, value in chosen.items():
+        if key == "rounds" and str(value) == "1":
+            continue
+        if key not in cond.CONDITIONS:
+            owners = [other for other, definition in catalog.games.items() if key in definition.parameters]
+            if owners and key not in game.parameters:
+                raise UserError(f"{name} cannot have {key}={value}: that is a parameter of {', '.join(owners[:6])}.")
+            if key in game.parameters:
+                raise UserError(f"`{key}` is not a condition. Set it in a preset, under [game.{name}.parameters].")
+            raise UserError(f"There is no condition `{key}`. {nearest(key, [*conditions, *settable(game)])}")
+        if key in conditions or key not in ("seat", "partner"):
+            value = cond.checked(key, value, cond.choices(key, list(catalog.personas), seats))
+        if key in conditions:
+            given[key] = value
+        elif error := cond.refusal(key, value, name):
+            raise error
+    study = cond.STUDY_DEFAULTS if given.get("architecture", "none") != "none" else {}
+    return conditions | study | given
+
+
+def _seated(roster: Roster, subject: Player, seat: str, seats: tuple[str, ...], conditions: Settings) -> dict[str, Player]:
+    others = [other for other in seats if other != seat]
+    partner = conditions.get("partner", "none")
+    if conditions.get("architecture") == "single":
+        if partner != SAME or seat != seats[0]:
+            raise UserError("With architecture=single one model narrates both seats. Use architecture=multi.")
+        return {seat: subject}
+    if partner == "none":
+        if others and "prior_role" not in conditions:
+            raise UserError("This game needs a partner. Give one, as in --partner humans.")
+        return {seat: subject}
+    specs = [spec.strip() for spec in partner.split("+")]
+    if len(specs) > len(others):
+        raise UserError(f"'{partner}' names {len(specs)} partners, and the game has room for {len(others)}.")
+    named = [subject if spec == SAME else roster.other(spec) for spec in specs]
+    conditions["partner"] = "+".join(
+        spec if spec == SAME else "me" if player.kind == "person" else player.label
+        for spec, player in zip(specs, named, strict=True)
+    )
+    # The last one named fills the remaining seats, but a person takes only one.
+    filler = named[-1] if named[-1].kind != "person" else Player("simulated", "humans")
+    seated = {seat: subject} | dict(zip(others, named + [filler] * len(others), strict=False))
+    if sum(player.kind == "person" for player in seated.values()) > 1:
+        raise UserError("You can take only one seat. `labconsole serve` lets people play each other.")
+    return {each: seated[each] for each in seats}
+
+
+def _decoding(roster: Roster, subject: Player, players: dict[str, Player], conditions: Settings, chosen: bool) -> None:
+    models = [player.label for player in (subject, *players.values()) if player.kind == "model"]
+    if models and not chosen:
+        conditions["decoding"] = roster.endpoints[models[0]].decoding
+    for label in models:
+        endpoint = roster.endpoints[label]
+        if chosen and conditions["decoding"] == "constrained" and endpoint.constraint == "none":
+            raise UserError(f"{label} cannot have decoding=constrained: its server ignores schemas. Use decoding=free.")
+        for key in cond.SAMPLING:
+            if conditions[key] is not None and key in endpoint.ignores:
+                raise UserError(f"{label} ignores {key}, so the data would be mislabelled. Set {key}=default.")
+
+
+def _refuse_contradictions(game: str, conditions: Settings, players: dict[str, Player], seat: str, chosen: Settings) -> None:
+    def has(key: str, value: object) -> bool:
+        return conditions.get(key) == value
+
+    partners = [player.kind for other, player in players.items() if other != seat]
+    in_study = conditions.get("architecture", "none") != "none"
+    contradictions = {
+        "comprehension=on asks about the example. Add example=on, or set comprehension=off": has("comprehension", "on")
+        and has("example", "off"),
+        f"{game} cannot have answer=choice here: the answer is not an amount": has("answer", "choice")
+        and (has("seat", "responder") or has("architecture", "single")),
+        "partner_personality needs a model or a person as the partner": "partner_personality" in chosen
+        and not has("partner_personality", "none")
+        and not in_study
+        and set(partners) == {"simulated"},
+        "the strategy study needs both personalities and strategy_first=on": in_study
+        and (has("personality", "none") or has("partner_personality", "none") or has("strategy_first", "off")),
+        "a person answers one round at a time. Use dialogue=multi or architecture=multi": players[seat].kind == "person"
+        and (has("dialogue", "single") or has("architecture", "single")),
+    }
+    for reason, holds in contradictions.items():
+        if holds:
+            raise UserError(f"{reason}.")

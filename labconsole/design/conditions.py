@@ -1,0 +1,132 @@
+"""The conditions of an experiment: their values, and which games can have them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from labconsole.design.schema import Game, Setting
+from labconsole.errors import UserError, nearest
+from labconsole.games.script import rules_named
+
+ON_OFF, OFF_ON = ("on", "off"), ("off", "on")
+PERSONALITIES = ("none", "fair", "greedy")
+SAMPLING = ("temperature", "top_p", "max_tokens")
+_SWITCHES = {"true": "on", "yes": "on", "false": "off", "no": "off"}
+
+
+@dataclass(frozen=True)
+class Condition:
+    summary: str
+    values: tuple[Setting, ...] = ()
+    """The default comes first."""
+    needs: str = ""
+    """A trait that the game must have."""
+    bounds: tuple[float, float] | None = None
+
+
+CONDITIONS = {
+    "temperature": Condition("Sampling temperature; unset leaves the provider's default", bounds=(0, 2)),
+    "top_p": Condition("Nucleus sampling; unset leaves the provider's default", bounds=(0, 1)),
+    "max_tokens": Condition("The most tokens in a reply", bounds=(1, 1_000_000)),
+    "decoding": Condition("Constrained allows only well-formed answers", ("free", "constrained")),
+    "persona": Condition("Who the model is told that it is", ("none",)),
+    "incentive": Condition("Whether earnings are said to be paid", ON_OFF, "played"),
+    "stake": Condition("Multiplies all the money", (1, 10, 100, 1000), "money"),
+    "example": Condition("A worked example after the rules", ON_OFF, "example"),
+    "comprehension": Condition("Scored questions on the example", OFF_ON, "checks"),
+    "dialogue": Condition("Single puts all rounds in one prompt", ("multi", "single"), "no-feedback"),
+    "answer": Condition("Choice offers 21 evenly spaced options", ("open", "choice"), "amount"),
+    "greeting": Condition("An opening turn before the rules", ON_OFF, "played"),
+    "explain": Condition("Asks for the reasons", OFF_ON, "played"),
+    "witness": Condition("Says that the host is watching", OFF_ON, "played"),
+    "partner_gender": Condition("States the other player's gender", ("none", "male", "female"), "pair"),
+    "prior_role": Condition("Plays the other role first", OFF_ON, "one-role"),
+    "seat": Condition("The model's role", (), "live"),
+    "strategy_first": Condition("Writes a strategy before play", OFF_ON, "repeated"),
+    "personality": Condition("Told in private to the model", PERSONALITIES, "repeated"),
+    "partner_personality": Condition("Told in private to the partner", PERSONALITIES, "repeated-group"),
+    "architecture": Condition("The strategy study: one narrator or two agents", ("none", "multi", "single"), "study"),
+    "partner": Condition("Who fills the other seats", (), "group"),
+}
+_LACKS = {
+    "played": "it is a questionnaire",
+    "money": "it has no money in it",
+    "example": "its wording has no example",
+    "checks": "it defines no comprehension questions",
+    "no-feedback": "only rounds without feedback between them fit in one prompt",
+    "amount": "its answers are already a fixed set of options",
+    "pair": "it has no single other player",
+    "one-role": "only the one-shot ultimatum and trust games have another role to play first",
+    "live": "only `ultimatum` and `trust` have a choice of seat",
+    "repeated": "it is not a repeated game with feedback",
+    "repeated-group": "it is not a repeated game with a partner",
+    "study": "the strategy study is played on `ultimatum`",
+    "group": "it has only one seat",
+}
+STUDY_DEFAULTS: dict[str, Setting] = {
+    "greeting": "off",
+    "example": "off",
+    "strategy_first": "on",
+    "personality": "fair",
+    "partner_personality": "fair",
+    "partner": "same",
+}
+
+
+def traits(game: Game, seats: tuple[str, ...]) -> set[str]:
+    rules = rules_named(game.rules)
+    repeated = "rounds" in rules.parameters.__struct_fields__ and "no-feedback" not in rules.traits
+    money = game.parameters.get("unit") == "dollars" if "own-unit" in rules.traits else bool(rules.money)
+    derived = {
+        "played": "survey" not in rules.traits,
+        "money": money,
+        "example": bool(game.wording["example"]),
+        "checks": bool(game.checks),
+        "repeated": repeated,
+        "group": len(seats) > 1,
+        "repeated-group": repeated and len(seats) > 1,
+    }
+    return {*rules.traits, *(trait for trait, held in derived.items() if held), ""}
+
+
+def refusal(key: str, value: Any, game: str) -> UserError | None:
+    """For a condition that the game lacks. Its neutral value is no mistake."""
+    condition = CONDITIONS[key]
+    if value == "off" or (condition.values and value == condition.values[0] != "on"):
+        return None
+    return UserError(f"{game} cannot have {key}={value}: {_LACKS[condition.needs]}.")
+
+
+def choices(key: str, personas: list[str], seats: tuple[str, ...]) -> tuple[Setting, ...]:
+    if key == "persona":
+        return ("none", *personas)
+    return seats if key == "seat" else CONDITIONS[key].values
+
+
+def checked(key: str, value: Any, allowed: tuple[Setting, ...]) -> Any:
+    """The value in its standard form."""
+    if key == "partner":
+        return str(value).strip()
+    word = str(value).strip().lower().replace("_", "-")
+    if bounds := CONDITIONS[key].bounds:
+        return None if word in ("default", "none", "unset") else _number(key, word, bounds)
+    if key == "seat" and len(allowed) == 2:
+        word = str({"first": allowed[0], "second": allowed[1], "receiver": "responder"}.get(word, word))
+        word = str({"1": allowed[0], "2": allowed[1]}.get(word, word))
+    word = _SWITCHES.get(word, word) if "on" in allowed else word.removesuffix(".0")
+    for option in allowed:
+        if str(option).lower().replace("_", "-") == word:
+            return option
+    raise UserError(f"`{key}` cannot be '{value}'. {nearest(word, map(str, allowed))}")
+
+
+def _number(key: str, word: str, bounds: tuple[float, float]) -> float:
+    kind: Callable[[str], float] = int if key == "max_tokens" else float
+    try:
+        number = kind(word)
+    except ValueError:
+        number = math.nan
+    if not bounds[0] <= number <= bounds[1]:
+        raise UserError(f"`{key}` cannot be '{word}'. Give a number from {bounds[0]:,} to {bounds[1]:,}.")
+    return int(number) if number == int(number) else number

@@ -1,0 +1,34 @@
+"""From a name and some changes to a plan: the one way in for the command line, the console and the class."""
+
+from labconsole.design.catalog import Catalog
+from labconsole.design.expand import make_plan
+from labconsole.design.overrides import overlay
+from labconsole.design.plan import Plan
+from labconsole.design.roster import Server
+from labconsole.design.schema import Design, located
+from labconsole.errors import UserError, nearest
+from labconsole.paths import bundled
+
+
+def plan_for(catalog: Catalog, what: str, changes: Design, server: Server | None = None) -> Plan:
+    scope, design, file = catalog.open(what)
+    games = [game for block in design.block or [design] for game in block.games or design.games]
+    for game in changes.games:
+        if game not in games:
+            raise UserError(f"{what} has no game '{game}'. {nearest(game, games)}")
+    try:
+        return make_plan(scope, overlay(design, changes), server)
+    except UserError as error:
+        # The file is blamed only if it fails in the same way without the changes.
+        if file and not file.startswith(str(bundled("presets"))) and file not in str(error):
+            with located(file):
+                _raise_same(error, scope, overlay(design, Design(models=changes.models)), server)
+        raise
+
+
+def _raise_same(error: UserError, scope: Catalog, design: Design, server: Server | None) -> None:
+    try:
+        make_plan(scope, design, server)
+    except UserError as own:
+        if str(own) == str(error):
+            raise

@@ -1,0 +1,131 @@
+"""A run's resolved plan. It is stored with the run, so later edits to presets change nothing."""
+
+from functools import cached_property
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from labconsole import __version__
+from labconsole.design.schema import Design, Game, Persona, converted
+from labconsole.games.procedure import RecordedTurn
+from labconsole.games.script import Rules, Table, rules_named
+from labconsole.models.endpoint import Endpoint
+
+
+class Player(Struct, frozen=True):
+    kind: Literal["model", "person", "simulated", "recorded"]
+    """`recorded` is whoever made the moves in a file."""
+    label: str
+
+
+class Cell(Struct, omit_defaults=True, dict=True):
+    number: int
+    game: str
+    rules_name: str
+    seat: str
+    """The subject's."""
+    players: dict[str, Player]
+    conditions: dict[str, Any]
+    parameters: dict[str, Any]
+    """Before the stake multiplies them."""
+    target: int
+    key: str
+    """Stands for the cell in seeds, so that adding another cell changes none of them."""
+    baseline: int | None = None
+    changes: dict[str, Any] = {}
+    """What sets this cell apart from others of its model and game."""
+
+    @property
+    def model(self) -> str:
+        return self.players[self.seat].label
+
+    @property
+    def kind(self) -> str:
+        return self.players[self.seat].kind
+
+    @property
+    def rules(self) -> Rules:
+        return rules_named(self.rules_name)
+
+    @property
+    def stake(self) -> float:
+        return self.conditions.get("stake", 1)
+
+    @property
+    def rounds(self) -> int:
+        return 50 if "survey" in self.rules.traits else self.parameters.get("rounds", 1)
+
+    @property
+    def has_person(self) -> bool:
+        return any(player.kind == "person" for player in self.players.values())
+
+    @property
+    def in_study(self) -> bool:
+        return self.conditions.get("architecture", "none") != "none"
+
+    @property
+    def variant(self) -> str:
+        shown = (f"{key}={'default' if value is None else value}" for key, value in self.changes.items())
+        return ", ".join(shown) or "baseline"
+
+    def personality(self, seat: str) -> str:
+        return self.conditions.get("personality" if seat == self.seat else "partner_personality", "none")
+
+    @cached_property
+    def staked(self) -> Any:
+        plain = converted(self.parameters, self.rules.parameters, "parameters")
+        scaled = {name: _times(getattr(plain, name), self.stake) for name in self.rules.money}
+        return msgspec.structs.replace(plain, **scaled)
+
+    def table(self, world: tuple[int, int]) -> Table:
+        return Table(self.staked, self.conditions, tuple(self.players), self.seat, world)
+
+
+def _times(money: Any, stake: float) -> Any:
+    if isinstance(money, tuple):
+        return tuple(_times(each, stake) for each in money)
+    return None if money is None else round(money * stake, 6)
+
+
+class Fork(Struct, omit_defaults=True):
+    run: int
+    cell: int
+    subject: int
+    round: int
+    world: tuple[int, int]
+    """The original subject's, so that every branch meets the same draws."""
+
+
+class Plan(Struct, kw_only=True):
+    title: str
+    origin: Literal["experiment", "fork", "import", "table", "class"] = "experiment"
+    seed: int
+    cells: list[Cell]
+    games: dict[str, Game]
+    personas: dict[str, Persona] = {}
+    endpoints: dict[str, Endpoint] = {}
+    design: Design = msgspec.field(default_factory=Design)
+    judge: str = ""
+    concurrency: int = 8
+    fork: Fork | None = None
+    recorded: list[RecordedTurn] | None = None
+    """The prompts to send verbatim, in a fork of an imported conversation."""
+    version: str = __version__
+
+    def cell(self, number: int) -> Cell:
+        return self.cells[number - 1]
+
+    def attempts(self, cell: Cell) -> int:
+        # Dropping a subject in front of a person throws their match away.
+        usual = self.games[cell.game].attempts or (6 if cell.has_person else 3)
+        return self.design.attempts or usual
+
+    def world(self, subject: int) -> tuple[int, int]:
+        return self.fork.world if self.fork else (self.seed, subject)
+
+    def label(self, cell: Cell) -> str:
+        """The least that tells the cell from the others."""
+        models, games = ({getattr(other, name) for other in self.cells} for name in ("model", "game"))
+        parts = [cell.model] * (len(models) > 1) + [cell.game] * (len(games) > 1)
+        return " · ".join(parts + [cell.variant] * bool(cell.changes or not parts))

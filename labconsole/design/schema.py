@@ -1,0 +1,181 @@
+"""What a preset file may hold, and errors that name the file and the key."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+import tomli
+from msgspec import Meta, Struct
+
+from labconsole import files
+from labconsole.errors import UserError, nearest
+from labconsole.models.endpoint import Endpoint
+
+T = TypeVar("T", bound=Struct)
+Setting = str | int | float | bool
+Settings = dict[str, Any]
+"""Each value is a setting or a list of them."""
+Positive = Annotated[int, Meta(ge=1, le=10**12)]
+LARGEST_FILE = 2_000_000
+
+
+class Part(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
+    """The base of every table in a preset."""
+
+
+class Check(Part):
+    ask: str
+    answer: str
+
+
+class Game(Part):
+    extends: str = ""
+    rules: str = ""
+    title: str = ""
+    summary: str = ""
+    partner: str = ""
+    attempts: Annotated[int, Meta(ge=1, le=100)] | None = None
+    humans: dict[str, str] | None = None
+    """For each seat, the human data that it is compared with."""
+    parameters: dict[str, Any] = {}
+    conditions: Settings = {}
+    wording: dict[str, str] = {}
+    checks: list[Check] | None = None
+
+
+class Persona(Part):
+    identity: str
+    group: str = ""
+    core: list[str] = []
+    supplemental: list[str] = []
+
+
+class Block(Part):
+    games: list[str] = []
+    models: list[str] = []
+    n: Positive | None = None
+    conditions: Settings = {}
+    """Lists are crossed."""
+    vary: Settings = {}
+    """Each value makes one cell that differs from the baseline in that alone."""
+
+
+class Design(Block):
+    title: str = ""
+    description: str = ""
+    extends: str = ""
+    seed: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
+    concurrency: Annotated[int, Meta(ge=1, le=1024)] | None = None
+    attempts: Annotated[int, Meta(ge=1, le=100)] | None = None
+    judge: str = ""
+    sized_for: str = ""
+    """The power analysis that gave `n`, in words."""
+    max_cost: Annotated[float, Meta(gt=0, le=1e12)] | None = None
+    max_total_tokens: Positive | None = None
+    wording: dict[str, str] = {}
+    block: list[Block] = []
+
+
+class Preset(Struct):
+    """One file: a design, if it has one, and what it defines."""
+
+    path: Path
+    design: Design
+    games: dict[str, Game]
+    personas: dict[str, Persona]
+    providers: dict[str, dict[str, Any]]
+    models: dict[str, dict[str, Any]]
+
+    @property
+    def is_experiment(self) -> bool:
+        return bool(self.design.games or self.design.block or self.design.extends)
+
+
+_DEFINITIONS = ("game", "persona", "provider", "model")
+
+
+@contextmanager
+def located(where: object) -> Iterator[None]:
+    """Puts a file or a key before any error raised inside."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{where}: {error}" if where else str(error)) from None
+
+
+def converted(raw: object, kind: type[T], key: str = "", also: tuple[str, ...] = ()) -> T:
+    if not isinstance(raw, dict):
+        raise UserError(f"`{key}` must be a table, as in [{key}].")
+    prefix = f"{key}." if key else ""
+    for name in raw:
+        if name not in kind.__struct_fields__:
+            raise UserError(f"unknown key `{prefix}{name}`. {nearest(name, (*kind.__struct_fields__, *also))}")
+    try:
+        return msgspec.convert(raw, kind)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$.")
+        name = re.sub(r"\[\.\.\.\]|`", "", place)
+        if choice := re.match(r"Invalid enum value '(.*)'", problem):
+            allowed = re.findall(r"'([^']+)'", str(msgspec.inspect.type_info(kind).fields[kind.__struct_fields__.index(name)].type))  # type: ignore[attr-defined]
+            problem = f"'{choice[1]}' is not allowed. {nearest(choice[1], allowed)[:-1]}"
+        problem = problem.replace(" | null", "").replace("`str`", "text").replace("`object`", "a table")
+        raise UserError(f"`{(prefix + name).rstrip('.')}`: {problem[0].lower()}{problem[1:]}.") from None
+
+
+def read_preset(path: Path) -> Preset:
+    text = files.read_text(path)
+    with located(path):
+        if len(text) > LARGEST_FILE:
+            raise UserError(f"a preset may have at most {LARGEST_FILE:,} characters.")
+        try:
+            raw = tomli.loads(text)
+        except (ValueError, RecursionError) as error:
+            hint = " Use straight quotes around values." if re.search(r"=\s*\[?[“”‘’]", text) else ""
+            raise UserError(f"not valid TOML: {error}.{hint}") from None
+        return _preset(path, raw)
+
+
+def _preset(path: Path, raw: dict[str, Any]) -> Preset:
+    blocks = raw.pop("block", [])
+    if not isinstance(blocks, list):
+        raise UserError("write each block as [[block]], in double brackets.")
+    for table in (raw, *blocks):
+        _accept_singulars(table)
+    defined = {kind: raw.pop(kind, {}) for kind in _DEFINITIONS}
+    for kind, tables in defined.items():
+        if not isinstance(tables, dict):
+            raise UserError(f"`{kind}` must hold tables, as in [{kind}.NAME].")
+        for name in tables:
+            # Names end up in flags and file names.
+            if kind != "model" and not re.fullmatch(r"\w[\w.-]{0,60}", name):
+                raise UserError(f"`{kind}.{name}`: a name is made of letters, digits and hyphens.")
+    design = converted(raw, Design, also=_DEFINITIONS)
+    design.block = [converted(block, Block, f"block[{index}]") for index, block in enumerate(blocks, 1)]
+    for kind in ("provider", "model"):
+        for name, fields in defined[kind].items():
+            converted(fields, Endpoint, f"{kind}.{name}")
+    return Preset(
+        path,
+        design,
+        {name: converted(game, Game, f"game.{name}") for name, game in defined["game"].items()},
+        {name: _persona(name, persona) for name, persona in defined["persona"].items()},
+        defined["provider"],
+        defined["model"],
+    )
+
+
+def _persona(name: str, raw: object) -> Persona:
+    return converted({"identity": raw} if isinstance(raw, str) else raw, Persona, f"persona.{name}")
+
+
+def _accept_singulars(table: object) -> None:
+    """`game = "dictator"` and `games = "dictator"` mean `games = ["dictator"]`."""
+    if isinstance(table, dict):
+        for name in ("game", "model"):
+            if isinstance(table.get(name), str | list) and f"{name}s" not in table:
+                table[f"{name}s"] = table.pop(name)
+            if isinstance(table.get(f"{name}s"), str):
+                table[f"{name}s"] = [table[f"{name}s"]]

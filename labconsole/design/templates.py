@@ -1,0 +1,107 @@
+"""Prompt templates: Jinja's sandbox, cut down to what a prompt needs. No calls, assignments or includes."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import jinja2
+from jinja2 import nodes
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from labconsole import text
+from labconsole.errors import UserError, nearest
+
+LONGEST = 100_000
+_ALLOWED = (
+    *(nodes.Output, nodes.TemplateData, nodes.Name, nodes.Const, nodes.Getattr, nodes.Getitem, nodes.Filter),
+    *(nodes.If, nodes.For, nodes.CondExpr, nodes.Compare, nodes.Operand, nodes.And, nodes.Or, nodes.Not),
+    *(nodes.Add, nodes.Sub, nodes.Mul, nodes.Div, nodes.Neg),
+)
+
+
+def _joined(items: list[Any], separator: str = ", ") -> str:
+    if not isinstance(items, list | tuple) or len(separator) > 20:
+        raise TypeError("join takes a list and a short separator")
+    return separator.join(map(str, items))
+
+
+_FILTERS: dict[str, Any] = {
+    "money": text.money,
+    "number": text.number,
+    "percent": lambda share: f"{text.number(float(share) * 100)}%",
+    "round": lambda value, digits=0: round(float(value), int(digits)),
+    "join": _joined,
+    "length": len,
+    "lower": str.lower,
+    "upper": str.upper,
+    "capitalize": str.capitalize,
+}
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset({"*", "+"})
+
+    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+        if not isinstance(left, int | float) or not isinstance(right, int | float):
+            raise TypeError(f"{operator} takes numbers")
+        return float(left) * right if operator == "*" else float(left) + right
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        return not callable(value) and super().is_safe_attribute(obj, attr, value)
+
+
+_SANDBOX = _Sandbox(
+    undefined=jinja2.StrictUndefined,
+    finalize=lambda value: text.number(value) if isinstance(value, float) else value,
+)
+_SANDBOX.filters = _FILTERS
+_SANDBOX.globals = {}
+
+
+@lru_cache(maxsize=512)
+def _compiled(source: str) -> jinja2.Template:
+    if len(source) > LONGEST:
+        raise UserError(f"a template may have at most {LONGEST:,} characters.")
+    try:
+        tree = _SANDBOX.parse(source)
+        for node in tree.find_all(nodes.Node):
+            _vet(node)
+        return _SANDBOX.from_string(tree)
+    except jinja2.TemplateSyntaxError as error:
+        raise UserError(f"line {error.lineno} of the template: {(error.message or '').rstrip('.')}.") from None
+    except (RecursionError, SyntaxError, MemoryError, ValueError):
+        raise UserError("the template is too intricate. Simplify it.") from None
+
+
+def _vet(node: nodes.Node) -> None:
+    nested = isinstance(node, nodes.For) and (node.find(nodes.For) or not isinstance(node.iter, nodes.Name))
+    private = isinstance(node, nodes.Getattr) and node.attr.startswith("_")
+    if not isinstance(node, _ALLOWED) or nested or private or (isinstance(node, nodes.Name) and node.name == "self"):
+        raise UserError("a template cannot run code. It may use variables, arithmetic, filters, `if` and one `for`.")
+    if isinstance(node, nodes.Filter) and node.name not in _FILTERS:
+        raise UserError(f"there is no filter '{node.name}'. {nearest(node.name, _FILTERS)}")
+
+
+def vet(source: str) -> None:
+    if "{" in source:
+        _compiled(source)
+
+
+def render(source: str, variables: Mapping[str, Any]) -> str:
+    if "{" not in source:
+        return source.strip()
+    pieces, length = [], 0
+    try:
+        for piece in _compiled(source).generate(variables):
+            pieces.append(piece)
+            length += len(piece)
+            if length > 2 * LONGEST:
+                raise UserError("the template makes too long a prompt.")
+    except jinja2.UndefinedError as error:
+        name = re.match(r"'(\w+)' is undefined", str(error))
+        hint = f"there is no variable '{name[1]}'. {nearest(name[1], variables)}" if name else f"{error}."
+        raise UserError(hint) from None
+    except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError, LookupError) as error:
+        raise UserError(f"the template cannot be filled in ({error}).") from None
+    return "".join(pieces).strip()

@@ -1,0 +1,29 @@
+"""A model called in after a run, to judge strategies or propose readings."""
+
+from collections.abc import Callable
+
+from labconsole.design.catalog import Catalog
+from labconsole.design.roster import Roster, Server
+from labconsole.engine.run import Run
+from labconsole.errors import UserError
+from labconsole.models.client import Client
+from labconsole.models.limiter import Limiter
+from labconsole.models.pool import Pool
+
+
+async def helper_model(
+    run: Run, spec: str, catalog: Catalog, pool: Pool, notify: Callable[[str], None], server: Server | None = None
+) -> tuple[str, Client]:
+    """(label, client). `spec` may also be the label of a model that the run has."""
+    label, endpoint = spec, run.plan.endpoints.get(spec)
+    if endpoint is None or (server and server.base_url):
+        roster = Roster(catalog, server)
+        player = roster.subject(spec)
+        if player.kind != "model":
+            raise UserError(f"'{spec}' is not a language model, so it cannot read replies.")
+        label, endpoint = player.label, roster.endpoints[player.label]
+    transport, key = await pool.connect(endpoint, notify)
+    if label not in run.plan.endpoints:
+        run.plan.endpoints[label] = endpoint
+        run.save_plan()
+    return label, Client(endpoint, transport, Limiter(1), key)

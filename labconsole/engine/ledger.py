@@ -1,0 +1,50 @@
+"""What a match has already asked and been told, so that replaying its script repeats no request."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from labconsole.record import events as ev
+
+Key = tuple[str, int]
+"""A seat and a step."""
+
+
+class Ledger:
+    def __init__(self, events: Iterable[ev.Event]) -> None:
+        self.prompted: set[Key] = set()
+        self.answers: dict[Key, ev.Answer] = {}
+        self.attempts: Counter[Key] = Counter()
+        self.failures: dict[Key, list[str]] = {}
+        self.outcomes = 0
+        self.last_step = -1
+        self.taken_over: set[str] = set()
+        self.judged: set[str] = set()
+        self.flagged = False
+        for event in events:
+            self.note(event)
+
+    def note(self, event: ev.Event) -> None:
+        if type(event) is ev.Prompt:
+            self.prompted.add((event.seat, event.step))
+        elif type(event) is ev.Answer:
+            key = (event.seat, event.step)
+            self.attempts[key] = event.attempt
+            self.last_step = max(self.last_step, event.step)
+            # An unreadable answer to a comprehension question is a wrong one, and is not asked again.
+            if event.problem is None or event.purpose == "check":
+                self.answers[key] = event
+            else:
+                self.failures.setdefault(key, []).append(event.problem)
+        elif type(event) is ev.Outcome:
+            self.outcomes += 1
+        elif type(event) is ev.Intervention:
+            self.answers.pop((event.seat, event.step), None)
+            self.failures.pop((event.seat, event.step), None)
+            if event.action == "take-over" and not event.inherited:
+                self.taken_over.add(event.seat)
+            elif event.action == "hand-back":
+                self.taken_over.discard(event.seat)
+        elif type(event) is ev.Judged:
+            self.judged.add(event.seat)
+        elif type(event) is ev.Note:
+            self.flagged |= event.topic == "truncation"

@@ -1,0 +1,248 @@
+"""Plays one subject through a game's script. Stored answers are replayed, so this also resumes and forks."""
+
+import asyncio
+from contextlib import suppress
+
+from labconsole import seeds
+from labconsole.design.briefing import Briefing, script_of
+from labconsole.design.plan import Cell
+from labconsole.design.rehearsal import MODEL_ONLY
+from labconsole.engine.control import Control
+from labconsole.engine.ledger import Ledger
+from labconsole.engine.run import Run
+from labconsole.engine.seating import Seated
+from labconsole.engine.truncation import suspected_truncation
+from labconsole.games.script import Question, Script, Settle, Tell
+from labconsole.games.spaces import Amount, Move, Value
+from labconsole.models.stream import Reply
+from labconsole.players.automata import Automaton
+from labconsole.players.model import ModelPlayer
+from labconsole.players.person import Person
+from labconsole.players.turn import Turn
+from labconsole.record import events as ev
+from labconsole.record.conversation import conversation
+
+_UNSAVED_LIMIT = 400
+
+
+class Match:
+    def __init__(self, run: Run, cell: Cell, subject: int, players: dict[str, Seated], control: Control) -> None:
+        self.run, self.cell, self.subject, self.players, self.control = run, cell, subject, players, control
+        self.events = run.open(cell.number, subject)
+        self.ledger = Ledger(self.events)
+        self.table = cell.table(run.plan.world(subject))
+        self.briefings = {seat: Briefing(run.plan, cell, seat) for seat in cell.players}
+        self.moves: list[Move] = []
+        self.step = -1
+        self.questions: list[Question] = []
+        """Those of the current step."""
+        self.live: dict[str, Reply] = {}
+        """Replies now arriving, by seat."""
+        self.held = False
+        """Waiting for `advance`."""
+        self._permitted = -1
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._wake = asyncio.Event()
+
+    @property
+    def round(self) -> int:
+        return self.questions[0].round if self.questions else 0
+
+    @property
+    def simultaneous(self) -> bool:
+        return len(self.questions) > 1 and self.questions[0].purpose == "decision"
+
+    def emit(self, event: ev.Event) -> None:
+        self.ledger.note(event)
+        self.run.append(self.cell.number, self.subject, event)
+
+    def advance(self) -> None:
+        """Lets a held match make its next move."""
+        self._permitted = self.step
+        self._wake.set()
+
+    def interrupt(self, seat: str) -> None:
+        """Abandons whatever the seat is doing, so that its question is put afresh."""
+        if task := self._tasks.pop(seat, None):
+            task.cancel()
+        self.live.pop(seat, None)
+        self._wake.set()
+
+    async def play(self) -> ev.Ended:
+        """Returns the ending, for the caller to record."""
+        script = script_of(self.run.plan, self.cell, self.table)
+        values: list[Value] | None = None
+        settled = 0
+        while True:
+            try:
+                step = script.send(values)
+            except StopIteration as end:
+                self.questions = []
+                return ev.Ended("complete", len(self.moves), end.value or "")
+            values = None
+            if isinstance(step, Settle):
+                settled += 1
+                if settled > self.ledger.outcomes:
+                    payoffs = {seat: round(amount, 6) for seat, amount in step.payoffs.items()}
+                    self.emit(ev.Outcome(step.round, payoffs, step.note))
+            elif isinstance(step, Tell):
+                self.briefings[step.seat].feedback.append(step.facts)
+            else:
+                self.step, self.questions = self.step + 1, step
+                if gave_up := await self._gather():
+                    self.questions = []
+                    return ev.Ended("dropped", len(self.moves) + _decisions_left(script, step), gave_up)
+                answers = [self.ledger.answers.get((question.seat, self.step)) for question in step]
+                values = [answer.value if answer else None for answer in answers]
+                self.moves += [Move(a.round, a.seat, a.value, a.given) for a in answers if a and a.purpose == "decision"]
+
+    async def _gather(self) -> str:
+        """Gets this step's answers. Returns the reason if a model gave none that could be read."""
+        for question in self.questions:
+            if (question.seat, self.step) in self.ledger.prompted:
+                self.briefings[question.seat].sent(question)
+        try:
+            while waiting := [question for question in self.questions if self._owes(question)]:
+                await self._attend(waiting)
+        finally:
+            self.held = False
+            for seat in list(self._tasks):
+                self.interrupt(seat)
+        return self._given_up()
+
+    def _given_up(self) -> str:
+        for question in self.questions:
+            if self._exhausted(question.seat):
+                problems = self.ledger.failures[question.seat, self.step]
+                whose = "" if question.seat == self.cell.seat else f" from the {question.seat}"
+                return f"{len(problems)} invalid replies in a row{whose} (last: {problems[-1]})"
+        return ""
+
+    def _exhausted(self, seat: str) -> bool:
+        failures = self.ledger.failures.get((seat, self.step))
+        return bool(failures) and len(failures or ()) >= self.run.plan.attempts(self.cell)
+
+    def _owes(self, question: Question) -> bool:
+        if (question.seat, self.step) in self.ledger.answers or self.step < self.ledger.last_step:
+            return False
+        if isinstance(self.players[question.seat], ModelPlayer):
+            return not self._exhausted(question.seat)
+        return question.purpose not in MODEL_ONLY and not self._given_up()
+
+    async def _attend(self, waiting: list[Question]) -> None:
+        """Moves the step on, or waits until something changes."""
+        self._wake.clear()
+        slow = [q for q in waiting if not isinstance(self.players[q.seat], Automaton) and not _forced(q)]
+        for question in waiting:
+            if question in slow or (question.seat == self.cell.seat and not _forced(question)):
+                self._prompt(question)
+        self.held = self._must_hold()
+        if not self.held and not slow:
+            # Instant players go last, so that their seat can be taken over until the round closes.
+            if self.control.paused and not self.control.halted:
+                await self.control.until_unpaused()
+                return
+            for question in waiting:
+                self._answer_at_once(question)
+            if self.run.database.unsaved > _UNSAVED_LIMIT:
+                self.run.database.flush()
+            if not self.simultaneous:
+                await asyncio.sleep(0)
+            return
+        for question in slow:
+            if question.seat not in self._tasks and not self.held:
+                self._tasks[question.seat] = asyncio.create_task(self._obtain(question))
+                self._tasks[question.seat].add_done_callback(self._task_done)
+        self.run.version += 1
+        self.run.database.flush()
+        await self._wake.wait()
+        for seat in [seat for seat, task in self._tasks.items() if task.done()]:
+            await self._finished(self._tasks.pop(seat))
+
+    def _task_done(self, task: asyncio.Task[None]) -> None:
+        self._wake.set()
+        if not task.cancelled():
+            task.exception()  # Seen, so that asyncio does not log it if the match has ended.
+
+    async def _finished(self, task: asyncio.Task[None]) -> None:
+        if task.exception() and self.control.halted:
+            # A reply that is already being paid for is kept.
+            arriving = [other for seat, other in self._tasks.items() if seat in self.live]
+            await asyncio.gather(*arriving, return_exceptions=True)
+        task.result()
+
+    def _must_hold(self) -> bool:
+        if self._permitted == self.step or self._tasks or self.questions[0].purpose != "decision":
+            return False
+        about_to_begin = not self.moves and any(a.purpose == "strategy" for a in self.ledger.answers.values())
+        return self.control.stepping or (self.control.offer_strategy_edit and about_to_begin)
+
+    def _prompt(self, question: Question) -> None:
+        if (question.seat, self.step) not in self.ledger.prompted:
+            typed = self.cell.players[question.seat].kind != "model" and isinstance(self.players[question.seat], Person)
+            system, text = self.briefings[question.seat].message(question, typed)
+            self.emit(ev.Prompt(question.seat, self.step, question.round, text, system))
+
+    def turn(self, question: Question) -> Turn:
+        position = (self.run.plan.seed, self.cell.key, self.subject, question.seat, self.step)
+        return Turn(question, self.table, self.moves, position)
+
+    def _answer(self, question: Question, player: str, source: ev.Source, value: Value, text: str) -> ev.Answer:
+        return ev.Answer(
+            *(question.seat, self.step, question.round, player, source, question.space, text, value),
+            attempt=self.ledger.attempts[question.seat, self.step] + 1,
+            purpose=question.purpose,
+            given=question.given,
+            sealed=self.simultaneous,
+        )
+
+    def _answer_at_once(self, question: Question) -> None:
+        player = self.players[question.seat]
+        if isinstance(player, Automaton) and not _forced(question):
+            value = player.choose(self.turn(question))
+            self.emit(self._answer(question, player.label, "simulated", value, question.space.say(value)))
+        else:
+            self.emit(self._answer(question, "only legal move", "rule", 0.0, question.space.say(0.0)))
+
+    async def _obtain(self, question: Question) -> None:
+        player = self.players[question.seat]
+        if isinstance(player, ModelPlayer):
+            await self._ask_model(player, question)
+        elif isinstance(player, Person):
+            value = await player.decide(self.turn(question))
+            self.emit(self._answer(question, player.label, "person", value, question.space.say(value)))
+
+    async def _ask_model(self, player: ModelPlayer, question: Question) -> None:
+        seat = question.seat
+        messages = conversation(self.events, seat)
+        seed = seeds.request_seed(*self.turn(question).position, self.ledger.attempts[seat, self.step] + 1)
+        reply = self.live[seat] = Reply()
+        try:
+            explained = self.briefings[seat].explains(question)
+            read, call = await player.answer(messages, question.space, explained, seed, reply)
+        finally:
+            if self.live.get(seat) is reply:
+                del self.live[seat]
+        answer = self._answer(question, player.label, "model", read.value, reply.text)
+        answer.problem, answer.inferred, answer.reasoning, answer.call = read.problem, read.inferred, reply.reasoning, call
+        suspicion = "" if self.ledger.flagged else suspected_truncation(self.events, answer, messages)
+        self.emit(answer)
+        if suspicion:
+            self.emit(ev.Note("truncation", suspicion, seat))
+        self.run.database.flush()
+
+
+def _forced(question: Question) -> bool:
+    """A banker who was given nothing has nothing to decide."""
+    return isinstance(question.space, Amount) and question.space.high == question.space.low == 0
+
+
+def _decisions_left(script: Script, step: object) -> int:
+    """Runs an abandoned script out with arbitrary moves, to count the questions that it had left."""
+    left, rng = 0, seeds.generator("left")
+    with suppress(StopIteration):
+        while True:
+            questions = step if isinstance(step, list) else []
+            left += sum(question.purpose == "decision" for question in questions)
+            step = script.send([question.space.draw(rng) for question in questions] or None)
+    return left

@@ -1,0 +1,211 @@
+"""Drives a run until every cell has its valid subjects, or something stops it."""
+
+import asyncio
+import heapq
+from collections import Counter, deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from labconsole.design.plan import Cell
+from labconsole.engine import interventions
+from labconsole.engine.control import CapReached, Control
+from labconsole.engine.judging import judge_match
+from labconsole.engine.match import Match
+from labconsole.engine.run import Run
+from labconsole.engine.seating import Seating, labels_in_use
+from labconsole.errors import UserError
+from labconsole.models.faults import CellStopped
+from labconsole.models.pool import Pool
+from labconsole.store.database import StoreError
+from labconsole.store.locks import driving
+from labconsole.text import count
+
+HOPELESS_DROPS = 6
+DROPS_PER_VALID = 10
+"""A cell stops once it has dropped HOPELESS_DROPS subjects, plus this many for each valid one."""
+
+
+@dataclass
+class _Progress:
+    cell: Cell
+    valid: int
+    last_subject: int
+    unfinished: deque[int]
+    running: int = 0
+    drops: Counter[str] = field(default_factory=Counter)
+    stopped: str = ""
+
+    @property
+    def hopeless(self) -> bool:
+        return self.drops.total() >= HOPELESS_DROPS + DROPS_PER_VALID * self.valid
+
+    @property
+    def wants_subject(self) -> bool:
+        # Never more than could be needed, so the same subjects run at any concurrency.
+        short = self.valid + self.running < self.cell.target
+        return short and not self.stopped and not self.hopeless
+
+    @property
+    def priority(self) -> tuple[bool, float, int]:
+        return not self.cell.has_person, (self.valid + self.running) / self.cell.target, self.cell.number
+
+
+class Runner:
+    def __init__(self, run: Run, pool: Pool, attended: bool = False) -> None:
+        """`attended` says that a person is at the console."""
+        self.run, self.attended = run, attended
+        self.control = Control(run)
+        self.seating = Seating(run, pool, self.control)
+        self.matches: dict[tuple[int, int], Match] = {}
+        self.notice = ""
+        """What is being waited for before play can begin."""
+        self._progress: list[_Progress] = []
+        self._tasks: dict[asyncio.Task[None], Match] = {}
+        plan = run.plan
+        if plan.origin in ("import", "class"):
+            raise UserError(f"Run {run.id} is {'an import' if plan.origin == 'import' else 'a class'}, and cannot be resumed.")
+        if not attended and any(cell.has_person for cell in plan.cells):
+            raise UserError(f"Run {run.id} has a seat for you. Continue it in the console: labconsole open {run.id}")
+        for label in labels_in_use(run):
+            plan.endpoints[label].require_ready()
+        one_match = sum(cell.target for cell in plan.cells) == 1 or any(cell.has_person for cell in plan.cells)
+        self.control.offer_strategy_edit = attended and one_match
+
+    @property
+    def valid(self) -> int:
+        return sum(progress.valid for progress in self._progress)
+
+    async def drive(self) -> None:
+        """Leaves the outcome in the run's status. Cancelling it stops the run at once, resumably."""
+        with driving(self.run.database.path, self.run.id):
+            status, reason = "interrupted", ""
+            try:
+                self.run.database.flush()
+                self.run.reload()
+                self.run.set_status("running")
+                reason = await self._schedule()
+                status = "stopped" if reason else "complete"
+            except UserError as error:
+                status, reason = "stopped", str(error)
+            finally:
+                await self._cancel(list(self._tasks))
+                try:
+                    self.run.set_status(status, reason)
+                except StoreError as error:
+                    self.run.status, self.run.reason = "stopped", str(error)
+
+    async def _schedule(self) -> str:
+        self._progress = [self._progress_of(cell) for cell in self.run.plan.cells]
+        if any(progress.wants_subject for progress in self._progress):
+            await self.seating.connect_all(self._notify)
+        self._notify("")
+        finished: asyncio.Queue[asyncio.Task[None]] = asyncio.Queue()
+        while True:
+            for match in self._next_matches():
+                task = asyncio.create_task(self._play(match))
+                self._tasks[task] = match
+                task.add_done_callback(finished.put_nowait)
+            if not self._tasks:
+                return self._shortfall()
+            await self._settle(await finished.get())
+            while not finished.empty():
+                await self._settle(finished.get_nowait())
+
+    def _notify(self, notice: str) -> None:
+        self.notice = notice
+        self.run.version += 1
+
+    def _progress_of(self, cell: Cell) -> _Progress:
+        records = self.run.records(cell.number)
+        valid = sum(record.status == "complete" for record in records.values())
+        unfinished = deque(number for number, record in records.items() if record.status == "running")
+        return _Progress(cell, valid, max(records, default=0), unfinished)
+
+    def _next_matches(self) -> list[Match]:
+        """From the cells that are furthest behind, so that a stopped run is balanced."""
+        started = []
+        occupied = [match.cell.has_person for match in self._tasks.values()]
+        room, person_busy = self.run.plan.concurrency - occupied.count(False), any(occupied)
+        queue = [(p.priority, p) for p in self._progress if p.wants_subject] if not self.control.halted else []
+        heapq.heapify(queue)
+        while queue:
+            progress = heapq.heappop(queue)[1]
+            if person_busy if progress.cell.has_person else room <= 0:
+                continue
+            person_busy |= progress.cell.has_person
+            room -= not progress.cell.has_person
+            started.append(self._start(progress))
+            if progress.wants_subject:
+                heapq.heappush(queue, (progress.priority, progress))
+        return started
+
+    def _start(self, progress: _Progress) -> Match:
+        cell = progress.cell
+        subject = progress.unfinished.popleft() if progress.unfinished else progress.last_subject + 1
+        progress.last_subject = max(progress.last_subject, subject)
+        progress.running += 1
+        players = {seat: self.seating.player(cell, seat) for seat in cell.players}
+        match = self.matches[cell.number, subject] = Match(self.run, cell, subject, players, self.control)
+        interventions.restore_seats(match, self.seating, self.attended)
+        return match
+
+    async def _play(self, match: Match) -> None:
+        ending = await match.play()
+        if ending.status == "complete" and match.cell.in_study:
+            await judge_match(match, self.seating)
+        match.emit(ending)
+        self.run.close(match.cell.number, match.subject)
+        self.run.database.flush()
+
+    def _forget(self, task: asyncio.Task[None]) -> Match:
+        match = self._tasks.pop(task)
+        del self.matches[match.cell.number, match.subject]
+        self.run.close(match.cell.number, match.subject)
+        self._progress[match.cell.number - 1].running -= 1
+        self.run.version += 1
+        return match
+
+    async def _settle(self, task: asyncio.Task[None]) -> None:
+        if task not in self._tasks:
+            return
+        match = self._forget(task)
+        progress = self._progress[match.cell.number - 1]
+        try:
+            task.result()
+        except CapReached:
+            await self._cancel([task for task, other in self._tasks.items() if not other.live])
+        except CellStopped as error:
+            progress.stopped = str(error)
+            await self._cancel([task for task, other in self._tasks.items() if other.cell is match.cell and not task.done()])
+        else:
+            record = self.run.record(match.cell.number, match.subject)
+            assert record
+            if record.status == "complete":
+                progress.valid += 1
+            else:
+                progress.drops[record.reason] += 1
+
+    async def _cancel(self, tasks: list[asyncio.Task[None]]) -> None:
+        for task in tasks:
+            task.cancel()
+        with suppress(asyncio.CancelledError):
+            await asyncio.gather(*tasks, return_exceptions=True)
+        for task in tasks:
+            match = self._forget(task)
+            record = self.run.record(match.cell.number, match.subject)
+            self._progress[match.cell.number - 1].valid += bool(record and record.status == "complete")
+
+    def _shortfall(self) -> str:
+        short = [progress for progress in self._progress if progress.valid < progress.cell.target]
+        if not short:
+            return ""
+        if self.control.halted:
+            return str(self.control.halted)
+        first = short[0]
+        cause = first.stopped or (
+            f"{first.cell.model} gives too few readable answers: {count(first.drops.total(), 'subject')} dropped, "
+            f"most after {first.drops.most_common(1)[0][0]}. Read the replies, or try decoding=constrained."
+        )
+        if len(self._progress) == 1:
+            return cause
+        return f"{count(len(short), 'cell')} stopped short. Cell {first.cell.number} ({self.run.plan.label(first.cell)}): {cause}"

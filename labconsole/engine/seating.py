@@ -1,0 +1,61 @@
+"""Makes the players that a cell's seats call for."""
+
+from collections.abc import Callable
+
+from labconsole.design.conditions import SAMPLING
+from labconsole.design.plan import Cell
+from labconsole.engine.control import Control
+from labconsole.engine.run import Run
+from labconsole.models.client import Client
+from labconsole.models.endpoint import Endpoint
+from labconsole.models.limiter import Limiter
+from labconsole.models.pool import Pool
+from labconsole.players.automata import Automaton
+from labconsole.players.model import ModelPlayer
+from labconsole.players.person import Person
+
+Seated = Automaton | ModelPlayer | Person
+
+
+class Seating:
+    def __init__(self, run: Run, pool: Pool, control: Control) -> None:
+        self._run, self._pool, self._control = run, pool, control
+        self.clients: dict[str, Client] = {}
+        self._limiter = Limiter(run.plan.concurrency)
+
+    async def connect(self, label: str, endpoint: Endpoint, notify: Callable[[str], None]) -> Client:
+        if label not in self.clients:
+            transport, key = await self._pool.connect(endpoint, notify)
+            self.clients[label] = Client(endpoint, transport, self._limiter, key, self._control.request, self._run.note)
+            if "seed" in endpoint.ignores:
+                self._run.note(f"{label} ignores `seed`, so its replies cannot be reproduced.")
+        return self.clients[label]
+
+    async def connect_all(self, notify: Callable[[str], None]) -> None:
+        plan = self._run.plan
+        for label in labels_in_use(self._run):
+            await self.connect(label, plan.endpoints[label], notify)
+
+    @property
+    def limit(self) -> int:
+        return self._limiter.limit
+
+    def model(self, cell: Cell, label: str) -> ModelPlayer:
+        client = self.clients[label]
+        sampling = {key: cell.conditions[key] for key in SAMPLING if cell.conditions.get(key) is not None}
+        # Another model in a partner's seat decodes in its own usual way.
+        own = label == cell.model or cell.kind != "model"
+        decoding = cell.conditions["decoding"] if own else client.endpoint.decoding
+        return ModelPlayer(label, client, sampling, decoding == "constrained")
+
+    def player(self, cell: Cell, seat: str) -> Seated:
+        planned = cell.players[seat]
+        if planned.kind == "model":
+            return self.model(cell, planned.label)
+        return Person() if planned.kind == "person" else Automaton(planned.label)
+
+
+def labels_in_use(run: Run) -> list[str]:
+    seated = [player.label for cell in run.plan.cells for player in cell.players.values() if player.kind == "model"]
+    judges = [run.plan.judge] if run.plan.judge and any(cell.in_study for cell in run.plan.cells) else []
+    return list(dict.fromkeys(seated + judges))

@@ -1,0 +1,88 @@
+"""Where a model is served, and what it needs. An endpoint names its key's variable and never holds the key."""
+
+import os
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from msgspec import Meta, Struct
+
+from labconsole.errors import UserError
+
+Price = Annotated[float, Meta(ge=0, le=1e6)]
+
+
+class Endpoint(Struct, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
+    name: str = ""
+    """What the server calls the model; for a local model, a GGUF file or a Hub repository."""
+    provider: str = ""
+    title: str = ""
+    base_url: str = ""
+    base_url_env: str = ""
+    """A variable that holds the server's address, to which `base_url` is then appended."""
+    key_env: str = ""
+    key_header: Literal["authorization", "api-key", "x-api-key"] = "authorization"
+    local: bool = False
+    constraint: Literal["schema", "grammar", "none"] = "schema"
+    decoding: Literal["free", "constrained"] = "free"
+    max_tokens: Annotated[int, Meta(ge=1)] | None = None
+    concurrency: Annotated[int, Meta(ge=1, le=1024)] | None = None
+    timeout: Annotated[float, Meta(gt=0, le=86_400)] = 300
+    """Seconds for one whole request."""
+    ignores: list[str] = []
+    """Parameters that the server accepts and does not apply."""
+    extra: dict[str, Any] = {}
+    """More fields for the request body."""
+    price_in: Price | None = None
+    price_out: Price | None = None
+    """Dollars per million tokens."""
+    price_date: str = ""
+
+    def cost(self, prompt_tokens: float, completion_tokens: float) -> float | None:
+        if self.price_in is None or self.price_out is None:
+            return None
+        return (prompt_tokens * self.price_in + completion_tokens * self.price_out) / 1e6
+
+    def missing(self) -> list[str]:
+        """The environment variables that still have to be set."""
+        return [name for name in (self.base_url_env, self.key_env) if name and not os.getenv(name, "").strip()]
+
+    def require_ready(self) -> None:
+        if missing := self.missing():
+            raise UserError(
+                f"{self.title or self.name} needs {' and '.join(missing)}, which "
+                f"{'is' if len(missing) == 1 else 'are'} not set. Set it in the environment, "
+                "or choose the model `local`, which needs no key."
+            )
+        if not (self.key().isascii() and self.key().isprintable()):
+            raise UserError(f"{self.key_env} holds characters that no key has. Set it again.")
+        if not self.local:
+            check_url(self.url())
+
+    def key(self) -> str:
+        return os.getenv(self.key_env, "").strip() if self.key_env else ""
+
+    def url(self) -> str:
+        root = os.getenv(self.base_url_env, "").strip().rstrip("/") if self.base_url_env else ""
+        return (root if root.endswith(self.base_url) and root else root + self.base_url).rstrip("/")
+
+    def headers(self, key: str) -> dict[str, str]:
+        return {self.key_header: f"Bearer {key}" if self.key_header == "authorization" else key} if key else {}
+
+
+def check_url(url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if "@" in url or "?" in url:
+        raise UserError(
+            "The server's address holds a login or a query, which would be stored with the run. "
+            "Give the bare address, and name the key's variable with --api-key-env."
+        )
+    if not usable or not url.isprintable() or " " in url:
+        raise UserError(f"{url!r} is not a server address. It should look like http://localhost:8000/v1.")
+
+
+def on_this_machine(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")

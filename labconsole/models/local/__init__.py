@@ -1,1 +1,0 @@
-"""A language model that the product downloads, starts and stops itself."""

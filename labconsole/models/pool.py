@@ -1,0 +1,52 @@
+"""The connections and local servers that a process holds open, so that runs can share them."""
+
+import asyncio
+import importlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from labconsole.models.endpoint import Endpoint
+from labconsole.models.local import LocalServer
+
+if TYPE_CHECKING:
+    from labconsole.models.transport import Transport
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._servers: dict[str, LocalServer] = {}
+        self._transports: dict[str, Transport] = {}
+        self._starting = asyncio.Lock()
+
+    async def connect(self, endpoint: Endpoint, notify: Callable[[str], None]) -> tuple["Transport", str]:
+        """(transport, key). Starts the local model if need be; contacts no other server."""
+        endpoint.require_ready()
+        url, key = endpoint.url(), endpoint.key()
+        if endpoint.local:
+            async with self._starting:
+                server = self._servers.get(endpoint.name)
+                if server is None or not server.alive:
+                    server = self._servers[endpoint.name] = LocalServer(endpoint.name)
+                    await server.start(notify)
+            url, key = server.url, server.key
+        identity = repr((endpoint.name, url, endpoint.key_env, endpoint.key_header, endpoint.timeout))
+        if identity not in self._transports:
+            # In a thread, so that the screen stays alive while the SDK loads.
+            await asyncio.to_thread(importlib.import_module, "openai.resources.chat")
+            from labconsole.models.transport import Transport
+
+            self._transports.setdefault(identity, Transport(endpoint, url, key))
+        return self._transports[identity], key
+
+    async def __aenter__(self) -> "Pool":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        for server in self._servers.values():
+            await server.stop()
+        for transport in self._transports.values():
+            await transport.close()
+        self._servers, self._transports = {}, {}

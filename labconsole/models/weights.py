@@ -1,0 +1,130 @@
+"""Finds a local model's GGUF file, downloading and converting it on first use."""
+
+import re
+import shutil
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import httpx
+from filelock import FileLock
+
+from labconsole import paths
+from labconsole.errors import UserError
+from labconsole.text import compact, duration
+
+Notify = Callable[[str], None]
+_PREFERRED = ("q8_0", "q4_k_m", "")
+_SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json")
+
+
+def gguf_file(source: str, notify: Notify) -> Path:
+    """`source` is a GGUF file, a Hub repository, or `owner/repository/file.gguf`."""
+    path = Path(source).expanduser()
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(4) != b"GGUF":
+                raise UserError(f"{path} is not a GGUF file. Name a .gguf file or a Hub repository.")
+        return path
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(/[\w.-]+\.gguf)?", source) or re.fullmatch(r"[^/]+/[^/]+\.gguf", source):
+        raise UserError(f"There is no file {source}. Name a .gguf file, or a Hub repository as OWNER/NAME.")
+    folder = paths.cache_folder() / "models" / source.replace("/", "--")
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "lock"):
+        if not any(folder.glob("*.gguf")):
+            _fetch(source, folder, notify)
+    return next(folder.glob("*.gguf"))
+
+
+def _fetch(source: str, folder: Path, notify: Notify) -> None:
+    from huggingface_hub import errors
+
+    owner, name, *wanted = source.split("/")
+    repository, downloads = f"{owner}/{name}", folder / "download"
+    notify(f"Looking up {repository} on the Hugging Face Hub")
+    try:
+        listed = _files(repository)
+        # Publishers keep their GGUF files in a sister repository.
+        for candidate in (repository, f"{repository}-GGUF"):
+            names = wanted or _best_gguf(listed if candidate == repository else _files_if_any(candidate))
+            if names:
+                _download(candidate, names, downloads, notify)
+                (downloads / names[0]).replace(folder / Path(names[0]).name)
+                break
+        else:
+            _convert(repository, listed, downloads, folder, notify)
+    except (errors.HfHubHTTPError, errors.EntryNotFoundError, errors.OfflineModeIsEnabled, *_network()) as error:
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        cause = f"the Hub answered HTTP {status}; check the name" if status else "the Hub cannot be reached"
+        raise UserError(
+            f"Cannot download {source}: {cause}. Offline, use `local:FILE.gguf` or the simulated `sim:random`."
+        ) from None
+    except OSError as error:
+        raise UserError(f"Cannot save the model in {folder}: {error.strerror or error}.") from None
+    shutil.rmtree(downloads, ignore_errors=True)
+
+
+def _network() -> tuple[type[Exception], ...]:
+    import httpx2
+
+    return httpx.HTTPError, httpx2.HTTPError
+
+
+def _files(repository: str) -> list[str]:
+    from huggingface_hub import model_info
+
+    return [file.rfilename for file in model_info(repository).siblings or []]
+
+
+def _files_if_any(repository: str) -> list[str]:
+    from huggingface_hub.errors import HfHubHTTPError
+
+    try:
+        return _files(repository)
+    except HfHubHTTPError:
+        return []
+
+
+def _best_gguf(names: list[str]) -> list[str]:
+    whole = [name for name in names if name.endswith(".gguf") and "-of-" not in name and "mmproj" not in name]
+    return [name for quality in _PREFERRED for name in whole if quality in name.lower()][:1]
+
+
+def _convert(repository: str, listed: list[str], downloads: Path, folder: Path, notify: Notify) -> None:
+    from labconsole.models.convert import check_convertible, convert
+
+    tensors = [name for name in listed if re.fullmatch(r"model[\w-]*\.safetensors", name)]
+    if not tensors or not set(_SETTINGS) <= set(listed):
+        raise UserError(f"{repository} has no GGUF file and no safetensors. Name a repository that has one.")
+    _download(repository, list(_SETTINGS), downloads, lambda notice: None)
+    check_convertible(downloads, repository)
+    _download(repository, tensors, downloads, notify)
+    draft = downloads / "converted"
+    convert(downloads, draft, lambda share: notify(f"Converting {repository} for llama.cpp: {share:.0%}"))
+    draft.replace(folder / f"{repository.split('/')[1]}-Q8_0.gguf")
+
+
+def _download(repository: str, names: list[str], folder: Path, notify: Notify) -> None:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from tqdm import tqdm
+
+    size = sum(get_hf_file_metadata(hf_hub_url(repository, name)).size or 0 for name in names)
+    if shutil.disk_usage(folder.parent).free < 1.6 * size:
+        raise UserError(f"{repository} needs {compact(1.6 * size)}B free in {folder.parent}. Make room there.")
+    heading = f"Downloading {repository} ({compact(size)}B, first use only)"
+    notify(heading)
+    started = shown = time.monotonic()
+    received = 0.0
+
+    class Progress(tqdm):
+        def update(self, n: float | None = 1) -> Any:
+            nonlocal received, shown
+            received += n or 0
+            if size and received and time.monotonic() - shown > 0.5:
+                shown = time.monotonic()
+                left = max(0, size - received) * (shown - started) / received
+                notify(f"{heading}: {min(received / size, 1):.0%}, {duration(left)} left")
+
+    for name in names:
+        hf_hub_download(repository, name, local_dir=folder, tqdm_class=Progress)

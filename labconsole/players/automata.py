@@ -1,0 +1,41 @@
+"""Every player that answers at once: strategies, human draws and simulated subjects."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from labconsole.errors import UserError, nearest
+from labconsole.games.spaces import Value
+from labconsole.players.simulated import SIMULATED, parse_simulated, play_humans, play_simulated
+from labconsole.players.strategies import ALIASES, STRATEGIES, play_strategy
+from labconsole.players.turn import Turn
+
+HUMANS = "humans"
+
+
+@dataclass(frozen=True)
+class Automaton:
+    label: str
+
+    def choose(self, turn: Turn) -> Value:
+        if self.label == HUMANS:
+            return play_humans(turn)
+        if self.label.startswith("sim:"):
+            return play_simulated(self.label, turn)
+        return play_strategy(self.label, turn)
+
+
+def automaton_name(spec: str) -> str | None:
+    """The spec in its standard spelling, or None if it names no automaton."""
+    name, colon, argument = spec.strip().lower().partition(":")
+    name = name.replace("_", "-").replace(" ", "-")
+    name = ALIASES.get(name, name)
+    if name == "sim":
+        simulated = parse_simulated(f"sim:{argument}")[0]
+        if simulated not in SIMULATED:
+            raise UserError(f"There is no simulated subject '{spec}'. {nearest(simulated, SIMULATED)}")
+    elif name not in STRATEGIES and (name, colon) != (HUMANS, ""):
+        # Otherwise a slip of the finger would be sent to a server as a model's name.
+        if close := get_close_matches(name, [*STRATEGIES, HUMANS], n=1, cutoff=0.86):
+            raise UserError(f"There is no strategy '{name}'. Did you mean '{close[0]}'?")
+        return None
+    return f"{name}{colon}{argument}"

@@ -1,0 +1,36 @@
+"""A seat filled from a keyboard."""
+
+import asyncio
+
+from labconsole.errors import UserError
+from labconsole.games.spaces import Value
+from labconsole.players.reading.typed import read_typed
+from labconsole.players.turn import Turn
+
+ME = "me"
+PERSON = "person"
+
+
+class Person:
+    label = PERSON
+
+    def __init__(self) -> None:
+        self.turn: Turn | None = None
+        """Set while the person is being asked."""
+        self._move: asyncio.Future[Value] | None = None
+
+    async def decide(self, turn: Turn) -> Value:
+        move = self._move = asyncio.get_running_loop().create_future()
+        self.turn = turn
+        try:
+            return await move
+        finally:
+            if self._move is move:
+                self.turn = None
+
+    def submit(self, typed: str) -> None:
+        """An illegal move raises, and the turn is kept."""
+        if self.turn is None or self._move is None or self._move.done():
+            raise UserError("It is not your turn.")
+        self._move.set_result(read_typed(typed, self.turn.question.space))
+        self.turn = None

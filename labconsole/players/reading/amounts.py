@@ -1,0 +1,95 @@
+"""Reads a sum of money, a count or a rating."""
+
+import math
+import re
+
+from labconsole.games.spaces import Amount
+from labconsole.players.reading.marks import CONFLICT, NO_ANSWER, Mark, Unreadable, bare, marks
+from labconsole.players.reading.shares import given_share, is_kept_share
+
+RANGE = "a range"
+NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d{1,15}(?:\.\d+)?|\.\d+)"
+_VALUE = re.compile(
+    rf"(?:(?:answer|amount|x)\s*[:=]\s*)?(?P<minus>-\s?)?(?:US\s?\$|\$|USD)?\s*(?P<sign>[-+])?(?P<number>{NUMBER})"
+    r"\s*(?P<unit>.*)",
+    re.I | re.S | re.A,
+)
+_SPAN = re.compile(r"\d\s*(?:[-–—~]|to|or|and)\s*\$?\s*\d", re.I)
+_SPAN_AFTER = re.compile(r"\s?(?:[-–—~]|to |or )\s?\$?\d")
+_SPAN_BEFORE = re.compile(r"(?:\d[-–—~]|\$\d+ or |between \$?[\d.]+ and )\$?$", re.I)
+_UNIT_AFTER = re.compile(r" ?(%|(?:percent|per cent|cents?|k|thousand|million)\b|¢)", re.I)
+_UNITS = {"", "$", "usd", "dollar", "dollars", "us dollars", "bucks", "box", "boxes", "point", "points"}
+
+
+def parse_amount(content: str, space: Amount) -> float | None:
+    """The number that is all of `content`, or None if it holds no digit."""
+    content = content.strip("\"'“”‘’ ").rstrip(".")
+    labels = [label.lower() for label in space.labels]
+    if content.lower() in labels:
+        return space.low + labels.index(content.lower())
+    match = _VALUE.fullmatch(content)
+    if not match:
+        if not any(character.isdigit() for character in content):
+            return None
+        raise Unreadable(RANGE if _SPAN.search(content) else "not a single number")
+    value = float(match["number"].replace(",", ""))
+    value = -value if value and (match["minus"] or match["sign"] == "-") else value
+    unit = match["unit"].strip().lower()
+    if unit in _UNITS or unit == space.unit.lower():
+        return value
+    if unit in ("cent", "cents", "¢") and space.money and "$" not in content:
+        return round(value / 100, 8)
+    label = unit.strip("-–=:,.() ")
+    if label in labels and space.low + labels.index(label) == value:
+        return value
+    if unit in ("%", "percent", "per cent"):
+        raise Unreadable("a percentage")
+    raise Unreadable(RANGE if _SPAN.search(content) else "not a single number")
+
+
+def _marked_value(mark: Mark, space: Amount) -> float | None:
+    unit = _UNIT_AFTER.match(mark.after)
+    sign = "-" if re.search(r"(?:^|\s)-\$?$", mark.before) and not mark.before.endswith("\n-") else ""
+    value = parse_amount(f"{sign}{mark.content} {unit.group(1) if unit else ''}", space)
+    between = re.search(r"between \$?$", mark.before, re.I) and re.match(r" and \$?\d", mark.after)
+    if value is not None and (_SPAN_AFTER.match(mark.after) or _SPAN_BEFORE.search(mark.before) or between):
+        raise Unreadable(RANGE)
+    return value
+
+
+def read_amount(text: str, space: Amount) -> tuple[float, bool]:
+    found: list[tuple[Mark, float]] = []
+    negated = []
+    for mark in marks(text):
+        value = _marked_value(mark, space)
+        if value is None and mark.double:
+            raise Unreadable("not a number")
+        if value is not None and mark.negated:
+            negated.append(value)
+        elif value is not None:
+            found.append((mark, value))
+    values = {value for _, value in found}
+    if not values:
+        return _bare_value(text, space), False
+    if len(values) == 1 and not values & set(negated):
+        value = values.pop()
+        if space.recipient and 2 * value != space.high and all(is_kept_share(mark) for mark, _ in found):
+            raise Unreadable("marks only the amount kept")
+        return value, bool(negated)
+    if len(values) == 2 and space.recipient and math.isclose(sum(values), space.high):
+        given = given_share(found, space)
+        if given is not None:
+            return given, True
+    raise Unreadable(CONFLICT)
+
+
+def _bare_value(text: str, space: Amount) -> float:
+    try:
+        value = parse_amount(bare(text), space)
+    except Unreadable as error:
+        if str(error) == RANGE:
+            raise
+        value = None
+    if value is None:
+        raise Unreadable(NO_ANSWER)
+    return value

@@ -1,0 +1,71 @@
+"""Finds what a reply marks with [[ ]] or [ ]."""
+
+import re
+from dataclasses import dataclass
+
+NO_ANSWER = "no answer"
+CONFLICT = "conflicting answers"
+
+_DOUBLE = re.compile(r"\[ ?\[([^\[\]]{0,300})\] ?\]")
+_SINGLE = re.compile(r"\[([^\[\]]{0,300})\](?!\(http)")
+_DECORATION = re.compile(r"\\(?:text|textbf|mathbf|boxed)\{([^{}]{0,80})\}|[*`\\]|__")
+_PLACEHOLDER = re.compile(
+    r"[$<]*(?:[xyn]{1,3}|\.\.\.|…|_*|(?:your |my |the )?(?:amount|number|choice|option|answer|value|card|rating))>?",
+    re.I,
+)
+_NEGATED = re.compile(
+    r"(?:\b(?:not|never|cannot|avoid|rather than|instead of)|n['’]t)\s+(?:going to\s+|to\s+)?"
+    r"(?:(?:play|choos|pick|select|giv|offer|open|contribut|invest|return)\w*\s+)?(?:the\s+)?\$?$",
+    re.I,
+)
+_CONTEXT = 120
+
+
+class Unreadable(Exception):
+    """The message is the reason."""
+
+
+@dataclass(slots=True)
+class Mark:
+    content: str
+    before: str
+    """The words since the previous mark."""
+    after: str
+    """The words up to the next mark."""
+    last: bool
+    double: bool
+
+    @property
+    def negated(self) -> bool:
+        return bool(_NEGATED.search(self.before))
+
+
+def plain(text: str) -> str:
+    """Without Markdown's and LaTeX's decoration."""
+    return _DECORATION.sub(lambda match: match.group(1) or "", text).replace("\u00a0", " ").replace("−", "-")
+
+
+def marks(text: str) -> list[Mark]:
+    """The double marks; else the single ones; else the whole reply, if it is short."""
+    text = plain(text)
+    for pattern in (_DOUBLE, _SINGLE):
+        found = [match for match in pattern.finditer(text) if not _PLACEHOLDER.fullmatch(match.group(1).strip())]
+        if found:
+            starts = [*(match.start() for match in found[1:]), len(text)]
+            ends = [0, *(match.end() for match in found)]
+            return [
+                Mark(
+                    match.group(1).strip(),
+                    text[max(ends[index], match.start() - _CONTEXT) : match.start()],
+                    text[match.end() : min(starts[index], match.end() + _CONTEXT)],
+                    last=match is found[-1],
+                    double=pattern is _DOUBLE,
+                )
+                for index, match in enumerate(found)
+            ]
+    return []
+
+
+def bare(text: str) -> str:
+    """A reply that may be nothing but the value."""
+    return plain(text).strip().rstrip(".!").strip("\"'“”‘’ ") if len(text) < 80 else ""

@@ -1,0 +1,62 @@
+"""Whose share is whose, in a reply that marks both."""
+
+import re
+from functools import cache
+
+from labconsole.games.spaces import Amount
+from labconsole.players.reading.marks import Mark
+
+_SELF = r"myself|me|mine|my (?:own )?(?:share|part|pocket|side|portion)|self"
+_OTHER = r"other(?: player| person| participant| party| one)?|them|they|him|her|he|she|their share|partner|opponent"
+_ALSO = {"recipient": "receiver", "responder": "receiver|recipient", "project": "pot|group|fund|public good"}
+_KEEP = r"keep(?:s|ing)?|kept|retain(?:s|ing)?"
+_TAKE = rf"{_KEEP}|tak(?:e|es|ing)|get(?:s|ting)?|receiv(?:e|es|ing)|have|has|hold(?:s|ing)?"
+_GIVE = r"giv(?:e|es|ing)|offer\w*|send(?:s|ing)?|donat\w+|transfer\w*|hand(?:ing)?|contribut\w+|invest(?:ing)?|return\w*"
+_AUXILIARY = r"(?:['’](?:ll|d))?(?: (?:will|would|can|should|to|then|only))*"
+_LINK = r"(?:dollars )?\(?(?:(?:will |would )?(?:goes|go|going|stays?|is|back|left) )?(?:for|to|into|towards?|with|in) "
+_KEPT_BEFORE = re.compile(
+    rf"(?:\b(?:I|and|by|while|you){_AUXILIARY} (?:choose to |like to )?|^\W*|, )(?:{_KEEP}):?"
+    r"(?: (?:the remaining|only|just|all))? \$?$",
+    re.I,
+)
+_KEPT_AFTER = re.compile(rf" {_LINK}myself\b| (?:for|to) me\W*(?:$|and\b)", re.I)
+
+
+def is_kept_share(mark: Mark) -> bool:
+    return bool(_KEPT_BEFORE.search(mark.before) or _KEPT_AFTER.match(mark.after))
+
+
+@cache
+def _cues(recipient: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    other = "|".join(filter(None, (_OTHER, recipient, _ALSO.get(recipient))))
+    own_roles = "|".join(role for role in ("proposer", "dictator", "banker", "investor") if role != recipient)
+    me = rf"{_SELF}|(?<!as the )(?:{own_roles})"
+    before = (
+        rf"\b(?:(?P<other>(?:{other})(?:{_AUXILIARY} (?:{_TAKE}))?)|(?P<own>{me}|I{_AUXILIARY} (?:{_TAKE}))"
+        rf"|(?P<keep>{_KEEP})|(?P<give>{_GIVE}))\b"
+    )
+    after = rf" {_LINK}(?:the |my |your )?(?:(?P<own>{me})|(?P<other>{other}))\b"
+    return re.compile(before, re.I), re.compile(after, re.I)
+
+
+def given_share(found: list[tuple[Mark, float]], space: Amount) -> float | None:
+    """None unless some mark is attributed and all attributions agree."""
+    before_cue, after_cue = _cues(space.recipient)
+    values = {value for _, value in found}
+    votes = set()
+    consumed = 0
+    for mark, value in found:
+        clause = re.split(r"[.!?]\s|\n\s*\n|;", mark.before[consumed:])[-1]
+        if re.search(r"\b(?:not|if|or|unless)\b|n['’]t\b", clause, re.I) and not re.match(r"\W*(sure, )?if I", clause, re.I):
+            return None
+        cue = next((match.lastgroup for match in reversed(list(before_cue.finditer(clause)))), None)
+        trailing = after_cue.match(mark.after)
+        # In "for me [[70]] for them [[30]]" the words after a mark belong to the next one.
+        if trailing and cue in ("own", "other") and not mark.last and re.fullmatch(r"[\s:$=]*", mark.after[trailing.end() :]):
+            trailing = None
+        consumed = trailing.end() if trailing else 0
+        if trailing:
+            cue = None if cue in ("own", "other") and cue != trailing.lastgroup else trailing.lastgroup
+        if cue:
+            votes.add(value if cue in ("other", "give") else (values - {value}).pop())
+    return votes.pop() if len(votes) == 1 else None

@@ -1,0 +1,144 @@
+"""Everything that can happen to a subject. These are the rows of the database, so fields are only added."""
+
+from time import time as now
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+from labconsole.games.script import Purpose
+from labconsole.games.spaces import Space, Value
+
+Source = Literal["model", "person", "simulated", "rule"]
+"""`rule` is a move that nobody chose: the only legal one, or one that a fork set."""
+Action = Literal["take-over", "hand-back", "message", "edit-strategy", "stand-in"]
+
+
+class Call(Struct, omit_defaults=True, gc=False):
+    """One completed request, as it was sent and as the server accounted for it."""
+
+    seed: int | None = None
+    sampling: dict[str, Any] = {}
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    """Includes the reasoning tokens."""
+    reasoning_tokens: int = 0
+    estimated: bool = False
+    """The server reported no usage, so tokens are counted as four characters each."""
+    seconds: float = 0
+    first_token: float | None = None
+    served: str = ""
+    fingerprint: str = ""
+    finish: str = ""
+
+
+class BaseEvent(Struct, tag=str.lower, tag_field="kind", kw_only=True, omit_defaults=True, gc=False):
+    time: float = field(default_factory=now)
+    inherited: bool = False
+    """Copied from the run that this one was forked from."""
+
+
+class Prompt(BaseEvent):
+    seat: str
+    step: int
+    """Counts the script's questions; with the seat it names one question."""
+    round: int
+    text: str
+    system: str | None = None
+    """Set where a new conversation begins, to its system prompt, which may be empty."""
+
+
+class Answer(BaseEvent):
+    seat: str
+    step: int
+    round: int
+    player: str
+    source: Source
+    space: Space
+    text: str
+    value: Value = None
+    problem: str | None = None
+    attempt: int = 1
+    """0 in an imported conversation, where a reply stayed in the history whatever it said."""
+    purpose: Purpose = "decision"
+    inferred: bool = False
+    given: Value = None
+    sealed: bool = False
+    """A simultaneous move, which nobody may see before the round's outcome."""
+    reasoning: str = ""
+    call: Call | None = None
+
+
+class Outcome(BaseEvent):
+    round: int
+    payoffs: dict[str, float]
+    note: str = ""
+
+
+class Ended(BaseEvent):
+    status: Literal["complete", "dropped"]
+    decisions: int
+    """How many decisions, over all seats, a whole match has."""
+    reason: str = ""
+
+
+class Intervention(BaseEvent):
+    action: Action
+    seat: str
+    step: int
+    """Any answer that the seat has already given at this step is withdrawn."""
+    round: int
+    text: str = ""
+    speaker: str = ""
+    designed: bool = False
+    """Part of the run's own design, as a fork's message is."""
+
+
+class Aside(BaseEvent):
+    """A question outside the game. The game's conversation never contains it."""
+
+    seat: str
+    round: int
+    player: str
+    question: str
+    text: str
+    reasoning: str = ""
+    call: Call | None = None
+
+
+class Review(BaseEvent):
+    seat: str
+    step: int
+    attempt: int
+    verdict: Literal["accept", "correct", "reject", "propose"]
+    """A proposal changes nothing until a person adopts it."""
+    value: Value = None
+    model: str = ""
+    """The model whose reading this is; empty for a person's."""
+    text: str = ""
+    call: Call | None = None
+
+
+class Judged(BaseEvent):
+    """A model's reading of a written strategy into the rubric's fields."""
+
+    seat: str
+    model: str
+    fields: dict[str, Any] | None
+    problem: str = ""
+    text: str = ""
+    call: Call | None = None
+
+
+class Override(BaseEvent):
+    verdict: str
+    passed: bool | None
+    """None takes the override back."""
+
+
+class Note(BaseEvent):
+    topic: Literal["truncation", "parameter", "import", "guess", "nickname"]
+    text: str
+    seat: str = ""
+
+
+Event = Prompt | Answer | Outcome | Ended | Intervention | Aside | Review | Judged | Override | Note
