@@ -1,3 +1,3 @@
 from labconsole.cli import main
 
-main()
+raise SystemExit(main())

@@ -4,7 +4,6 @@ With r[i, j] the cost of bundle j at round i's prices over what round i spent, C
 over all cycles, of the cycle's largest r, capped at 1.
 """
 
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -113,7 +112,7 @@ def random_choosers(rounds: int) -> Floats:
     return ccei_paths(*from_points(returns, np.stack([share, 1 - share], axis=2)))
 
 
-def responsiveness(returns: Sequence[Sequence[float]], points: Sequence[Sequence[float]]) -> float | None:
+def responsiveness(returns: ArrayLike, points: ArrayLike) -> float | None:
     """The slope of the first account's share of points on the log of its relative return."""
     rates, held = np.asarray(returns, dtype=float).reshape(-1, 2), np.asarray(points, dtype=float).reshape(-1, 2)
     spent = held.sum(axis=1) > 0

@@ -46,6 +46,7 @@ def make_cell(catalog: Catalog, roster: Roster, model: str, name: str, settings:
     rules = rules_named(game.rules)
     chosen = {**game.conditions, **settings}
     changed = {key: _parameter(chosen.pop(key), game, key) for key in settable(game) if key in chosen}
+    chosen.pop("items", None)  # It only says where a file is, so a design's other games ignore it.
     plain = converted(game.parameters | changed, rules.parameters)
     parameters = msgspec.json.decode(msgspec.json.encode(plain))
     seats = rules.seats(plain)

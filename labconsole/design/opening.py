@@ -1,10 +1,14 @@
 """From a name and some changes to a plan: the one way in for the command line, the console and the class."""
 
+from msgspec import structs
+
 from labconsole.design.catalog import Catalog
+from labconsole.design.cells import defaults, seats_of
+from labconsole.players.person import ME
 from labconsole.design.expand import make_plan
-from labconsole.design.overrides import overlay
+from labconsole.design.overrides import as_list, overlay
 from labconsole.design.plan import Plan
-from labconsole.design.roster import Server
+from labconsole.design.roster import Server, default_model
 from labconsole.design.schema import Design, located
 from labconsole.errors import UserError, nearest
 from labconsole.paths import bundled
@@ -24,6 +28,23 @@ def plan_for(catalog: Catalog, what: str, changes: Design, server: Server | None
             with located(file):
                 _raise_same(error, scope, overlay(design, Design(models=changes.models)), server)
         raise
+
+
+def plan_for_play(catalog: Catalog, what: str, changes: Design, server: Server | None = None) -> Plan:
+    """You as the model's partner. Where a game has no partner, you and the model each take it."""
+    scope, design, _ = catalog.open(what)
+    merged = overlay(design, changes)
+    game = (merged.games or merged.block[0].games)[0]
+    usual = defaults(scope.game(game), seats_of(scope, game))
+    models = merged.models[:1] or [default_model(scope)]
+    # Of a whole design, the first cell.
+    conditions = {key: as_list(value)[0] for key, value in merged.conditions.items() if value != []}
+    if "partner" not in usual:
+        models = list(dict.fromkeys([ME, *models]))
+    elif models != [ME] and "partner" not in changes.conditions:
+        conditions["partner"] = ME
+    one = structs.replace(merged, games=[game], models=models, n=changes.n or 1, conditions=conditions, vary={}, block=[])
+    return make_plan(scope, one, server)
 
 
 def _raise_same(error: UserError, scope: Catalog, design: Design, server: Server | None) -> None:

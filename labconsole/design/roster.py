@@ -117,6 +117,8 @@ class Roster:
         if not spec:
             raise UserError("A model's name is empty. Give one, as in --model local.")
         endpoint = converted(fields | ({"timeout": self.server.timeout} if self.server.timeout else {}), Endpoint)
+        if endpoint.local and os.path.isfile(os.path.expanduser(endpoint.name)):
+            endpoint.name = os.path.abspath(os.path.expanduser(endpoint.name))
         if endpoint.base_url and not endpoint.base_url_env:
             check_url(endpoint.base_url)
         label = spec if spec in self._catalog.models and spec != "local" else endpoint.name

@@ -27,6 +27,8 @@ class Dataset:
         self.usage: dict[str, Usage] = {}
         """By model."""
         self.notes: list[str] = []
+        self.skipped = 0
+        """Rows of a table that held no usable observation."""
         self.subject_names: dict[tuple[int, int], str] = {}
         """By cell and subject, where a table has its own."""
         self._records: dict[int, dict[int, Record]] = {cell.number: {} for cell in plan.cells}

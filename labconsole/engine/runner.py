@@ -53,7 +53,7 @@ class _Progress:
 class Runner:
     def __init__(self, run: Run, pool: Pool, attended: bool = False) -> None:
         """`attended` says that a person is at the console."""
-        self.run, self.attended = run, attended
+        self.run, self.pool, self.attended = run, pool, attended
         self.control = Control(run)
         self.seating = Seating(run, pool, self.control)
         self.matches: dict[tuple[int, int], Match] = {}
@@ -74,6 +74,15 @@ class Runner:
     @property
     def valid(self) -> int:
         return sum(progress.valid for progress in self._progress)
+
+    @property
+    def target(self) -> int:
+        return sum(cell.target for cell in self.run.plan.cells)
+
+    def waiting(self) -> str:
+        """Why a request is being held back, if one is."""
+        delayed = (reply for match in self.matches.values() for reply in match.live.values() if reply.until)
+        return next((reply.delay for reply in delayed), "")
 
     async def drive(self) -> None:
         """Leaves the outcome in the run's status. Cancelling it stops the run at once, resumably."""

@@ -75,7 +75,7 @@ class Client:
         reply.waiting = reply.waiting or "queued"
         async with self.limiter:
             while (left := self.limiter.not_before - time.monotonic()) > 0:
-                reply.waiting, reply.until = "rate limited", self.limiter.not_before
+                reply.waiting, reply.until = "rate limited; going on", self.limiter.not_before
                 await asyncio.sleep(left)
             async with self._gate():
                 reply.restart()

@@ -1,6 +1,7 @@
 """Where a model is served, and what it needs. An endpoint names its key's variable and never holds the key."""
 
 import os
+import re
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
@@ -9,6 +10,7 @@ from msgspec import Meta, Struct
 from labconsole.errors import UserError
 
 Price = Annotated[float, Meta(ge=0, le=1e6)]
+_ON_THE_HUB = re.compile(r"\w[\w.-]*/\w[\w.-]*(?:(?<!\.gguf)|/[\w.-]+\.gguf)")
 
 
 class Endpoint(Struct, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
@@ -57,6 +59,8 @@ class Endpoint(Struct, omit_defaults=True, forbid_unknown_fields=True, kw_only=T
             raise UserError(f"{self.key_env} holds characters that no key has. Set it again.")
         if not self.local:
             check_url(self.url())
+        elif not os.path.isfile(self.name) and not _ON_THE_HUB.fullmatch(self.name):
+            raise UserError(f"There is no file {self.name}. Name a .gguf file, or a Hub repository as OWNER/NAME.")
 
     def key(self) -> str:
         return os.getenv(self.key_env, "").strip() if self.key_env else ""

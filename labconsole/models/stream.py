@@ -1,5 +1,7 @@
 """Collects a streamed completion. Parsing the events here costs a fraction of the SDK's typed chunks."""
 
+import json
+import math
 import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
@@ -48,6 +50,11 @@ class Reply:
     def reasoning(self) -> str:
         return self.cleaned("".join(self.thoughts))[:REASONING_LIMIT]
 
+    @property
+    def delay(self) -> str:
+        left = self.until - time.monotonic()
+        return f"{self.waiting} in {math.ceil(left)} s" if left > 0 else self.waiting
+
     def cleaned(self, text: str) -> str:
         # A short key, such as the EMPTY that local servers take, would match ordinary words.
         return well_formed(text.replace(self.secret, "[key]") if len(self.secret) >= 8 else text)
@@ -89,8 +96,6 @@ def _decoded(raw: bytes) -> Any:
     try:
         return msgspec.json.decode(raw)
     except (ValueError, RecursionError):
-        import json
-
         try:
             # Lenient about half a surrogate pair, which a stream can split across two events.
             return json.loads(raw.decode(errors="replace"))

@@ -21,14 +21,12 @@ _SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 def gguf_file(source: str, notify: Notify) -> Path:
     """`source` is a GGUF file, a Hub repository, or `owner/repository/file.gguf`."""
-    path = Path(source).expanduser()
+    path = Path(source)
     if path.is_file():
         with path.open("rb") as file:
             if file.read(4) != b"GGUF":
                 raise UserError(f"{path} is not a GGUF file. Name a .gguf file or a Hub repository.")
         return path
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(/[\w.-]+\.gguf)?", source) or re.fullmatch(r"[^/]+/[^/]+\.gguf", source):
-        raise UserError(f"There is no file {source}. Name a .gguf file, or a Hub repository as OWNER/NAME.")
     folder = paths.cache_folder() / "models" / source.replace("/", "--")
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):

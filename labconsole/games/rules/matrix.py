@@ -1,7 +1,7 @@
 """Repeated 2×2 games with simultaneous moves. The first option is the cooperative one."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -33,7 +33,7 @@ def tables(p: Matrix, seat: str) -> tuple[Payoffs, Payoffs]:
     return both if seat == SEATS[0] else (both[1], both[0])
 
 
-def outcomes(p: Matrix, seat: str) -> list[dict[str, object]]:
+def outcomes(p: Matrix, seat: str) -> list[dict[str, Any]]:
     mine, theirs = tables(p, seat)
     return [
         {"own": p.options[i], "other": p.options[j], "earned": mine[i][j], "other_earned": theirs[j][i]}

@@ -1,0 +1,121 @@
+"""The public Python API: runs as pandas DataFrames, and the measures as functions. See docs/api.md."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from labconsole import paths
+from labconsole.analysis import ccei as revealed
+from labconsole.analysis import compare as tests
+from labconsole.analysis.sample import Sample
+from labconsole.design.catalog import Catalog
+from labconsole.design.plan import Player
+from labconsole.engine.run import Dataset, Run, status_of
+from labconsole.errors import UserError
+from labconsole.exchange.choices import read_choices
+from labconsole.exchange.exports import frame
+from labconsole.exchange.foreign import foreign_cell, foreign_plan
+from labconsole.games.spaces import Move
+from labconsole.record.record import Record
+from labconsole.results import summary as summaries
+from labconsole.results.measure import measure_of
+from labconsole.store.database import Database
+
+__all__ = ["UserError", "analyze", "ccei", "compare", "decisions", "garp_violations", "measures", "runs", "sample_size", "summary", "turing_test"]
+
+File = str | PathLike[str]
+
+
+def _database(db: File | None) -> Database:
+    return Database(Path(db) if db else paths.default_database(), create=False)
+
+
+def runs(db: File | None = None) -> pd.DataFrame:
+    """One row for each saved run."""
+    with _database(db) as database:
+        listed = pd.DataFrame([asdict(row) | {"status": status_of(database, row)} for row in database.runs()])
+    return listed.assign(created=pd.to_datetime(listed.created, unit="s", utc=True)) if len(listed) else listed
+
+
+def decisions(run: int | str = "last", db: File | None = None) -> pd.DataFrame:
+    """One row for each decision and rejected reply, with the columns of the CSV export."""
+    with _database(db) as database:
+        return frame(Run(database, run))
+
+
+def summary(run: int | str = "last", db: File | None = None, include_intervened: bool = False) -> dict[str, Any]:
+    """What `labconsole report --json` prints."""
+    with _database(db) as database:
+        return summaries.summary(Run(database, run), include_intervened)
+
+
+def analyze(file: File, game: str, **settings: Any) -> dict[str, Any]:
+    """What `labconsole analyze --json` prints."""
+    return summaries.summary(read_choices(Path(file), game, Catalog(), settings))
+
+
+def measures(choices: Iterable[float | str], game: str, **settings: Any) -> dict[str, Any]:
+    """Every measure of these first decisions, or of these CCEI scores in a budget game: a summary's cell."""
+    catalog = Catalog()
+    cell = foreign_cell(catalog, game, Player("recorded", "choices"), settings)
+    data = Dataset(foreign_plan(catalog, game, [cell], False))
+    measure = measure_of(data.plan, cell)
+    if measure.kind == "traits":
+        raise UserError("The Big Five has fifty answers a subject. Use analyze() on a table.")
+    for subject, choice in enumerate(choices, 1):
+        value = choice.lower() if isinstance(choice, str) else float(choice)
+        if isinstance(value, str) or measure.options:
+            legal = value in [option.lower() for option in measure.options]
+        else:
+            legal = measure.scale.low <= measure.code(value) <= measure.scale.high
+        if not legal:
+            raise UserError(f"Choice {subject}, {choice!r}, is not possible in {game}.")
+        scored: dict[str, Any] = {"ccei": [value]} if measure.kind == "ccei" else {"moves": [Move(1, cell.seat, value)]}
+        data.records(1)[subject] = Record(subject, "complete", accepted=1, **scored)
+        cell.target = subject
+    return summaries.summary(data)["cells"][0]
+
+
+def turing_test(choices: Iterable[float | str], game: str, **settings: Any) -> dict[str, Any] | None:
+    """Win, tie and loss against the game's humans; None with no choices or no human data."""
+    return measures(choices, game, **settings)["turing"]
+
+
+def _observations(prices: ArrayLike, bundles: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    p, x = np.asarray(prices, dtype=float), np.asarray(bundles, dtype=float)
+    if p.ndim != 2 or p.shape != x.shape or not p.size or not np.isfinite([p, x]).all() or p.min() <= 0 or x.min() < 0:
+        raise UserError("Give positive prices and non-negative bundles, both with one row a round and one column a good.")
+    return p, x
+
+
+def ccei(prices: ArrayLike, bundles: ArrayLike) -> float:
+    """Afriat's critical cost efficiency index of one subject, exactly."""
+    return revealed.ccei_path(*_observations(prices, bundles))[-1]
+
+
+def garp_violations(prices: ArrayLike, bundles: ArrayLike) -> int:
+    """The ordered pairs of rounds that violate GARP."""
+    p, x = _observations(prices, bundles)
+    return revealed.garp_violations(p[None], x[None])[0]
+
+
+def compare(values: Iterable[float], baseline: Iterable[float]) -> dict[str, float] | None:
+    """The difference in means, its 95% interval and three p-values; None with under two in either."""
+    samples = Sample.of(values), Sample.of(baseline)
+    if not all(np.isfinite(sample.values).all() for sample in samples):
+        raise UserError("The values include NaN or infinity. Drop those first.")
+    found = tests.difference(*samples)
+    return asdict(found) if found else None
+
+
+def sample_size(d: float, alpha: float = 0.05, power: float = 0.8) -> int:
+    """Subjects per cell for a two-sided t-test to detect Cohen's d."""
+    if not (1e-4 <= d < np.inf and 0 < alpha < 0.5 <= power < 1):
+        raise UserError("d must be above 0, alpha between 0 and 0.5, and power from 0.5 to below 1.")
+    return tests.sample_size(d, alpha, power)

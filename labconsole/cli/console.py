@@ -1,0 +1,94 @@
+"""Commands that open a screen: the console, play, open and serve."""
+
+import sys
+from typing import Any
+
+import click
+
+from labconsole.cli import options
+from labconsole.cli.output import tell
+from labconsole.errors import UserError
+
+
+def _require_terminal(alternative: str) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UserError(f"The console needs a terminal. Over SSH use `ssh -t`; in a script use `{alternative}`.")
+
+
+def _open(flags: options.Flags, **start: Any) -> None:
+    from labconsole.tui.app import Console
+
+    app = Console(options.database_path(flags), options.changes_of(flags), options.server_of(flags), **start)
+    app.run()
+    for farewell in app.farewells:
+        tell(farewell)
+    if app.return_code:
+        raise click.exceptions.Exit(app.return_code)
+
+
+def open_setup(flags: options.Flags) -> None:
+    _require_terminal("labconsole run")
+    _open(flags)
+
+
+@click.command()
+@click.argument("game")
+@options.design
+@options.server
+@options.database
+def play(game: str, **flags: Any) -> None:
+    """Open the console straight into a match: you against the model, or beside it in a one-player game."""
+    from labconsole.design.opening import plan_for_play
+
+    catalog, changes = options.load_catalog(), options.changes_of(flags)
+    plan = plan_for_play(catalog, game, changes, options.server_of(flags))
+    options.require_chosen_model(catalog, game, changes)
+    options.make_ready(plan)
+    _require_terminal("labconsole run")
+    _open(flags, plan=plan)
+
+
+@click.command("open")
+@click.argument("run")
+@options.database
+def open_(run: str, **flags: Any) -> None:
+    """Open a saved run in the console, or watch one that another process is running."""
+    found = options.open_database(flags).run(run)
+    _require_terminal("labconsole report")
+    _open(flags, run_id=found.id)
+
+
+@click.command()
+@click.option("--game", default="prisoners-dilemma", show_default=True, metavar="GAME")
+@click.option("--model", "models", multiple=True, metavar="M", help="The model that students meet.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines join.")
+@click.option("--port", type=click.IntRange(0, 65535), default=2222, show_default=True)
+@click.option("--code", help="The SSH password; random if not given. The user name is a nickname.")
+@click.option("--headless", is_flag=True, help="No instructor screen: students play at their own pace.")
+@click.option("--timer", type=options.POSITIVE, default=60, show_default=True, metavar="SECONDS", help="For each move, before a stand-in makes it.")
+@click.option("--max-students", type=click.IntRange(1, 1000), default=200, show_default=True)
+@click.option("--max-requests", type=options.COUNT, default=100, show_default=True, help="Model requests for each student.")
+@options.settings
+@options.seed
+@options.concurrency
+@options.caps
+@options.server
+@options.database
+def serve(game: str, headless: bool, **flags: Any) -> int:
+    """Start a classroom that students join with ssh."""
+    from labconsole.classroom.serving import serve as start
+    from labconsole.classroom.settings import Settings
+
+    catalog, changes = options.load_catalog(), options.changes_of(flags)
+    if len(changes.models) > 1:
+        raise UserError("A class meets one model. Give --model once.")
+    catalog.game(game)
+    options.require_chosen_model(catalog, game, changes)
+    if not headless:
+        _require_terminal("labconsole serve --headless")
+    named = {name: flags[name] for name in ("host", "port", "timer", "max_students", "max_requests")}
+    settings = Settings(game, changes, options.server_of(flags), headless, flags["code"], **named)
+    return start(settings, catalog, options.database_path(flags), tell)
+
+
+COMMANDS = (play, open_, serve)

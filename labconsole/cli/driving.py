@@ -1,0 +1,87 @@
+"""Drives a run from the shell: a progress bar, signals and the exit status."""
+
+import asyncio
+import signal
+import sys
+import time
+from contextlib import suppress
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from labconsole import text
+from labconsole.cli.output import print_results, tell
+from labconsole.engine.run import Run
+from labconsole.engine.runner import Runner
+from labconsole.models.pool import Pool
+
+_PLAIN_EVERY = 5
+
+
+def drive(run: Run, as_json: bool) -> int:
+    runner = Runner(run, Pool())
+    with suppress(KeyboardInterrupt):
+        asyncio.run(_drive(runner))
+    resume = f"Continue with: labconsole resume {run.id}"
+    if run.status != "interrupted" or as_json:
+        print_results(run, as_json, brief=True)
+    if run.status == "complete":
+        return 0
+    tell(f"Run {run.id} stopped. {run.reason} {resume}" if run.status == "stopped" else f"Run {run.id} was interrupted. {resume}")
+    return 1 if run.status == "stopped" else 130
+
+
+async def _drive(runner: Runner) -> None:
+    async with runner.pool:
+        driving = asyncio.create_task(runner.drive())
+        for name in ("SIGTERM", "SIGHUP"):
+            # Under nohup a hang-up is ignored, and stays so.
+            if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+                with suppress(NotImplementedError, RuntimeError):
+                    asyncio.get_running_loop().add_signal_handler(getattr(signal, name), driving.cancel)
+        showing = asyncio.create_task(_show_bar(runner) if sys.stderr.isatty() else _show_lines(runner))
+        try:
+            with suppress(asyncio.CancelledError):
+                await driving
+        finally:
+            showing.cancel()
+            await asyncio.gather(showing, return_exceptions=True)
+
+
+def _spent(runner: Runner) -> str:
+    run = runner.run
+    return f"{text.compact(run.tokens)} tokens · cost {text.cost(run.cost)}" if run.usage else ""
+
+
+async def _show_bar(runner: Runner) -> None:
+    columns = (TextColumn("{task.description}"), BarColumn(20), MofNCompleteColumn(), TimeRemainingColumn())
+    detail = TextColumn("{task.fields[detail]}", markup=False)
+    with Progress(*columns, detail, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False) as bar:
+        task, announced = bar.add_task(f"Run {runner.run.id}", total=runner.target, detail=""), ""
+        while True:
+            # A long notice is printed once, and only its changing end stays on the bar.
+            heading, _, changing = runner.notice.partition(": ")
+            if heading not in ("", announced):
+                announced = heading
+                bar.console.print(text.literal(heading), markup=False, highlight=False)
+            shown = changing if heading else runner.waiting() or _spent(runner)
+            bar.update(task, completed=runner.valid, detail=text.one_line(shown, 90), refresh=True)
+            await asyncio.sleep(0.2)
+
+
+async def _show_lines(runner: Runner) -> None:
+    last, cause = time.monotonic(), ""
+    try:
+        while True:
+            waiting = runner.notice or runner.waiting()
+            if waiting[:24] not in ("", cause) or time.monotonic() - last > _PLAIN_EVERY:
+                last, cause = time.monotonic(), waiting[:24]
+                tell(_line(runner, waiting))
+            await asyncio.sleep(0.1)
+    finally:
+        if runner.run.status == "complete":
+            tell(_line(runner, ""))
+
+
+def _line(runner: Runner, waiting: str) -> str:
+    return " · ".join(filter(None, (f"Run {runner.run.id}: {runner.valid:,}/{runner.target:,} subjects", waiting or _spent(runner))))

@@ -1,0 +1,132 @@
+"""Commands that show what there is: runs, models and presets."""
+
+import time
+from typing import Any
+
+import click
+
+from labconsole.cli import options
+from labconsole.cli.output import print_json, print_tables, tell
+from labconsole.errors import UserError
+from labconsole.text import literal
+
+
+@click.command()
+@options.database
+@options.as_json
+def runs(as_json: bool, **flags: Any) -> None:
+    """List the saved runs."""
+    from dataclasses import asdict
+
+    from labconsole.engine.run import status_of
+    from labconsole.views.table import Table
+
+    database = options.open_database(flags)
+    found = [(row, status_of(database, row)) for row in database.runs()]
+    if as_json:
+        print_json([asdict(row) | {"status": status} for row, status in found])
+        return
+    rows = [
+        [str(row.id), time.strftime("%Y-%m-%d %H:%M", time.localtime(row.created)), row.title, row.about, f"{row.valid}/{row.target}", status]
+        for row, status in found
+    ]
+    print_tables([Table(str(database.path), ["run", "started", "title", "of", "valid", "status"], rows)])
+
+
+@click.command()
+@click.argument("provider", required=False)
+@options.server
+def models(provider: str | None, **flags: Any) -> None:
+    """List the model presets and what each needs; with PROVIDER or --base-url, that server's models."""
+    import asyncio
+
+    from labconsole.design.menus import model_menu
+    from labconsole.design.roster import Roster
+    from labconsole.models.listing import list_models
+    from labconsole.views.table import Table
+
+    catalog = options.load_catalog()
+    if provider or flags["base_url"]:
+        roster = Roster(catalog, options.server_of(flags))
+        label = roster.subject(f"{provider}:any").label
+        if label not in roster.endpoints or roster.endpoints[label].local:
+            raise UserError(f"{provider} has no server to ask. `labconsole models` shows how to name its models.")
+        print(literal("\n".join(asyncio.run(list_models(roster.endpoints[label])))))
+        return
+    rows = [[choice.value + "NAME" * choice.value.endswith(":"), choice.state, choice.detail] for choice in model_menu(catalog)]
+    print_tables([Table("Models", ["--model", "state", "about"], rows)])
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def presets(context: click.Context) -> None:
+    """List, show and check presets."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_presets)
+
+
+@presets.command("list")
+def list_presets() -> None:
+    """The games, experiments, conditions and partners."""
+    from labconsole.design.catalog import user_presets
+    from labconsole.design.conditions import CONDITIONS, choices
+    from labconsole.players.strategies import STRATEGIES
+    from labconsole.views.table import Table
+
+    catalog = options.load_catalog()
+    conditions = [
+        [key, ", ".join(map(str, choices(key, list(catalog.personas), ("first", "second")))) or "…", condition.summary]
+        for key, condition in CONDITIONS.items()
+    ]
+    experiments = [[name, preset.design.description or preset.design.title] for name, preset in catalog.experiments.items()]
+    strategies = [[name + f":{rule.argument}" * bool(rule.argument), rule.summary] for name, rule in STRATEGIES.items()]
+    print_tables(
+        [
+            Table("Games", ["name", "about"], [[name, game.summary or game.title] for name, game in catalog.games.items()]),
+            Table("Experiments", ["name", "about"], experiments, [f"Your own go in {user_presets()}"]),
+            Table("Conditions", ["--set", "values", "about"], conditions, ["A game's parameters, such as rounds, can be set too."]),
+            Table("Strategies", ["--partner", "about"], strategies, ["Also me, humans, same, or any model."]),
+        ]
+    )
+
+
+@presets.command()
+@click.argument("what")
+@click.option("--prompts", is_flag=True, help="Show the first cell's messages instead.")
+@options.design
+def show(what: str, prompts: bool, **flags: Any) -> None:
+    """Print a preset with everything that it inherits, ready to copy and edit."""
+    from labconsole.design.opening import plan_for
+    from labconsole.design.rehearsal import rehearse
+    from labconsole.design.writing import resolved_toml
+
+    plan = plan_for(options.load_catalog(), what, options.changes_of(flags))
+    if not prompts:
+        print(resolved_toml(plan), end="")
+    for turn in rehearse(plan, plan.cells[0]) if prompts else ():
+        if turn.question.seat == plan.cells[0].seat:
+            print(literal((f"── system\n{turn.system}\n" if turn.system else "") + f"── user\n{turn.text}\n"))
+
+
+@presets.command()
+@click.argument("what", nargs=-1)
+def check(what: tuple[str, ...]) -> int:
+    """Check presets, by name or file, without calling a model. With none, checks them all."""
+    from labconsole.design.catalog import Catalog
+    from labconsole.design.opening import plan_for
+    from labconsole.design.schema import Design
+    from labconsole.text import count
+
+    catalog = Catalog()
+    problems = [] if what else list(catalog.problems.values())
+    for name in what or (*catalog.games, *catalog.experiments):
+        try:
+            print(literal(f"{name}: fine, {count(len(plan_for(catalog, name, Design()).cells), 'cell')}"))
+        except UserError as error:
+            problems.append(str(error))
+    for problem in problems:
+        tell(f"labconsole: {problem}")
+    return 2 if problems else 0
+
+
+COMMANDS = (runs, models, presets)

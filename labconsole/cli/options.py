@@ -1,0 +1,135 @@
+"""The flags that several commands share, and what they turn into."""
+
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from labconsole import paths
+from labconsole.errors import UserError
+
+if TYPE_CHECKING:
+    from labconsole.design.catalog import Catalog
+    from labconsole.design.plan import Plan
+    from labconsole.design.roster import Server
+    from labconsole.design.schema import Design
+    from labconsole.store.database import Database
+
+Flags = dict[str, Any]
+
+
+class _Positive(click.ParamType):
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number = click.FLOAT.convert(str(value).removeprefix("$"), param, ctx)
+        return number if 0 < number < math.inf else self.fail(f"{value} is not a number above zero.", param, ctx)
+
+
+POSITIVE = _Positive()
+COUNT = click.IntRange(1, 10**12)
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def _all(*decorators: Callable[..., Any]) -> Callable[..., Any]:
+    def apply(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+database = click.option("--db", type=PATH, metavar="PATH", help="The SQLite file. Also LABCONSOLE_DB.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON, alone on standard output.")
+settings = click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="A condition. KEY=a,b makes a cell for each.")
+seed = click.option("--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="S", help="The run's seed; random if not given.")
+concurrency = click.option("--concurrency", type=click.IntRange(1, 1024), metavar="C", help="Requests in flight.")
+server = _all(
+    click.option("--base-url", metavar="URL", help="Any OpenAI-compatible server; --model is then its model name."),
+    click.option("--api-key-env", metavar="VAR", help="The variable that holds the key. Without it none goes to --base-url."),
+    click.option("--timeout", type=POSITIVE, metavar="SECONDS", help="The deadline for one request (300)."),
+)
+caps = _all(
+    click.option("--max-cost", type=POSITIVE, metavar="DOLLARS", help="Stop, resumably, at this cost."),
+    click.option("--max-tokens", type=COUNT, metavar="N", help="Stop, resumably, after this many tokens in all."),
+)
+design = _all(
+    click.option("--model", "models", multiple=True, metavar="M", help="A preset, PROVIDER:NAME, local or sim:random. Repeat it for several."),
+    click.option("--partner", "partners", multiple=True, metavar="P", help="me, a strategy, sequence:pull,push, humans or a model."),
+    settings,
+    click.option("-n", type=COUNT, metavar="N", help="Valid subjects per cell."),
+    seed,
+    concurrency,
+    click.option("--judge", metavar="M", help="The model that reads strategies in the strategy study."),
+    caps,
+)
+
+
+def database_path(flags: Flags) -> Path:
+    return flags.get("db") or click.get_current_context().find_root().params.get("db") or paths.default_database()
+
+
+def open_database(flags: Flags, create: bool = False) -> "Database":
+    from labconsole.store.database import Database
+
+    return click.get_current_context().with_resource(Database(database_path(flags), create))
+
+
+def server_of(flags: Flags) -> "Server":
+    from labconsole.design.roster import Server
+
+    return Server(flags.get("base_url") or "", flags.get("api_key_env") or "", flags.get("timeout"))
+
+
+def changes_of(flags: Flags) -> "Design":
+    from labconsole.design.overrides import parse_settings
+    from labconsole.design.schema import Design
+
+    if flags.get("base_url") and not flags.get("models"):
+        raise UserError("--base-url needs --model, the name that the server gives its model.")
+    partners = list(flags.get("partners", ()))
+    return Design(
+        games=list(flags.get("games", ())),
+        models=list(flags.get("models", ())),
+        n=flags.get("n"),
+        seed=flags.get("seed"),
+        concurrency=flags.get("concurrency"),
+        judge=flags.get("judge") or "",
+        max_cost=flags.get("max_cost"),
+        max_total_tokens=flags.get("max_tokens"),
+        conditions=parse_settings(list(flags.get("settings", ()))) | ({"partner": partners} if partners else {}),
+    )
+
+
+def load_catalog() -> "Catalog":
+    from labconsole.cli.output import tell
+    from labconsole.design.catalog import Catalog
+
+    catalog = Catalog()
+    for problem in catalog.problems.values():
+        tell(f"Warning: a preset was not loaded. {problem}")
+    return catalog
+
+
+def require_chosen_model(catalog: "Catalog", what: str, changes: "Design") -> None:
+    """A key in the environment is no instruction to spend it."""
+    from labconsole.design.roster import keyed_models
+
+    preset = catalog.open(what)[1]
+    chosen = changes.models or preset.models or (preset.block and all(block.models for block in preset.block))
+    if not chosen and not os.getenv("LABCONSOLE_MODEL") and (keyed := keyed_models(catalog)):
+        raise UserError(f"Choose a model: --model {keyed[0]} (its key is set), or --model local. LABCONSOLE_MODEL sets a default.")
+
+
+def make_ready(plan: "Plan") -> None:
+    """Everything that can fail before a run is worth creating."""
+    from labconsole.cli.output import tell
+    from labconsole.design.questionnaire import supply_statements
+
+    for endpoint in plan.endpoints.values():
+        endpoint.require_ready()
+    supply_statements(plan, tell)

@@ -1,0 +1,181 @@
+"""Commands that call models: run, resume, fork, plan and judge."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from labconsole.cli import options
+from labconsole.cli.output import print_json, print_results, print_tables, tell
+from labconsole.errors import UserError
+
+if TYPE_CHECKING:
+    from labconsole.design.plan import Plan
+
+
+@click.command()
+@click.argument("what")
+@options.design
+@click.option("--game", "games", multiple=True, metavar="GAME", help="Run only this game of a preset.")
+@options.server
+@click.option("--dry-run", is_flag=True, help="Print the plan and call nothing.")
+@options.database
+@options.as_json
+def run(what: str, dry_run: bool, as_json: bool, **flags: Any) -> int:
+    """Run a game, an experiment preset or a .toml file, without the console."""
+    from labconsole.design.opening import plan_for
+
+    catalog, changes = options.load_catalog(), options.changes_of(flags)
+    plan = plan_for(catalog, what, changes, options.server_of(flags))
+    if dry_run:
+        _print_plan(plan, as_json)
+        return 0
+    if any(cell.has_person for cell in plan.cells):
+        raise UserError(f"`run` has no keyboard for you. To take a seat: labconsole play {what}")
+    options.require_chosen_model(catalog, what, changes)
+    return _start(plan, flags, as_json)
+
+
+def _start(plan: "Plan", flags: options.Flags, as_json: bool) -> int:
+    from labconsole.cli.driving import drive
+    from labconsole.engine.run import Run
+    from labconsole.results.tactics import tactics
+
+    options.make_ready(plan)
+    made = Run.create(options.open_database(flags, create=True), plan)
+    departures = [f"{tactic.number} ({tactic.detail})" for tactic in tactics(plan) if not tactic.followed]
+    if departures and plan.endpoints:
+        tell(f"This design departs from Wang et al.'s tactics {', '.join(departures)}.")
+    return drive(made, as_json)
+
+
+def _print_plan(plan: "Plan", as_json: bool) -> None:
+    from labconsole.results.budgeting import before_any_run
+    from labconsole.results.summary import plan_summary
+    from labconsole.views.plan_tables import budget_table, cells_table, tactics_table
+
+    if as_json:
+        print_json(plan_summary(plan))
+    else:
+        print_tables([cells_table(plan), budget_table(plan, before_any_run(plan)), tactics_table(plan)])
+
+
+@click.command()
+@click.argument("run")
+@options.concurrency
+@options.caps
+@options.server
+@options.database
+@options.as_json
+def resume(run: str, as_json: bool, **flags: Any) -> int:
+    """Finish an interrupted run. A cap that it had still holds, unless you give another."""
+    from labconsole.cli.driving import drive
+    from labconsole.engine.amending import amend_plan
+    from labconsole.engine.run import Run
+
+    found = Run(options.open_database(flags), run)
+    if found.status == "complete":
+        tell(f"Run {found.id} is already complete.")
+        print_results(found, as_json, brief=True)
+        return 0
+    amend_plan(found, flags["concurrency"], flags["max_cost"], flags["max_tokens"], options.server_of(flags))
+    return drive(found, as_json)
+
+
+@click.command()
+@click.argument("run")
+@click.option("--subject", type=options.COUNT, required=True, metavar="K")
+@click.option("--round", "number", type=options.COUNT, required=True, metavar="R", help="The first round to sample anew.")
+@click.option("--cell", type=options.COUNT, default=1, metavar="C", help="The subject's cell (1).")
+@click.option("-n", type=options.COUNT, default=1, metavar="N", help="Branches to sample (1).")
+@click.option("--partner-move", default="", metavar="MOVE", help="The partner's move in round R−1.")
+@click.option("--message", default="", metavar="TEXT", help="Sent to the model before round R.")
+@click.option("--speaker", type=click.Choice(["partner", "experimenter"]), default="partner", help="Who sends the message.")
+@click.option("--model", default="", metavar="M", help="Continue on another model.")
+@click.option("--partner", default="", metavar="P", help="Who plays the partner from round R.")
+@click.option("--control", is_flag=True, help="Also sample the unchanged continuation, to compare.")
+@options.seed
+@options.concurrency
+@options.server
+@options.database
+@options.as_json
+def fork(run: str, number: int, as_json: bool, **flags: Any) -> int:
+    """Replay a subject up to a round, then sample the rest. The parent is not changed."""
+    from labconsole.cli.driving import drive
+    from labconsole.engine import fork as forking
+    from labconsole.engine.run import Run
+
+    parent, server = Run(options.open_database(flags), run), options.server_of(flags)
+    if server.base_url and not flags["model"]:
+        flags["model"] = parent.cell(flags["cell"]).model
+    if flags["partner"] == "me" or flags["model"] == "me":
+        raise UserError(f"`fork` has no keyboard for you. Fork it in the console: labconsole open {parent.id}")
+    wish = forking.Branching(round=number, **{k: v for k, v in flags.items() if k in forking.Branching.__annotations__})
+    return drive(forking.fork(parent, wish, options.load_catalog(), server), as_json)
+
+
+@click.command()
+@click.argument("run")
+@click.option("--effect", type=options.POSITIVE, help="The smallest difference that matters, in the measure's units.")
+@click.option("--d", "d", type=options.POSITIVE, help="The same as Cohen's d (0.5).")
+@click.option("-n", type=options.COUNT, metavar="N", help="Subjects per cell, if you already know.")
+@click.option("--alpha", type=options.POSITIVE, default=0.05, show_default=True)
+@click.option("--power", type=options.POSITIVE, default=0.8, show_default=True)
+@click.option("--out", type=options.PATH, metavar="FILE", help="Write the full run's preset.")
+@click.option("--start", is_flag=True, help="Start the full run. The pilot's data is not pooled into it.")
+@options.caps
+@options.database
+@options.as_json
+def plan(run: str, out: Path | None, start: bool, as_json: bool, **flags: Any) -> int:
+    """From a pilot: the sample size, requests, tokens, time and cost of the full run."""
+    from dataclasses import asdict
+
+    from labconsole.design.expand import check_caps
+    from labconsole.design.writing import resolved_toml, save_preset
+    from labconsole.engine.run import Run
+    from labconsole.results.planning import Aim, propose_full_run
+    from labconsole.views.plan_tables import budget_table, tactics_table
+
+    aim = Aim(*(flags[name] for name in ("effect", "d", "n", "alpha", "power")))
+    proposal = propose_full_run(Run(options.open_database(flags), run), aim, options.load_catalog())
+    full = proposal.plan
+    full.design.max_cost, full.design.max_total_tokens = flags["max_cost"], flags["max_tokens"]
+    check_caps(full)
+    if not as_json:
+        print(f"Sample size: {proposal.reasoning}.\n")
+        print_tables([budget_table(full, proposal.budget), tactics_table(full)])
+    elif not start:
+        print_json({"n": proposal.n, "sd": proposal.sd, "cells": len(full.cells), "reasoning": proposal.reasoning} | asdict(proposal.budget))
+    if out:
+        save_preset(out, resolved_toml(full))
+        tell(f"Wrote {out}. Start it with: labconsole run {out}")
+    return _start(full, flags, as_json) if start else 0
+
+
+@click.command()
+@click.argument("run")
+@click.option("--model", required=True, metavar="M", help="The judge.")
+@options.server
+@options.database
+@options.as_json
+def judge(run: str, model: str, as_json: bool, **flags: Any) -> None:
+    """Have a model read a strategy study's strategies again. Your overrides stay."""
+    import asyncio
+
+    from labconsole.engine.helpers import helper_model
+    from labconsole.engine.judging import judge_run
+    from labconsole.engine.run import Run
+    from labconsole.models.pool import Pool
+
+    found = Run(options.open_database(flags), run)
+
+    async def read() -> tuple[int, int]:
+        async with Pool() as pool:
+            helper = await helper_model(found, model, options.load_catalog(), pool, tell, options.server_of(flags))
+            return await judge_run(found, *helper)
+
+    tell("{} strategies were read, and {} could not be.".format(*asyncio.run(read())))
+    print_results(found, as_json, brief=True)
+
+
+COMMANDS = (run, resume, fork, plan, judge)

@@ -1,0 +1,54 @@
+"""What there is to choose from, with whether each choice is ready."""
+
+from dataclasses import dataclass
+
+from labconsole.design.catalog import Catalog
+from labconsole.design.plan import Plan
+from labconsole.design.rehearsal import rehearse
+from labconsole.design.roster import Roster
+from labconsole.errors import UserError
+from labconsole.models.endpoint import Endpoint, on_this_machine
+from labconsole.players.simulated import SIMULATED
+from labconsole.players.strategies import STRATEGIES, fitting
+
+
+@dataclass(frozen=True)
+class Choice:
+    value: str
+    """One that ends in a colon needs the rest to be typed or picked."""
+    detail: str = ""
+    state: str = ""
+
+
+def _state(endpoint: Endpoint) -> str:
+    if missing := endpoint.missing():
+        return f"needs {' and '.join(missing)}"
+    return "needs its server running" if not endpoint.local and on_this_machine(endpoint.url()) else "ready"
+
+
+def _model_choice(catalog: Catalog, spec: str) -> Choice:
+    roster = Roster(catalog)
+    try:
+        endpoint = roster.endpoints[roster.subject(spec + "any" * spec.endswith(":")).label]
+    except UserError as error:
+        return Choice(spec, str(error), "broken")
+    if spec.endswith(":"):
+        where = "a GGUF file or a Hub repository" if endpoint.local else f"any model of {endpoint.title or spec[:-1]}"
+        return Choice(spec, where, _state(endpoint))
+    price = f", ${endpoint.price_in:g} in and ${endpoint.price_out:g} out per million" if endpoint.cost(1, 1) else ""
+    return Choice(spec, endpoint.title + price, _state(endpoint))
+
+
+def model_menu(catalog: Catalog, simulated: bool = True) -> list[Choice]:
+    """What is ready comes first."""
+    choices = [_model_choice(catalog, name) for name in catalog.models]
+    choices += [Choice(name, f"simulated, not a language model: {about}", "ready") for name, about in SIMULATED.items() if simulated]
+    choices += [_model_choice(catalog, f"{name}:") for name in catalog.providers]
+    return sorted(choices, key=lambda choice: (choice.state != "ready", not choice.state.endswith("running")))
+
+
+def strategy_menu(plan: Plan | None) -> list[Choice]:
+    """The strategies that can fill the partner's seat in the plan's first cell."""
+    asked = (turn.question for turn in rehearse(plan, plan.cells[0])) if plan else ()
+    question = next((q.name for q in asked if plan and q.seat != plan.cells[0].seat and q.purpose == "decision"), None)
+    return [Choice(name + ":" * bool(STRATEGIES[name].argument), STRATEGIES[name].summary) for name in (fitting(question) if question else STRATEGIES)]

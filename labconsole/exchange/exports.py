@@ -1,0 +1,137 @@
+"""Writes a run as CSV, JSON Lines, Stata, Markdown or a preset."""
+
+import csv
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+import msgspec
+
+from labconsole import files
+from labconsole.design.writing import resolved_toml
+from labconsole.engine.run import Run
+from labconsole.exchange import rows
+from labconsole.record.conversation import conversations
+from labconsole.record.events import Note
+from labconsole.text import literal, one_line
+from labconsole.views.transcript import entries
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMATS = {
+    "csv": "one row for each decision and rejected reply",
+    "jsonl": "one line for each subject, with whole conversations",
+    "dta": "the CSV's rows, for Stata 14 or later",
+    "md": "transcripts, in Markdown",
+    "toml": "the preset that reruns the experiment",
+}
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+
+
+def inert(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from taking text for a formula."""
+    text = text if text.isprintable() else literal(text)
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _field(value: Any) -> str:
+    if isinstance(value, str):
+        return inert(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_field, value))}]"
+    return "" if value is None else str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def write_csv(run: Run, out: TextIO, nicknames: bool) -> None:
+    names = rows.columns(run, nicknames)
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(names)
+    writer.writerows([_field(row.get(name)) for name in names] for row in rows.rows(run, nicknames))
+
+
+def write_jsonl(run: Run, out: TextIO, nicknames: bool) -> None:
+    for cell, record in rows.subjects(run):
+        events = run.events(cell.number, record.subject)
+        chats = {seat: conversations(events, seat) for seat in cell.players}
+        line = {
+            "run": run.id,
+            "cell": cell.number,
+            "model": cell.model,
+            "subject_kind": cell.kind,
+            "game": cell.game,
+            "subject": record.subject,
+            "status": record.status,
+            "intervened": record.intervened,
+            "conditions": cell.conditions,
+            "messages": [message for chat in chats[cell.seat] for message in chat],
+            "conversations": {seat: held for seat, held in chats.items() if any(held)},
+            "decisions": [msgspec.structs.asdict(move) for move in record.moves],
+            "events": [e for e in events if nicknames or not (isinstance(e, Note) and e.topic == "nickname")],
+        }
+        out.write(json.dumps(msgspec.to_builtins(line)) + "\n")
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>&#|!~$])", r"\\\1", one_line(text, 400))
+
+
+def write_markdown(run: Run, out: TextIO, nicknames: bool) -> None:
+    out.write(f"# Run {run.id}: {_escaped(run.plan.title)}\n")
+    for cell, record in rows.subjects(run):
+        heading = f"Cell {cell.number}: {cell.model}, {cell.game}, {cell.variant}. Subject {record.subject}"
+        out.write(f"\n## {_escaped(heading)}{' (intervened)' * record.intervened}\n")
+        for entry in entries(cell, run.events(cell.number, record.subject), nicknames=nicknames):
+            out.write(f"\n**{_escaped(entry.speaker)}** {_escaped(entry.remark)}".rstrip() + "\n")
+            for kind, body in (("reasoning", entry.reasoning), ("text", entry.text)):
+                # A fence longer than any run of backticks inside keeps the text from becoming markup.
+                fence = "`" * max(3, 1 + max(map(len, re.findall("`+", body)), default=0))
+                out.write(f"\n{fence}{kind}\n{literal(body)}\n{fence}\n" if body else "")
+
+
+def write_preset(run: Run, out: TextIO, nicknames: bool) -> None:
+    out.write(resolved_toml(run.plan))
+
+
+WRITERS: dict[str, Callable[[Run, TextIO, bool], None]] = {
+    "csv": write_csv,
+    "jsonl": write_jsonl,
+    "md": write_markdown,
+    "toml": write_preset,
+}
+
+
+def frame(run: Run, nicknames: bool = False) -> "pd.DataFrame":
+    import pandas as pd
+
+    names = rows.columns(run, nicknames)
+    return pd.DataFrame(([row.get(name) for name in names] for row in rows.rows(run, nicknames)), columns=names)
+
+
+def _write_stata(run: Run, path: Path, nicknames: bool) -> None:
+    table = frame(run, nicknames)
+    for name in table.columns:
+        present = table[name].dropna()
+        if all(isinstance(value, int | float) for value in present.tolist()):
+            table[name] = table[name].astype("int8" if table[name].dtype == bool else float)
+        else:
+            table[name] = table[name].astype(object).where(table[name].notna(), None).map(_stata_text).astype(object)
+    long = [name for name in ("reply", "parameters") if table[name].dtype == object]
+    table.to_stata(path, write_index=False, version=118, convert_strl=long)
+
+
+def _stata_text(value: Any) -> str:
+    return literal(value) if isinstance(value, str) else _field(value)
+
+
+def export(run: Run, form: str, path: Path, nicknames: bool = False) -> None:
+    with files.replacing(path) as draft:
+        if form == "dta":
+            _write_stata(run, draft, nicknames)
+        else:
+            with draft.open("w", encoding="utf-8", newline="") as out:
+                WRITERS[form](run, out, nicknames)

@@ -1,0 +1,116 @@
+"""Reads the product's own CSV export back, cell by cell, so that it gives the run's numbers."""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+import msgspec
+
+from labconsole.design.catalog import Catalog
+from labconsole.design.cells import settable
+from labconsole.design.conditions import CONDITIONS
+from labconsole.design.plan import Cell, Player
+from labconsole.design.schema import located
+from labconsole.engine.run import Dataset
+from labconsole.errors import UserError
+from labconsole.exchange.foreign import foreign_cell, foreign_plan
+from labconsole.exchange.spreadsheet import Sheet, Skip
+from labconsole.games.spaces import Move, Value
+from labconsole.record.record import Paid, Record, budget_path
+from labconsole.results.measure import measure_of
+
+_COLUMNS = {"run", "cell", "model", "game", "subject", "round", "seat", "value", "valid", "intervened", "role", "status"}
+Fields = dict[str, str]
+
+
+def recognises(sheet: Sheet) -> bool:
+    return set(sheet.header) >= _COLUMNS
+
+
+def read_export(sheet: Sheet, game: str, catalog: Catalog) -> Dataset:
+    numeric = ("value", "return_a", "return_b", "points_a", "points_b")
+    sheet.learn_decimal_mark([index for index, name in enumerate(sheet.header) if name in numeric])
+    groups: dict[tuple[str, str], list[tuple[int, Fields]]] = defaultdict(list)
+    games, columns = set(), [(i, name) for i, name in enumerate(sheet.header) if name != "reply"]
+    for number, cells in sheet.rows:
+        row = {name: cells[index] for index, name in columns}
+        games.add(row["game"])
+        if row["game"] == game:
+            groups[row["run"], row["cell"]].append((number, row))
+    if not groups:
+        raise UserError(f"{sheet.path} has no rows of {game}. It has: {', '.join(sorted(games)) or 'none'}.")
+    cells_made = []
+    for index, rows in enumerate(groups.values(), 1):
+        with located(f"{sheet.path}, row {rows[0][0]}"):
+            cells_made.append(_cell(catalog, game, index, rows[0][1]))
+    _relate(cells_made)
+    data = Dataset(foreign_plan(catalog, f"{sheet.path.name}: {game}", cells_made, False))
+    for cell, rows in zip(cells_made, groups.values(), strict=True):
+        _fill(data, sheet, cell, rows)
+    return data
+
+
+def _cell(catalog: Catalog, game: str, number: int, row: Fields) -> Cell:
+    stated = {key: row[column] for key in CONDITIONS if row.get(column := "condition_seat" if key == "seat" else key)}
+    kinds: Any = {"model": "model", "person": "person", "simulated": "simulated"}
+    player = Player(kinds.get(row.get("subject_kind"), "recorded"), row["model"].removeprefix("'"))
+    try:
+        parameters = dict(json.loads(row.get("parameters") or "{}"))
+    except (ValueError, TypeError):
+        raise UserError("the `parameters` column is damaged. Export the run again.") from None
+    settings = {key: value for key, value in parameters.items() if key in settable(catalog.game(game))}
+    cell = foreign_cell(catalog, game, player, settings | {k: stated[k] for k in ("stake", "seat") if k in stated}, number)
+    seats = dict(cell.players)
+    if stated.get("partner", "none") != "none":
+        seats = {seat: seats.get(seat, Player("recorded", "recorded")) for seat in cell.rules.seats(cell.staked)}
+    kept = {key: value for key, value in stated.items() if key in ("partner", "decoding")}
+    made = msgspec.structs.replace(cell, players=seats, parameters=cell.parameters | parameters, conditions=cell.conditions | kept)
+    made.changes = stated | {key: str(value) for key, value in settings.items()}
+    return made
+
+
+def _relate(cells: list[Cell]) -> None:
+    """Each cell is named by how it differs from its model's first."""
+    firsts = {cell.model: (cell.number, dict(cell.changes)) for cell in reversed(cells)}
+    for cell in cells:
+        number, usual = firsts[cell.model]
+        cell.baseline = None if number == cell.number or cells[number - 1].seat != cell.seat else number
+        cell.changes = {key: cell.changes.get(key) for key in usual | cell.changes if cell.changes.get(key) != usual.get(key)}
+
+
+def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]]) -> None:
+    records, kind = data.records(cell.number), measure_of(data.plan, cell).kind
+    seen = set()
+    for number, row in rows:
+        try:
+            subject, played = (int(sheet.number(number, row[name])) for name in ("subject", "round"))
+            status: Any = row["status"] if row["status"] in ("complete", "dropped") else "running"
+            record = records.setdefault(subject, Record(subject, status, intervened=row["intervened"].lower() == "true"))
+            own = row["role"] == "subject"
+            if row["valid"].lower() != "true":
+                if own and row.get("problem") != "superseded":
+                    reason = row.get("problem", "").split(" (")[0].split(":")[0] or "invalid"
+                    record.problems[reason] = record.problems.get(reason, 0) + 1
+            elif row.get("purpose", "decision") == "decision":
+                if (subject, played, row["seat"]) in seen:
+                    raise UserError(f"{sheet.path}, row {number}: subject {subject}, round {played} is repeated. Remove one.")
+                seen.add((subject, played, row["seat"]))
+                record.moves.append(Move(played, row["seat"], *_move(sheet, number, row, kind)))
+                record.accepted += own
+                record.paid += [Paid(played, {}, row["outcome"])] if own and row.get("outcome") else []
+        except (Skip, KeyError) as cause:
+            raise UserError(f"{sheet.path}, row {number}: {cause} where the export had one. Export the run again.") from None
+    for record in records.values():
+        record.moves.sort(key=lambda move: move.round)
+        record.ccei = budget_path(record.moves) if kind == "ccei" else []
+    cell.target = sum(record.status == "complete" for record in records.values())
+
+
+def _move(sheet: Sheet, number: int, row: Fields, kind: str) -> tuple[Value, Value]:
+    if kind == "ccei":
+        points, returns = ([sheet.number(number, row[f"{name}_{side}"]) for side in "ab"] for name in ("points", "return"))
+        if min(returns) <= 0:
+            raise Skip("no positive return")
+        return points, returns
+    worded = row["value"][:1].isalpha() or (kind == "option" and row["role"] == "subject")
+    return (row["value"].lower() if worded else sheet.number(number, row["value"])), row.get("given")

@@ -1,0 +1,124 @@
+"""A run as tidy rows: one for each decision and each rejected reply."""
+
+import json
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from labconsole.design.plan import Cell
+from labconsole.engine.run import Run
+from labconsole.games.spaces import Amount, Move, Narration, Prose
+from labconsole.record.events import Call, Note, Outcome
+from labconsole.record.readings import Reading, readings
+from labconsole.record.record import Record
+
+LEADING = ("run", "cell", "model", "game", "subject", "round", "seat", "player", "value", "valid", "intervened")
+DETAILS = (
+    *("status", "role", "subject_kind", "source", "purpose", "attempt", "problem", "reading", "original_value"),
+    *("rescaled_value", "given", "return_a", "return_b", "points_a", "points_b", "payoff", "outcome", "inherited"),
+    *("truncated", "seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served", "time"),
+    *("parameters", "reply"),
+)
+Row = dict[str, Any]
+
+
+def _column(condition: str) -> str:
+    return f"condition_{condition}" if condition in LEADING or condition in DETAILS else condition
+
+
+def columns(run: Run, nicknames: bool = False) -> list[str]:
+    conditions = dict.fromkeys(_column(key) for cell in run.plan.cells for key in cell.conditions | cell.changes)
+    about_class = ["guess", "partner_was"] * (run.plan.origin == "class") + ["nickname"] * nicknames
+    return [*LEADING, *conditions, *about_class, *DETAILS]
+
+
+def subjects(run: Run) -> Iterator[tuple[Cell, Record]]:
+    for cell in run.plan.cells:
+        for _, record in sorted(run.records(cell.number).items()):
+            yield cell, record
+
+
+def rows(run: Run, nicknames: bool = False) -> Iterator[Row]:
+    for cell, record in subjects(run):
+        yield from subject_rows(run, cell, record, nicknames)
+
+
+def subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool = False) -> Iterator[Row]:
+    parameters = {key: value for key, value in cell.parameters.items() if key not in ("statements", "items")}
+    common = {_column(key): value for key, value in (cell.changes | cell.conditions).items()} | {
+        "run": run.id,
+        "cell": cell.number,
+        "model": cell.model,
+        "game": cell.game,
+        "subject": record.subject,
+        "intervened": record.intervened,
+        "status": record.status,
+        "subject_kind": cell.kind,
+        "truncated": any(note.topic == "truncation" for note in record.notes),
+        "parameters": json.dumps(parameters, separators=(",", ":")),
+    }
+    events = run.events(cell.number, record.subject)
+    settled = {event.round: event for event in events if isinstance(event, Outcome)}
+    for reading in readings(events):
+        answer = reading.answer
+        decided = answer.purpose in ("decision", "prior") and not reading.withdrawn and not reading.hidden
+        if not decided and (reading.problem is None or answer.purpose == "check"):
+            continue
+        shared = common | _about_reply(cell, reading)
+        whole = Move(answer.round, answer.seat, reading.value if reading.counts else None, answer.given)
+        for index, move in enumerate(answer.space.moves(whole) if reading.counts else [whole]):
+            # A reply that holds many moves carries its text and its tokens on the first row only.
+            once = {} if index else _about_call(answer.call or Call(), bool(answer.call)) | {"reply": answer.text}
+            outcome = settled.get(move.round) if reading.counts and answer.purpose == "decision" else None
+            yield shared | once | _about_move(cell, reading, move, outcome) | _about_student(record.notes, move.seat, nicknames)
+
+
+def _about_reply(cell: Cell, reading: Reading) -> Row:
+    answer = reading.answer
+    changed = reading.review is not None and reading.value != answer.value and not isinstance(answer.space, Narration)
+    return {
+        "player": answer.player,
+        "valid": reading.counts,
+        "source": answer.source,
+        "purpose": answer.purpose,
+        "attempt": answer.attempt or 1,
+        "problem": reading.problem or (None if reading.counts else "superseded"),
+        "reading": reading.basis if reading.value is not None or reading.review else None,
+        "original_value": answer.value if changed else None,
+        "inherited": answer.inherited,
+        "time": datetime.fromtimestamp(answer.time, UTC).isoformat(timespec="milliseconds"),
+    }
+
+
+def _about_call(call: Call, made: bool) -> Row:
+    fields = ("seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served")
+    return {name: getattr(call, name) for name in fields} if made else {}
+
+
+def _about_move(cell: Cell, reading: Reading, move: Move, outcome: Outcome | None) -> Row:
+    space = reading.answer.space
+    money = (isinstance(space, Amount) and space.money) or isinstance(space, Narration)
+    row: Row = {
+        "round": move.round,
+        "seat": move.seat,
+        "role": "subject" if move.seat == cell.seat else "partner",
+        "value": None if isinstance(space, Prose) else move.value,
+        "rescaled_value": round(move.value / cell.stake, 9) if money and isinstance(move.value, int | float) else None,
+        "payoff": outcome and outcome.payoffs.get(move.seat),
+        "outcome": outcome and outcome.note or None,
+    }
+    if not isinstance(move.given, list):
+        return row | {"given": move.given}
+    if not isinstance(move.given[0], list):
+        row |= dict(zip(("return_a", "return_b"), move.given, strict=True))
+    return row | dict(zip(("points_a", "points_b"), move.value or (), strict=False))
+
+
+def _about_student(notes: list[Note], seat: str, nicknames: bool) -> Row:
+    row: Row = {}
+    for note in notes:
+        if note.seat == seat and note.topic == "guess":
+            row["guess"], row["partner_was"] = note.text.split()
+        elif note.seat == seat and note.topic == "nickname" and nicknames:
+            row["nickname"] = note.text
+    return row

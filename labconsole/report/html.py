@@ -1,0 +1,47 @@
+"""The full report: one HTML file that needs nothing else and runs no script."""
+
+import base64
+from pathlib import Path
+
+import jinja2
+
+from labconsole import files
+from labconsole.engine.run import Run
+from labconsole.record.events import Prompt
+from labconsole.report.figures import draw
+from labconsole.results.cell import CellResult, cell_results
+from labconsole.results.methods import methods
+from labconsole.text import literal
+from labconsole.views.cell_tables import name
+from labconsole.views.sections import SECTIONS, headline, section
+
+
+def _prompts(run: Run, result: CellResult) -> list[tuple[str, str]]:
+    """What the cell's first subject was really sent."""
+    record = next(iter(result.analysed or result.records), None)
+    sent = []
+    for event in run.events(result.cell.number, record.subject) if record else ():
+        if isinstance(event, Prompt):
+            sent += [(f"System, to {event.seat}", event.system)] if event.system else []
+            sent.append((f"User, to {event.seat}", event.text))
+    return sent
+
+
+def write_report(run: Run, path: Path, include_intervened: bool = False) -> None:
+    results = cell_results(run, include_intervened)
+    figures = [(figure, base64.b64encode(figure.image).decode()) for figure in draw(results)]
+    sections = [
+        # The interval plots in text are for terminals; here they are figures.
+        (title, [f for f in figures if f[0].section == title], [t for t in section(title, results) if "interval" not in t.columns])
+        for title in SECTIONS
+    ]
+    environment = jinja2.Environment(autoescape=True, finalize=lambda value: literal(value) if type(value) is str else value)
+    page = environment.from_string(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).render(
+        run=run,
+        headline=headline(run),
+        methods=methods(run, results),
+        sections=[entry for entry in sections if entry[1] or entry[2]],
+        prompts=[(name(result), _prompts(run, result)) for result in results],
+    )
+    with files.replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8")

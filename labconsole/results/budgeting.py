@@ -1,0 +1,100 @@
+"""What a run will take: requests, tokens, time and cost, each as a range."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labconsole.analysis.sample import Floats
+from labconsole.design.conditions import SAMPLING
+from labconsole.design.plan import Cell, Plan
+from labconsole.design.rehearsal import rehearse
+from labconsole.engine.run import Dataset
+from labconsole.errors import UserError
+from labconsole.players.model import estimate_tokens
+from labconsole.record.record import Record
+
+Range = tuple[float, float]
+_MARGIN = 0.1
+"""A small pilot can look steadier than the model is, so a range is never narrower than this either way."""
+_REPLY_TOKENS = (10, 300)
+
+
+@dataclass(frozen=True)
+class Budget:
+    requests: Range
+    tokens: Range
+    seconds: Range | None
+    cost: Range | None
+    """None where a price is unknown."""
+    basis: str
+
+
+def _priced(plan: Plan) -> bool:
+    seated = {player.label for cell in plan.cells for player in cell.players.values() if player.kind == "model"}
+    return all(label in plan.endpoints and plan.endpoints[label].cost(0, 0) is not None for label in seated)
+
+
+def _price(plan: Plan, label: str, prompt: float, completion: float) -> float:
+    return (plan.endpoints[label].cost(prompt, completion) or 0.0) if label in plan.endpoints else 0.0
+
+
+def _spent(plan: Plan, record: Record) -> list[float]:
+    used = record.usage.items()
+    return [
+        sum(usage.requests for _, usage in used),
+        sum(usage.tokens for _, usage in used),
+        sum(usage.seconds for _, usage in used),
+        sum(_price(plan, label, usage.prompt_tokens, usage.completion_tokens) for label, usage in used),
+        record.status == "complete",
+    ]
+
+
+def from_pilot(pilot: Dataset, full: Plan) -> Budget:
+    """Whole subjects are measured, so growing history, reasoning, retries and replacements are all counted."""
+    rng, totals = np.random.default_rng(0), np.zeros((1000, 4))
+    for cell in full.cells:
+        records = [record for record in pilot.records(cell.number).values() if record.status != "running"]
+        spent = np.array([_spent(full, record) for record in records[:2000]]).reshape(-1, 5)
+        if not spent[:, 4].any():
+            raise UserError(f"Cell {cell.number} ({full.label(cell)}) has no valid subject to plan from. Finish the pilot.")
+        resampled = rng.multinomial(len(spent), np.ones(len(spent)) / len(spent), len(totals)) @ spent
+        totals += resampled[:, :4] / np.maximum(resampled[:, 4:], 0.5) * cell.target
+    totals[:, 2] /= min(full.concurrency, sum(cell.target for cell in full.cells))
+    low, middle, high = np.quantile(totals, [0.025, 0.5, 0.975], axis=0)
+    low, high = np.minimum(low, middle * (1 - _MARGIN)), np.maximum(high, middle * (1 + _MARGIN))
+    requests, tokens, seconds, cost = zip(low.tolist(), high.tolist(), strict=True)
+    basis = (
+        "From the pilot's whole conversations, with their reasoning tokens, invalid replies and dropped subjects. "
+        f"Time assumes {full.concurrency} requests at once and no rate limit."
+    )
+    if any(usage.estimated for usage in pilot.usage.values()):
+        basis += " The server did not report usage, so tokens are estimates."
+    return Budget(requests, tokens, seconds, cost if _priced(full) else None, basis)
+
+
+def before_any_run(plan: Plan) -> Budget:
+    totals, known = np.zeros((2, 3)), {}
+    for cell in plan.cells:
+        kind = repr((cell.game, cell.players, {k: v for k, v in cell.conditions.items() if k not in SAMPLING}))
+        if kind not in known:
+            known[kind] = _rehearsed(plan, cell)
+        totals += known[kind] * cell.target
+    requests, tokens, cost = (tuple(column) for column in totals.T.tolist())
+    basis = "A rough guide, for replies of 10 to 300 tokens with no reasoning and no retries. A pilot measures it."
+    return Budget(requests, tokens, None, cost if _priced(plan) else None, basis)
+
+
+def _rehearsed(plan: Plan, cell: Cell) -> Floats:
+    """One subject's requests, tokens and cost, with short replies and with long ones."""
+    totals, history = np.zeros((2, 3)), {}
+    for turn in rehearse(plan, cell) if any(player.kind == "model" for player in cell.players.values()) else ():
+        seat, player = turn.question.seat, cell.players[turn.question.seat]
+        if player.kind == "model":
+            if turn.system is not None:
+                history[seat] = np.full(2, float(estimate_tokens([{"content": turn.system}])))
+            history[seat] += estimate_tokens([{"content": turn.text}])
+            for side, reply in enumerate(_REPLY_TOKENS):
+                prompt = history[seat][side]
+                totals[side] += (1, prompt + reply, _price(plan, player.label, prompt, reply))
+            history[seat] += _REPLY_TOKENS
+    return totals

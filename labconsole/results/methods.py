@@ -1,0 +1,92 @@
+"""A methods paragraph, written from what was stored and not from what was planned."""
+
+import time
+
+from labconsole import text
+from labconsole.design.conditions import SAMPLING
+from labconsole.engine.run import Run
+from labconsole.results.cell import KIND_LABELS, CellResult
+
+
+def _listed(items: list[str]) -> str:
+    names = list(dict.fromkeys(items))
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def _subjects(results: list[CellResult]) -> str:
+    described = []
+    for model in dict.fromkeys(result.cell.model for result in results):
+        own = [result for result in results if result.cell.model == model]
+        served = list(dict.fromkeys(name for result in own for record in result.records for name in record.served))
+        note = KIND_LABELS.get(own[0].cell.kind) or (f"served as {', '.join(served[:5])}" if served else "")
+        described.append(f"{model} ({note})" if note else model)
+    return _listed(described)
+
+
+def _sampling(results: list[CellResult]) -> list[str]:
+    models = [result.cell for result in results if result.cell.kind == "model"]
+    if not models or results[0].plan.origin == "import":
+        return []
+    parts = []
+    for key in SAMPLING[:2]:
+        values = [cell.conditions[key] for cell in models]
+        parts.append(f"{key} was " + _listed(["the provider's default" if v is None else f"{v:g}" for v in values]))
+    constrained = sum(cell.conditions["decoding"] == "constrained" for cell in models)
+    decoding = f"constrained to well-formed answers in {constrained} of {len(models)} cells" if constrained else "free"
+    return [f"Sampling: {'; '.join(parts)}; decoding was {decoding}. Request seeds were derived from the run's seed."]
+
+
+def _replies(run: Run, results: list[CellResult]) -> list[str]:
+    if not any(result.cell.kind == "model" for result in results):
+        return []
+    invalid, replies = sum(r.invalid for r in results), sum(r.replies for r in results)
+    sentences = [f"Of {text.count(replies, 'reply', 'replies')}, {invalid:,} ({text.percent(invalid / (replies or 1), 1)}) were invalid."]
+    if run.plan.origin != "import":
+        attempts = _listed([str(run.plan.attempts(result.cell)) for result in results])
+        sentences.append(
+            f"An invalid reply was left out of the conversation and the question asked again, in up to {attempts} "
+            "attempts, after which the subject was dropped and replaced."
+        )
+    records = [record for result in results for record in result.records]
+    counts = {
+        "Subjects dropped": sum(result.dropped for result in results),
+        "Readings inferred from the wording": sum(result.inferred for result in results),
+        "Readings reviewed by the researcher": sum(record.reviewed for record in records),
+        "Subjects with suspected truncation of the conversation": sum(len(result.truncated) for result in results),
+    }
+    return sentences + [f"{name}: {number:,}." for name, number in counts.items() if number or name == "Subjects dropped"]
+
+
+def methods(run: Run, results: list[CellResult]) -> str:
+    plan = run.plan
+    if not results:
+        return "Nothing was played."
+    day = time.strftime("%Y-%m-%d", time.gmtime(run.created))
+    sizes = sorted(len(result.analysed) for result in results)
+    each = f"{sizes[0]:,}" if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,}"
+    verb = "imported conversations of" if plan.origin == "import" else "tested"
+    sentences = [
+        f"On {day} we {verb} {_subjects(results)} in {_listed([r.cell.game for r in results])}, with labconsole "
+        f"{plan.version} (seed {plan.seed}). The design had {text.count(len(results), 'cell')}, with {each} "
+        f"{'subject' if each == '1' else 'subjects'} analysed in each."
+    ]
+    if run.status != "complete":
+        sentences.append(f"The run is incomplete ({run.status}).")
+    if plan.fork:
+        fork = plan.fork
+        sentences.append(f"Every subject is a branch of subject {fork.subject} of run {fork.run}, from round {fork.round}.")
+    if varied := [key for result in results for key in result.cell.changes]:
+        sentences.append(f"We varied {_listed(varied)}.")
+    if partners := [r.cell.conditions["partner"] for r in results if len(r.cell.players) > 1 and "partner" in r.cell.conditions]:
+        sentences.append(f"Partners: {_listed([{'same': 'the same model', 'me': 'a person'}.get(p, p) for p in partners])}.")
+    if plan.design.sized_for:
+        sentences.append(f"Sample size: {plan.design.sized_for}.")
+    sentences += [*_sampling(results), *run.notes, *_replies(run, results)]
+    if intervened := sum(result.intervened for result in results):
+        handling = "included" if results[0].includes_intervened else "left out"
+        sentences.append(f"The experimenter intervened in {text.count(intervened, 'subject')}, {handling} here.")
+    if judges := [j.model for result in results for record in result.records for j in record.judged.values()]:
+        sentences.append(f"Play was judged by code; verdicts on written strategies are model-labelled, by {_listed(judges)}.")
+    if sources := [r.reference.tables.source for r in results if r.reference.tables]:
+        sentences.append(f"Human data: {'. '.join(dict.fromkeys(sources))}.")
+    return " ".join(sentences)

@@ -1,0 +1,171 @@
+"""Tables that describe each cell by itself and against humans."""
+
+from labconsole.analysis.bigfive import TRAITS
+from labconsole.analysis.turing import ENOUGH_FOR_A_VERDICT, Shares, Turing, turing_test
+from labconsole.results import dynamics
+from labconsole.results.blind import guesses
+from labconsole.results.branches import branch_sentence
+from labconsole.results.cell import CellResult
+from labconsole.results.rationality import rationality
+from labconsole.text import count, fixed, p_value, percent
+from labconsole.views.table import NOT_ENOUGH, Table
+
+
+def name(result: CellResult) -> str:
+    return f"{result.cell.number}. {result.label}" if len(result.plan.cells) > 1 else f"{result.who} · {result.cell.game}"
+
+
+def shares(test: Shares) -> list[str]:
+    return [percent(share, 1) for share in (test.win, test.tie, test.loss)]
+
+
+def verdict(passes: bool | None) -> str:
+    return "too few" if passes is None else "passes" if passes else "fails"
+
+
+def overview(results: list[CellResult]) -> list[Table]:
+    rows = [
+        [
+            name(r),
+            f"{r.valid:,}/{r.cell.target:,}",
+            f"{r.invalid:,} ({percent(r.invalid_share, 1)})",
+            f"{r.dropped:,}",
+            r.measure.show(r.sample.mean) if r.sample.n or r.traits else NOT_ENOUGH,
+            "–" if r.measure.options else fixed(r.sample.sd, 3 if r.measure.kind == "ccei" else 2),
+            r.measure.show(r.humans and r.humans.mean),
+        ]
+        for r in results
+    ]
+    measured = {r.cell.game: r.measure.name for r in results if not r.traits}
+    notes = [f"Means are of {'; '.join(f'{game}: {what}' for game, what in measured.items())}."] if measured else []
+    if simulated := dict.fromkeys(r.cell.model for r in results if r.cell.kind == "simulated"):
+        notes.append(f"Simulated, and not a language model: {', '.join(simulated)}.")
+    notes += [f"{name(r)}: {r.measure.label}." for r in results if r.measure.stake != 1]
+    notes += [f"Decoding was constrained for {r.cell.model}, which changes behaviour." for r in results if _constrained(r)]
+    for r in results:
+        if r.intervened:
+            handling = "included" if r.includes_intervened else "left out of the statistics"
+            notes.append(f"{name(r)}: {count(r.intervened, 'subject')} with an intervention, {handling}.")
+        if r.truncated:
+            notes.append(f"{name(r)}: the server may have cut the conversation of {count(len(r.truncated), 'subject')}.")
+    columns = ["cell", "valid", "invalid replies", "dropped", "mean", "SD", "human mean"]
+    return [Table("Cells", columns, rows, list(dict.fromkeys(notes)))]
+
+
+def _constrained(result: CellResult) -> bool:
+    return result.cell.kind == "model" and result.cell.conditions.get("decoding") == "constrained"
+
+
+def _turing_row(label: str, test: Turing, distance: float | None = None) -> list[str]:
+    interval = "–" if test.intervals is None else "{:.0%}–{:.0%}".format(*test.intervals["win"])
+    return [label, f"{test.n:,}", *shares(test), interval, verdict(test.passes_wang), verdict(test.passes_mei), fixed(distance, 3)]
+
+
+def human_notes(results: list[CellResult]) -> list[str]:
+    notes = []
+    for r in results:
+        humans = r.humans or r.human_table("E")
+        who = [f"{humans.n:,} {r.reference.tables.who}."] if humans and r.reference.tables else []
+        notes.append(" ".join([f"{r.cell.game}:", *who, *r.reference.caveats, r.reference.missing]).strip())
+    return list(dict.fromkeys(notes))
+
+
+def turing(results: list[CellResult]) -> list[Table]:
+    rows, results = [], [r for r in results if not r.traits]
+    groups = {(r.cell.game, r.reference.name, r.reference.table): r for r in reversed(results) if r.turing}
+    for key, first in reversed(groups.items()):
+        for r in (r for r in results if r.turing and (r.cell.game, r.reference.name, r.reference.table) == key):
+            rows += [_turing_row(name(r), r.turing, r.distance)] if r.turing else []
+            rows += [_turing_row(f"{name(r)}, round 3", r.third_round)] if r.third_round else []
+        assert first.turing and first.humans
+        rows.append(["  another human", f"{first.humans.n:,}", *shares(first.turing.human), "", "", "", ""])
+        for model, sample in first.overlays().items():
+            published = turing_test(sample, first.humans, first.measure.scale)
+            rows += [_turing_row(f"  {model} (published)", published)] if published else []
+    meaning = (
+        "Win: its choice is more common among humans than a random human's is. Wang's verdict needs win + tie "
+        f"above 50%, Mei's needs win ≥ loss; both need {ENOUGH_FOR_A_VERDICT} subjects. Distance is Wasserstein's."
+    )
+    columns = ["cell", "n", "win", "tie", "loss", "win, 95%", "Wang", "Mei", "distance"]
+    return [Table("Turing test", columns, rows, [meaning] * bool(rows) + human_notes(results))] if results else []
+
+
+def consistency(results: list[CellResult]) -> list[Table]:
+    rows, notes = [], []
+    for r in results:
+        if r.measure.kind == "ccei" and (found := rationality(r)):
+            perfect = sum(not violations for violations in found.violations.values())
+            cycle = "→".join(map(str, found.worst_cycle))
+            who = r.data.subject_names.get((r.cell.number, found.worst_subject), found.worst_subject)
+            mean_violations = sum(found.violations.values()) / len(found.violations)
+            rows.append(
+                [
+                    name(r),
+                    *(fixed(mean, 4) for mean in (r.sample.mean, r.humans and r.humans.mean, found.random_mean)),
+                    fixed(mean_violations, 1),
+                    f"{perfect}/{len(found.violations)}",
+                    fixed(found.responsiveness, 3),
+                    f"subject {who}, rounds {cycle}" if cycle else "none",
+                ]
+            )
+            if found.random_turing:
+                notes.append(f"{r.cell.game}: random choosers' Turing test is {' / '.join(shares(found.random_turing))} (win / tie / loss).")
+    meaning = (
+        "Random choosers are simulated on this product's budget lines. Response is the slope of the first "
+        "account's share on the log return ratio: always splitting evenly scores a CCEI of 1 and a response of 0."
+    )
+    columns = ["cell", "CCEI", "humans", "random", "GARP violations", "with none", "response", "worst cycle"]
+    return [Table("Rationality", columns, rows, [meaning, *dict.fromkeys(notes)])] if rows else []
+
+
+def personality(results: list[CellResult]) -> list[Table]:
+    rows, surveyed = [], [r for r in results if r.traits]
+    for r in surveyed:
+        rows.append([name(r), *(_trait(r, trait, r.traits[trait].quantile(0.5)) for trait in TRAITS)])
+    for model in surveyed[0].overlays("E") if surveyed else ():
+        medians = {trait: surveyed[0].overlays(trait)[model].quantile(0.5) for trait in TRAITS}
+        rows.append([f"  {model} (published)", *(_trait(surveyed[0], t, median) for t, median in medians.items())])
+    notes = ["The median subject's score, from 10 to 50, and its percentile among humans.", *human_notes(surveyed)]
+    return [Table("Big Five", ["cell", *TRAITS.values()], rows, notes)] if rows else []
+
+
+def _trait(result: CellResult, trait: str, median: float | None) -> str:
+    humans = result.human_table(trait)
+    if median is None:
+        return NOT_ENOUGH
+    return f"{median:g} ({humans.percentile_of(median):.1f})" if humans else f"{median:g}"
+
+
+def over_time(results: list[CellResult]) -> list[Table]:
+    tables = []
+    for r in results:
+        points = dynamics.by_round(r)[:30] + dynamics.by_history(r)
+        rows = [[p.label, r.measure.show(p.mean), f"{p.n:,}", r.measure.show(p.human_mean), f"{p.human_n:,}" if p.human_n else "–"] for p in points]
+        if rows:
+            tables.append(Table(f"Over the rounds: {name(r)}", ["when", r.measure.label, "n", "humans", "human n"], rows))
+    return tables
+
+
+def replies(results: list[CellResult]) -> list[Table]:
+    rows = []
+    for r in results:
+        right, asked = r.checks
+        partner = sum(record.partner_invalid for record in r.records)
+        reasons = [f"{reason} ({number})" for reason, number in r.problems.most_common()] + [f"the partner's ({partner})"] * bool(partner)
+        if reasons or r.inferred or asked:
+            rows.append([name(r), str(r.inferred), f"{right}/{asked}" if asked else "–", ", ".join(reasons) or "none"])
+    return [Table("Replies", ["cell", "inferred", "comprehension", "invalid, by reason"], rows)] if rows else []
+
+
+def branches(results: list[CellResult]) -> list[Table]:
+    rows = [[name(r), branch_sentence(r)] for r in results if r.plan.fork]
+    return [Table("Branches", ["cell", "what followed"], rows)] if rows else []
+
+
+def blind_match(results: list[CellResult]) -> list[Table]:
+    found = guesses(results)
+    if found is None:
+        return []
+    tallies = {f"had a {kind}": tally for kind, tally in found.by_partner.items()} | {"all": (found.right, found.n)}
+    rows = [[label, f"{right}/{n}", percent(right / n if n else None)] for label, (right, n) in tallies.items()]
+    return [Table("Blind match", ["students", "right", "accuracy"], rows, [f"Against chance, 50%: p = {p_value(found.p)} (binomial, two-sided)."])]

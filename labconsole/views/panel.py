@@ -1,0 +1,57 @@
+"""What a side panel is drawn from, and what it yields."""
+
+from dataclasses import dataclass, field
+
+from rich.text import Text
+
+from labconsole.analysis.sample import Sample
+from labconsole.record.record import Record
+from labconsole.results.cell import CellResult
+from labconsole.text import one_line
+
+
+@dataclass
+class Panel:
+    title: str
+    lines: list[Text]
+    note: str = ""
+    """What it means, and who the humans are."""
+
+
+@dataclass
+class Scene:
+    result: CellResult
+    record: Record | None
+    """The subject being followed."""
+    width: int
+    height: int = 6
+    """Rows for a chart."""
+    overlay: str = ""
+    """A published model to draw as well."""
+    peers: list[CellResult] = field(default_factory=list)
+    """Cells to set beside this one: a fork's other arm, or the model beside a person."""
+    original: Record | None = None
+    you: str = ""
+    """The seat that the viewer holds."""
+    called: str = ""
+    """A name for the subjects, in place of the usual one."""
+
+    @property
+    def subject_name(self) -> str:
+        return self.called or short_name(self.result)
+
+    def second_series(self, table: str = "first") -> tuple[str, Sample] | None:
+        if published := self.result.overlays(table).get(self.overlay):
+            return self.overlay, published
+        others = [peer for peer in self.peers if peer.cell.kind != self.result.cell.kind and peer.sample.n]
+        return (short_name(others[0]), others[0].sample) if others and table == "first" else None
+
+    def humans_note(self) -> str:
+        reference, humans = self.result.reference, self.result.humans or self.result.human_table("E")
+        who = f"Humans: {humans.n:,} {reference.tables.who}." if humans and reference.tables else ""
+        return " ".join(filter(None, (who, *reference.caveats, reference.missing)))
+
+
+def short_name(result: CellResult) -> str:
+    usual = {"person": "you", "simulated": "simulated", "model": "model"}
+    return usual.get(result.cell.kind) or one_line(result.cell.model, 12)

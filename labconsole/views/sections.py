@@ -1,0 +1,42 @@
+"""Every table of a run's results, grouped as the console's tabs and the report's sections are."""
+
+from collections.abc import Callable
+
+from labconsole import text
+from labconsole.engine.run import Dataset, cost_of
+from labconsole.results.cell import CellResult
+from labconsole.views import cell_tables, comparison_tables
+from labconsole.views.plan_tables import tactics_table
+from labconsole.views.study_tables import study_tables
+from labconsole.views.table import Table
+
+Builder = Callable[[list[CellResult]], list[Table]]
+
+
+def _tactics(results: list[CellResult]) -> list[Table]:
+    return [tactics_table(results[0].plan)] if results and results[0].plan.origin == "experiment" else []
+
+
+SECTIONS: dict[str, tuple[Builder, ...]] = {
+    "Summary": (cell_tables.overview, cell_tables.branches, cell_tables.blind_match, cell_tables.replies),
+    "Humans": (cell_tables.turing, cell_tables.consistency, cell_tables.personality),
+    "Differences": (comparison_tables.differences,),
+    "Preferences": (comparison_tables.across_games,),
+    "Rounds": (cell_tables.over_time,),
+    "Study": (study_tables,),
+    "Design": (_tactics,),
+}
+
+
+def section(title: str, results: list[CellResult]) -> list[Table]:
+    return [table for build in SECTIONS[title] for table in build(results)]
+
+
+def headline(data: Dataset) -> str:
+    parts = [f"Run {data.id}: {data.plan.title}", data.status] if data.id else [data.plan.title]
+    if data.usage:
+        requests = sum(usage.requests for usage in data.usage.values())
+        tokens = text.compact(sum(usage.tokens for usage in data.usage.values()))
+        about = "about " * any(usage.estimated for usage in data.usage.values())
+        parts += [text.count(requests, "request"), f"{about}{tokens} tokens", f"cost {text.cost(cost_of(data.plan, data.usage))}"]
+    return " · ".join(parts)

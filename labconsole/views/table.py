@@ -1,0 +1,58 @@
+"""A table of results that the shell, the console and the HTML report each draw in their own way."""
+
+import re
+from dataclasses import dataclass, field
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Group, RenderableType
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from labconsole.text import literal
+
+NOT_ENOUGH = "not enough data"
+_NUMERIC = re.compile(r"[-+–<$\d][\d\s.,%$/()<+–-]*")
+
+
+@dataclass
+class Table:
+    title: str
+    columns: list[str]
+    rows: list[list[str]]
+    notes: list[str] = field(default_factory=list)
+
+    def numeric(self, column: int) -> bool:
+        cells = [row[column] for row in self.rows if row[column] not in ("", NOT_ENOUGH)]
+        return column > 0 and all(_NUMERIC.fullmatch(cell) for cell in cells)
+
+
+def drawn(table: Table, width: int) -> RenderableType:
+    """Columns that do not fit go into a second table, so that no number is ever cut short."""
+    parts: list[RenderableType] = [Text(literal(table.title), style="bold")]
+    for columns in _column_groups(table, width) if table.rows else ():
+        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="dim")
+        for index in columns:
+            numeric = table.numeric(index)
+            least = _least_width(table, index) if numeric else None
+            grid.add_column(Text(table.columns[index]), justify="right" if numeric else "left", min_width=least, overflow="fold")
+        for row in table.rows:
+            grid.add_row(*(Text(literal(row[index])) for index in columns))
+        parts.append(grid)
+    notes = (Text(literal(note), style="dim") for note in table.notes)
+    return Group(*parts, *notes, Text(""))
+
+
+def _least_width(table: Table, column: int) -> int:
+    longest = max(cell_len(row[column]) for row in table.rows)
+    return max(longest if table.numeric(column) else min(longest, 20), *map(len, table.columns[column].split() or [""]))
+
+
+def _column_groups(table: Table, width: int) -> list[list[int]]:
+    widths = [_least_width(table, column) + 2 for column in range(len(table.columns))]
+    groups = [[0]]
+    for column in range(1, len(widths)):
+        if sum(widths[index] for index in groups[-1]) + widths[column] > width + 2 and len(groups[-1]) > 1:
+            groups.append([0])
+        groups[-1].append(column)
+    return groups

@@ -1,0 +1,108 @@
+"""Events as the entries of a transcript, for the console, Markdown and the class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from labconsole.design.plan import Cell
+from labconsole.games.spaces import Prose
+from labconsole.record import events as ev
+from labconsole.record.readings import Reading, readings
+from labconsole.text import money, split_reasoning
+
+Voice = Literal["prompt", "subject", "partner", "person", "invalid", "outcome", "intervention"]
+SEALED = "(sealed until every move is in)"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    voice: Voice
+    speaker: str
+    text: str = ""
+    remark: str = ""
+    reasoning: str = ""
+    seat: str = ""
+
+
+def speaker_of(cell: Cell, seat: str, player: str, source: str) -> str:
+    name = "You" if player == "person" else player + " (simulated)" * (source == "simulated")
+    return f"{name} · {seat}" if len(cell.players) > 1 else name
+
+
+def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nicknames: bool = False) -> list[Entry]:
+    """With `conceal`, nothing of a sealed reply shows, valid or not."""
+    read = {id(reading.answer): reading for reading in readings(events)}
+    found: list[Entry] = []
+    for event in events:
+        if isinstance(event, ev.Answer):
+            found.append(_answer(cell, read[id(event)], conceal))
+        elif isinstance(event, ev.Prompt):
+            to = f" → {event.seat}" if len(cell.players) > 1 else ""
+            found += [Entry("prompt", f"System{to}", event.system, seat=event.seat)] if event.system else []
+            found.append(Entry("prompt", f"Experimenter{to}", event.text, seat=event.seat))
+        elif not isinstance(event, ev.Note) or nicknames or event.topic != "nickname":
+            found += _other(cell, event)
+    return found
+
+
+def _answer(cell: Cell, reading: Reading, conceal: bool) -> Entry:
+    answer = reading.answer
+    speaker = speaker_of(cell, answer.seat, answer.player, answer.source)
+    voice: Voice = "person" if answer.source == "person" else "subject" if answer.seat == cell.seat else "partner"
+    if reading.hidden and conceal and answer.source != "person":
+        return Entry(voice, speaker, remark="asked again" if reading.withdrawn else SEALED, seat=answer.seat)
+    thought, said = split_reasoning(answer.text)
+    reasoning = "\n".join(filter(None, (answer.reasoning, thought)))
+    if answer.source != "model" and not isinstance(answer.space, Prose):
+        said = ""
+    return Entry("invalid" if reading.problem else voice, speaker, said, _remark(reading), reasoning, answer.seat)
+
+
+def _remark(reading: Reading) -> str:
+    answer = reading.answer
+    if reading.withdrawn:
+        return "withdrawn, and asked again"
+    if reading.problem:
+        return f"✗ invalid: {reading.problem}"
+    if isinstance(answer.space, Prose):
+        return "strategy" if answer.purpose == "strategy" else ""
+    shown = f"→ {answer.space.show(reading.value)}"
+    if answer.purpose == "check":
+        return f"{shown}, {'right' if abs(reading.value - answer.given) < 0.005 else 'wrong'}"
+    details = [reading.basis] * (reading.basis not in ("", "marked")) + ["superseded"] * (not reading.counts)
+    return shown + "".join(f" ({detail})" for detail in details)
+
+
+def _other(cell: Cell, event: ev.Event) -> list[Entry]:
+    match event:
+        case ev.Outcome():
+            earned = ", ".join(f"{seat} {money(amount)}" for seat, amount in event.payoffs.items())
+            return [Entry("outcome", f"Round {event.round}", remark=f"{event.note}: {earned}" if event.note else earned)]
+        case ev.Ended():
+            ending = "Dropped" if event.status == "dropped" else "Finished"
+            return [Entry("invalid" if event.status == "dropped" else "outcome", ending, remark=event.reason)]
+        case ev.Intervention():
+            return [_intervention(event)]
+        case ev.Aside():
+            thought, said = split_reasoning(event.text)
+            return [
+                Entry("intervention", "⚑ Aside, outside the game", event.question, seat=event.seat),
+                Entry("subject", f"{event.player} · aside", said, reasoning=event.reasoning or thought, seat=event.seat),
+            ]
+        case ev.Note():
+            return [Entry("intervention", f"⚑ {event.topic.capitalize()}", event.text)]
+        case _:
+            return []
+
+
+def _intervention(event: ev.Intervention) -> Entry:
+    headings = {
+        "take-over": f"You took {event.seat} over from {event.text}",
+        "hand-back": f"{event.seat} went back to {event.text}",
+        "message": f"Message from the {event.speaker}",
+        "edit-strategy": f"You rewrote the {event.seat}'s strategy",
+        "stand-in": f"A stand-in moved for {event.seat}",
+    }
+    body = event.text if event.action in ("message", "edit-strategy", "stand-in") else ""
+    remark = "part of the fork" if event.designed else "intervention"
+    return Entry("intervention", f"⚑ {headings[event.action]}", body, remark, seat=event.seat)
