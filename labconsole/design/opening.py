@@ -30,21 +30,36 @@ def plan_for(catalog: Catalog, what: str, changes: Design, server: Server | None
         raise
 
 
-def plan_for_play(catalog: Catalog, what: str, changes: Design, server: Server | None = None) -> Plan:
-    """You as the model's partner. Where a game has no partner, you and the model each take it."""
+def first_cell(catalog: Catalog, what: str, changes: Design) -> tuple[Catalog, Design, bool]:
+    """A design cut down to one model, one game and one value of each condition; and whether it has a partner."""
     scope, design, _ = catalog.open(what)
     merged = overlay(design, changes)
     game = (merged.games or merged.block[0].games)[0]
-    usual = defaults(scope.game(game), seats_of(scope, game))
-    models = merged.models[:1] or [default_model(scope)]
-    # Of a whole design, the first cell.
     conditions = {key: as_list(value)[0] for key, value in merged.conditions.items() if value != []}
-    if "partner" not in usual:
-        models = list(dict.fromkeys([ME, *models]))
-    elif models != [ME] and "partner" not in changes.conditions:
-        conditions["partner"] = ME
+    models = merged.models[:1] or [default_model(scope)]
     one = structs.replace(merged, games=[game], models=models, n=changes.n or 1, conditions=conditions, vary={}, block=[])
-    return make_plan(scope, one, server)
+    return scope, one, "partner" in defaults(scope.game(game), seats_of(scope, game))
+
+
+def plan_for_play(catalog: Catalog, what: str, changes: Design, server: Server | None = None) -> Plan:
+    """You as the model's partner. Where a game has no partner, you and the model each take it."""
+    scope, design, partnered = first_cell(catalog, what, changes)
+    if not partnered:
+        return plan_for_subject(catalog, what, changes, server)
+    if design.models != [ME] and "partner" not in changes.conditions:
+        design.conditions["partner"] = ME
+    return make_plan(scope, design, server)
+
+
+def plan_for_subject(catalog: Catalog, what: str, changes: Design, server: Server | None = None) -> Plan:
+    """You and the model each take the game, in cells of your own, against the same partner."""
+    scope, design, _ = first_cell(catalog, what, changes)
+    design.models = list(dict.fromkeys([ME, *design.models]))
+    if design.conditions.get("partner") == ME:
+        del design.conditions["partner"]
+    plan = make_plan(scope, design, server)
+    plan.cells[0].target = 1
+    return plan
 
 
 def _raise_same(error: UserError, scope: Catalog, design: Design, server: Server | None) -> None:

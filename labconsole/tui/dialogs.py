@@ -1,0 +1,173 @@
+"""Small questions: pick from a list, type a line, edit a text, read the help."""
+
+from collections.abc import Awaitable, Callable
+
+from rich.table import Table
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical, VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList, Static, TextArea
+
+from labconsole.design.menus import Choice
+from labconsole.errors import UserError
+from labconsole.text import literal, one_line
+
+_MOST_SHOWN = 300
+
+
+def _box(title: str, hint: str) -> Vertical:
+    box = Vertical(classes="dialog")
+    box.border_title, box.border_subtitle = Text(one_line(title)), hint
+    return box
+
+
+class Picker(ModalScreen[list[str] | None]):
+    BINDINGS = [
+        Binding("escape", "dismiss"),
+        Binding("tab", "mark", priority=True),
+        *(Binding(key, f"move('{action}')", priority=True) for key, action in (("up", "cursor_up"), ("down", "cursor_down"), ("pageup", "page_up"), ("pagedown", "page_down"))),
+    ]
+
+    def __init__(
+        self,
+        title: str,
+        choices: list[Choice],
+        current: str = "",
+        about: str = "",
+        typed: bool = False,
+        several: bool = False,
+        more: Callable[[], Awaitable[list[Choice]]] | None = None,
+    ) -> None:
+        """`typed` accepts what is typed as a value; `more` fetches choices while the list is open."""
+        super().__init__()
+        self._title, self._choices, self._current, self._about = title, choices, current, about
+        self._typed, self._several, self._more = typed, several, more
+        self._marked: list[str] = []
+        self._shown: list[Choice] = []
+
+    def compose(self) -> ComposeResult:
+        with _box(self._title, "enter choose · " + "tab mark several · " * self._several + "esc cancel"):
+            yield Static(Text(literal(self._about)), classes="about")
+            yield Input(placeholder="Type to filter" + ", or to give your own" * self._typed, compact=True)
+            yield OptionList(compact=True)
+
+    def on_mount(self) -> None:
+        self.query_one(OptionList).can_focus = False
+        self.query_one(".about").display = bool(self._about)
+        self._fill(self._current)
+        if self._more:
+            self.run_worker(self._fetch(self._more))
+
+    async def _fetch(self, more: Callable[[], Awaitable[list[Choice]]]) -> None:
+        try:
+            self._choices = await more()
+            said = Text(f"The server lists {len(self._choices)}.")
+        except UserError as error:
+            said = Text(literal(str(error)), "red")
+        self.query_one(".about", Static).update(said)
+        self._fill()
+
+    @on(Input.Changed)
+    def _filter(self) -> None:
+        self._fill("" if self.query_one(Input).value else self._current)
+
+    def _fill(self, cursor: str = "") -> None:
+        typed = self.query_one(Input).value.strip()
+        words = typed.lower().split()
+        found = [c for c in self._choices if all(word in f"{c.value} {c.detail}".lower() for word in words)]
+        found.sort(key=lambda choice: (choice.value.lower() != typed.lower(), typed.lower() not in choice.value.lower()))
+        if self._typed and typed and all(choice.value != typed for choice in found):
+            named = sum(typed.lower() in choice.value.lower() for choice in found) * (not typed[0].isdigit())
+            found.insert(named, Choice(typed, "as typed"))
+        at = next((index for index, choice in enumerate(found) if choice.value == cursor), 0)
+        first = max(0, at - _MOST_SHOWN // 2)
+        self._shown = found[first : first + _MOST_SHOWN]
+        indent = min(26, max((len(choice.value) for choice in self._shown), default=0) + 1)
+        listing = self.query_one(OptionList)
+        listing.set_options([self._row(choice, indent) for choice in self._shown])
+        listing.highlighted = at - first if self._shown else None
+
+    def _row(self, choice: Choice, indent: int) -> Text:
+        ready = choice.state == "ready"
+        state = (f"{'✓' if ready else '○'} {choice.state}  ", "bold" if ready else "italic") if choice.state else ""
+        name = one_line(choice.value) + "…" * choice.value.endswith(":")
+        return Text.assemble("■ " if choice.value in self._marked else "  ", (name.ljust(indent) + " ", "bold"), state, one_line(choice.detail))
+
+    def _highlighted(self) -> str | None:
+        index = self.query_one(OptionList).highlighted
+        return None if index is None else self._shown[index].value
+
+    def action_move(self, action: str) -> None:
+        getattr(self.query_one(OptionList), f"action_{action}")()
+
+    def action_mark(self) -> None:
+        if self._several and (value := self._highlighted()):
+            self._marked = [v for v in self._marked if v != value] if value in self._marked else [*self._marked, value]
+            self._fill(value)
+
+    @on(Input.Submitted)
+    @on(OptionList.OptionSelected)
+    def _choose(self) -> None:
+        if self.is_active and (chosen := self._marked or list(filter(None, [self._highlighted()]))):
+            self.dismiss(chosen)
+
+
+class Prompt(ModalScreen[str | None]):
+    """One line. If `accept` raises, its message shows in place and the text is kept."""
+
+    BINDINGS = [Binding("escape", "dismiss")]
+
+    def __init__(self, title: str, about: str = "", value: str = "", accept: Callable[[str], object] = str) -> None:
+        super().__init__()
+        self._title, self._about, self._value, self._accept = title, about, value, accept
+
+    def compose(self) -> ComposeResult:
+        with _box(self._title, "enter confirm · esc cancel"):
+            yield Static(Text(literal(self._about)), classes="about")
+            yield Input(self._value, compact=True)
+            yield Static(classes="refusal")
+
+    @on(Input.Submitted)
+    def _submit(self, event: Input.Submitted) -> None:
+        if not self.is_active:
+            return
+        try:
+            self._accept(event.value.strip())
+        except UserError as error:
+            self.query_one(".refusal", Static).update(Text(literal(f"✗ {error}")))
+        else:
+            self.dismiss(event.value.strip())
+
+
+class Editor(ModalScreen[str | None]):
+    BINDINGS = [Binding("escape", "dismiss", priority=True), Binding("ctrl+s", "save", priority=True)]
+
+    def __init__(self, title: str, text: str) -> None:
+        super().__init__()
+        self._title, self._text = title, text
+
+    def compose(self) -> ComposeResult:
+        with _box(self._title, "ctrl+s save · esc cancel"):
+            yield TextArea(literal(self._text), compact=True)
+
+    def action_save(self) -> None:
+        self.dismiss(self.query_one(TextArea).text)
+
+
+class Help(ModalScreen[None]):
+    BINDINGS = [Binding("escape,question_mark,q", "dismiss")]
+
+    def __init__(self, about: str, keys: list[tuple[str, str]]) -> None:
+        super().__init__()
+        self._about, self._keys = about, keys
+
+    def compose(self) -> ComposeResult:
+        table = Table.grid(padding=(0, 2))
+        for key, meaning in self._keys:
+            table.add_row(Text(key, "bold yellow", justify="right"), Text(meaning))
+        with _box("labconsole help", "↑↓ scroll · esc close"), VerticalScroll():
+            yield Static(Text(self._about), classes="about")
+            yield Static(table)

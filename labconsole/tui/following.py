@@ -1,0 +1,106 @@
+"""Which subject the run screen follows, and what may be shown of it."""
+
+import time
+
+from labconsole.design.plan import Cell
+from labconsole.engine.interventions import person_seat
+from labconsole.engine.match import Match
+from labconsole.errors import UserError
+from labconsole.record.record import Record
+from labconsole.results.cell import CellResult
+from labconsole.tui.session import Session
+from labconsole.views.panel import Scene
+from labconsole.views.transcript import Entry, entries
+from labconsole.views.transcript_lines import arriving
+
+_LINGER = 1.5
+"""Seconds that a finished subject stays on screen before the next is followed."""
+
+
+class Following:
+    def __init__(self, session: Session) -> None:
+        self.session, self.run = session, session.run
+        cells = self.run.plan.cells
+        first = next((cell for cell in cells if cell.has_person), cells[-1] if self.run.plan.fork else cells[0])
+        unfinished = [k for k, record in self.run.records(first.number).items() if record.status == "running"]
+        self.place = (first.number, min(unfinished, default=1))
+        self.automatic = True
+        self.overlay = ""
+        self.include_intervened = False
+        self._seen_playing = time.monotonic()
+
+    @property
+    def cell(self) -> Cell:
+        return self.run.plan.cell(self.place[0])
+
+    @property
+    def record(self) -> Record | None:
+        return self.run.record(*self.place)
+
+    @property
+    def match(self) -> Match | None:
+        return self.session.match(*self.place)
+
+    def require_match(self) -> Match:
+        if self.match is None:
+            raise UserError("This subject is not playing now. Press l to follow one that is, or f to fork it.")
+        return self.match
+
+    @property
+    def your_seat(self) -> str:
+        planned = next((seat for seat, player in self.cell.players.items() if player.kind == "person"), "")
+        return (person_seat(self.match) if self.match else None) or (planned if self.run.plan.origin != "class" else "")
+
+    def keep_up(self) -> None:
+        """Moves on to a subject that is playing, unless the user has chosen one."""
+        record, runner = self.record, self.session.runner
+        if self.match or (not runner and record and record.status == "running"):
+            self._seen_playing = time.monotonic()
+        elif self.automatic and (record is None or time.monotonic() - self._seen_playing > _LINGER):
+            if runner:
+                playing = [place for place, match in runner.matches.items() if match.cell.has_person >= self.cell.has_person]
+            else:
+                cells = self.run.plan.cells if self.session.watching else ()
+                playing = [(c.number, k) for c in cells for k, r in self.run.records(c.number).items() if r.status == "running"]
+            if playing:
+                self.place = min(playing, key=lambda place: (place[0] != self.place[0], -place[1]))
+                self._seen_playing = time.monotonic()
+
+    def go_to(self, cell: int, subject: int) -> None:
+        self.place, self.automatic = (cell, subject), False
+
+    def step(self, step: int) -> None:
+        places = [(cell.number, subject) for cell in self.run.plan.cells for subject in sorted(self.run.records(cell.number))]
+        if places:
+            self.go_to(*places[(places.index(self.place) + step) % len(places) if self.place in places else 0])
+
+    @property
+    def conceals(self) -> bool:
+        """A person who still has to move sees no sealed reply."""
+        if self.match:
+            return person_seat(self.match) is not None
+        return self.record is not None and self.record.status == "running" and (self.cell.has_person or self.record.intervened)
+
+    def fingerprint(self) -> object:
+        """Changes whenever the settled transcript does."""
+        return self.place, self.conceals, len(self.match.events) if self.match else self.record
+
+    def entries(self) -> list[Entry]:
+        cell, you = self.cell, self.your_seat
+        found = entries(cell, self.run.events(*self.place), self.conceals)
+        if cell.in_study or not you:
+            return found
+        # With a person playing, one seat's prompts are enough: the other's say the same.
+        return [entry for entry in found if entry.voice != "prompt" or entry.seat == cell.seat]
+
+    def arriving(self) -> list[Entry]:
+        return arriving(self.cell, self.match, self.conceals)
+
+    def scene(self, width: int, height: int) -> Scene:
+        plan, cell = self.run.plan, self.cell
+
+        def result(of: Cell) -> CellResult:
+            return CellResult(self.run, of, self.include_intervened, live=True)
+
+        beside = [c for c in plan.cells if c is not cell and c.game == cell.game and (plan.fork or "person" in (c.kind, cell.kind))]
+        return Scene(result(cell), self.record, width, height, self.overlay, [result(c) for c in beside[:4]], you=self.your_seat)

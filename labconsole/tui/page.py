@@ -1,0 +1,81 @@
+"""What every screen has in common."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, cast
+
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.widgets import OptionList
+
+from labconsole.design.menus import Choice
+from labconsole.errors import UserError
+from labconsole.tui.dialogs import Picker, Prompt
+from labconsole.tui.widgets.bars import KeyBar
+from labconsole.tui.widgets.form import Form
+
+if TYPE_CHECKING:
+    from labconsole.tui.app import Console
+
+BACK = Binding("escape", "back", "back", tooltip="Go back to the previous screen", id="back")
+
+
+def key(keys: str, action: str, label: str, tooltip: str, show: bool = True, display: str | None = None) -> Binding:
+    return Binding(keys, action, label, show=show, tooltip=tooltip, key_display=display, id=action)
+
+
+class Page(Screen[None]):
+    ABOUT = ""
+    """The first paragraph of the screen's help."""
+
+    @property
+    def console(self) -> "Console":
+        return cast("Console", self.app)
+
+    def flow(self, steps: Awaitable[Any]) -> None:
+        """Runs a sequence of dialogs. A user's mistake in it becomes a message."""
+
+        async def guarded() -> None:
+            try:
+                await steps
+            except UserError as error:
+                self.console.complain(error)
+
+        self.run_worker(guarded())
+
+    async def pick(self, title: str, choices: list[Choice], current: str = "", **options: Any) -> str | None:
+        chosen = await self.app.push_screen_wait(Picker(title, choices, current, **options))
+        return chosen[0] if chosen else None
+
+    async def ask(self, title: str, about: str = "", value: str = "", accept: Callable[[str], object] = str) -> str | None:
+        return await self.app.push_screen_wait(Prompt(title, about, value, accept))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if isinstance(event.option_list, Form) and event.option_list.current:
+            self.flow(event.option_list.current.act())
+
+    def on_screen_resume(self) -> None:
+        self.update_keys()
+
+    def update_keys(self) -> None:
+        for bar in self.query(KeyBar):
+            bar.update_keys()
+
+    def action_back(self) -> None:
+        self.app.pop_screen()
+
+
+def whole_number(typed: str, most: int = 10**7) -> int:
+    digits = typed.replace(",", "")
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 19 and 1 <= int(digits) <= most):
+        raise UserError(f"Give a whole number from 1 to {most:,}.")
+    return int(digits)
+
+
+def positive_number(typed: str) -> float:
+    try:
+        number = float(typed.removeprefix("$"))
+    except ValueError:
+        number = 0
+    if not 0 < number < 1e12:
+        raise UserError("Give a number above zero, with a decimal point if it needs one.")
+    return number

@@ -1,0 +1,111 @@
+"""From a pilot to the full run: its size, what it will take, and one key to start it."""
+
+import asyncio
+import importlib
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from labconsole.design.expand import check_caps
+from labconsole.design.plan import Plan
+from labconsole.design.writing import resolved_toml, save_preset
+from labconsole.engine.run import Run
+from labconsole.errors import UserError
+from labconsole.results.planning import Aim, Proposal, propose_full_run
+from labconsole.tui.page import BACK, key, positive_number, whole_number
+from labconsole.tui.screens.results import Scrolling
+from labconsole.tui.widgets.bars import KeyBar, TopBar
+from labconsole.tui.widgets.form import Field, Form
+from labconsole.tui.widgets.tables import Tables
+from labconsole.views.plan_tables import budget_table, tactics_table
+from labconsole.views.table import Table
+
+_QUESTIONS = {
+    "effect": ("effect", "The smallest difference between cells that you care about, in the measure's own units."),
+    "d": ("Cohen's d", "The same difference, in standard deviations."),
+    "n": ("n per cell", "If you already know the sample size."),
+    "alpha": ("α", "The two-sided significance level, such as 0.05."),
+    "power": ("power", "The chance of detecting the effect, such as 0.8."),
+}
+
+
+class PlanScreen(Scrolling):
+    ABOUT = "Say what effect matters, and see what detecting it will take. The full run has a new seed, and none of the pilot's data."
+    DEFAULT_CSS = "PlanScreen Form { max-width: 24; }"
+    BINDINGS = [
+        key("s", "start", "start the full run", "Start the full run"),
+        key("w", "write", "write its preset", "Write the full run as a preset, to start from a shell"),
+        key("shift+down", "scroll(5)", "scroll", "Scroll; shift+up goes back"),
+        key("shift+up", "scroll(-5)", "", "", False),
+        BACK,
+    ]
+
+    def __init__(self, pilot: Run) -> None:
+        super().__init__()
+        self._pilot, self._aim = pilot, Aim()
+        self._cap: float | None = None
+
+    def compose(self) -> ComposeResult:
+        yield TopBar(f"Plan the full run from run {self._pilot.id}")
+        with Horizontal():
+            yield Form().add_class("pane")
+            yield Tables()
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.query_one(Form).border_title = "What matters"
+        self.flow(self._show())
+
+    def _proposal(self) -> Proposal:
+        proposal = propose_full_run(self._pilot, self._aim, self.console.catalog)
+        proposal.plan.design.max_cost = self._cap
+        check_caps(proposal.plan)
+        return proposal
+
+    async def _show(self) -> None:
+        aim = replace(self._aim, d=0.5) if self._aim.effect is self._aim.d is self._aim.n else self._aim
+        fields: list[Field | None] = [
+            Field(label, "–" if getattr(aim, name) is None else f"{getattr(aim, name):g}", partial(self._edit, name))
+            for name, (label, _) in _QUESTIONS.items()
+        ]
+        self.query_one(Form).set_fields([*fields, None, Field("cost cap", f"${self._cap:g}" if self._cap else "none", self._edit_cap)])
+        await asyncio.to_thread(importlib.import_module, "scipy.stats")
+        try:
+            proposal = self._proposal()
+            size = Table(f"{proposal.n:,} subjects in each of {len(proposal.plan.cells)} cells".replace("each of 1 cells", "the cell"), [], [], [f"{proposal.reasoning}."])
+            tables = [size, budget_table(proposal.plan, proposal.budget), tactics_table(proposal.plan)]
+        except UserError as error:
+            tables = [Table(f"✗ {error}", [], [])]
+        self.query_one(Tables).set_tables(tables)
+
+    async def _edit(self, name: str) -> None:
+        read = whole_number if name == "n" else positive_number
+        if typed := await self.ask(*_QUESTIONS[name], accept=read):
+            cleared = dict.fromkeys(("effect", "d", "n")) if name in ("effect", "d", "n") else {}
+            self._aim = replace(self._aim, **cleared | {name: read(typed)})  # type: ignore[arg-type]
+            await self._show()
+
+    async def _edit_cap(self) -> None:
+        typed = await self.ask("Cost cap", "In dollars; empty for none.", accept=lambda typed: typed and positive_number(typed))
+        if typed is not None:
+            self._cap = positive_number(typed) if typed else None
+            await self._show()
+
+    def action_start(self) -> None:
+        plan = self._proposal().plan
+        for endpoint in plan.endpoints.values():
+            endpoint.require_ready()
+        self.app.pop_screen()
+        self.console.drive(Run.create(self.console.database, plan))
+
+    def action_write(self) -> None:
+        plan = self._proposal().plan
+        self.flow(self.ask("Write the preset", "", f"full-run-from-{self._pilot.id}.toml", partial(self._write, plan)))
+
+    def _write(self, plan: Plan, typed: str) -> None:
+        path = Path(typed).expanduser().absolute()
+        save_preset(path, resolved_toml(plan))
+        self.notify(f"Wrote it. Start it with: labconsole run {path}", markup=False)

@@ -1,0 +1,99 @@
+"""Every statistic of a run, a section to a tab; and the same view of a design that has not run yet."""
+
+import asyncio
+
+from textual.app import ComposeResult
+from textual.widgets import Tab, Tabs
+
+from labconsole.design.plan import Plan
+from labconsole.engine.run import Run
+from labconsole.results.budgeting import before_any_run
+from labconsole.results.cell import cell_results
+from labconsole.results.dynamics import is_repeated
+from labconsole.tui.page import BACK, Page, key
+from labconsole.tui.screens.run_actions import export_run
+from labconsole.tui.widgets.bars import KeyBar, TopBar
+from labconsole.tui.widgets.tables import Tables
+from labconsole.views.plan_tables import budget_table, cells_table, tactics_table
+from labconsole.views.sections import SECTIONS, headline, section
+from labconsole.views.table import Table
+
+SCROLLING = [
+    key("down", "scroll(2)", "scroll", "Scroll; also PgUp and PgDn", display="↑↓"),
+    *(key(name, f"scroll({lines})", "", "", False) for name, lines in (("up", -2), ("pageup", -14), ("pagedown", 14))),
+]
+
+
+class Scrolling(Page):
+    def action_scroll(self, lines: int) -> None:
+        self.query_one(Tables).scroll_relative(y=lines, animate=False)
+
+
+class ResultsScreen(Scrolling):
+    ABOUT = "The same tables as `labconsole report`. docs/methods.md gives each formula."
+    AUTO_FOCUS = ""
+    BINDINGS = [
+        key("right,tab", "turn(1)", "section", "The next section; ← the one before", display="←→"),
+        key("left", "turn(-1)", "", "", False),
+        *SCROLLING,
+        key("e", "export", "export", "Export the data or the report"),
+        key("i", "intervened", "include intervened", "Include subjects that you intervened in, or leave them out"),
+        BACK,
+    ]
+
+    def __init__(self, run: Run, include_intervened: bool = False) -> None:
+        super().__init__()
+        self._run, self._include = run, include_intervened
+
+    def compose(self) -> ComposeResult:
+        results = cell_results(self._run)
+        applies = {"Rounds": any(map(is_repeated, results)), "Study": any(r.cell.in_study for r in results), "Design": self._run.plan.origin == "experiment"}
+        tabs = Tabs(*(Tab(title, id=title) for title in SECTIONS if applies.get(title, True)))
+        tabs.can_focus = False
+        yield TopBar(headline(self._run))
+        yield tabs
+        yield Tables()
+        yield KeyBar()
+
+    def on_tabs_tab_activated(self) -> None:
+        self.flow(self._fill())
+
+    async def _fill(self) -> None:
+        tabs, pane = self.query_one(Tabs), self.query_one(Tables)
+        title = tabs.active
+        pane.set_tables([Table("Working it out…", [], [])])
+        # In a thread, since the first test of difference has to load SciPy.
+        tables = await asyncio.to_thread(section, title, cell_results(self._run, self._include))
+        if tabs.active == title:
+            pane.set_tables(tables or [Table("Nothing here for this run", [], [], ["It has not enough data, or no game that this applies to."])])
+            pane.scroll_home(animate=False)
+
+    def action_turn(self, step: int) -> None:
+        tabs = self.query_one(Tabs)
+        tabs.action_next_tab() if step > 0 else tabs.action_previous_tab()
+
+    def action_intervened(self) -> None:
+        self._include = not self._include
+        self.notify(f"Subjects with an intervention are now {'included' if self._include else 'left out'}.")
+        self.flow(self._fill())
+
+    def action_export(self) -> None:
+        self.flow(export_run(self, self._run, self._include))
+
+
+class DesignScreen(Scrolling):
+    ABOUT = "What the setup would run. Nothing has been called."
+    BINDINGS = [*SCROLLING, BACK]
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self._plan = plan
+
+    def compose(self) -> ComposeResult:
+        yield TopBar(f"Design: {self._plan.title}")
+        yield Tables()
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        plan = self._plan
+        self.query_one(Tables).set_tables([tactics_table(plan), budget_table(plan, before_any_run(plan)), cells_table(plan)])

@@ -1,0 +1,186 @@
+"""What the run screen's keys do that takes a dialog or another screen, and when each key applies."""
+
+import asyncio
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from labconsole.design.menus import Choice
+from labconsole.engine import interventions
+from labconsole.engine.amending import amend_plan
+from labconsole.errors import UserError
+from labconsole.models.stream import Reply
+from labconsole.tui.dialogs import Editor
+from labconsole.tui.page import Page, positive_number, whole_number
+
+if TYPE_CHECKING:
+    from labconsole.engine.run import Run
+    from labconsole.tui.screens.run import RunScreen
+
+
+def available(screen: "RunScreen") -> dict[str, bool]:
+    session, following, plan = screen.session, screen.following, screen.run.plan
+    cell, match, driving = following.cell, following.match, session.runner is not None
+    has_model = any(player.kind == "model" and player.label in plan.endpoints for player in cell.players.values())
+    several = len(plan.cells) > 1 or len(screen.run.records(cell.number)) > 1
+    in_play = match is not None
+    return {
+        "carry_on": session.resumable,
+        "pause": driving,
+        "stop": driving,
+        "step_mode": driving,
+        "follow_live": not following.automatic and several and (driving or session.watching),
+        "take_over": in_play and len(cell.players) > 1 and not following.your_seat,
+        "hand_back": match is not None and bool(match.ledger.taken_over),
+        "message": in_play and has_model,
+        "edit_strategy": match is not None and bool(interventions.editable_strategies(match)),
+        "aside": has_model and following.record is not None,
+        "step_subject": several,
+        "go_to": several,
+        "fork": following.record is not None and plan.origin != "class",
+        "verdicts": cell.in_study,
+        "plan": plan.origin == "experiment" and not cell.has_person,
+        "review": cell.kind == "model" or has_model,
+    }
+
+
+async def carry_on(screen: "RunScreen") -> None:
+    run, design = screen.run, screen.run.plan.design
+    cost = tokens = None
+    if design.max_cost and (run.cost or 0) >= design.max_cost:
+        typed = await screen.ask("Raise the cost cap", f"The cap is ${design.max_cost:g}. Give a new one.", accept=positive_number)
+        if not typed:
+            return
+        cost = positive_number(typed)
+    if design.max_total_tokens and run.tokens >= design.max_total_tokens:
+        about = f"The cap is {design.max_total_tokens:,} tokens. Give a new one."
+        typed = await screen.ask("Raise the token cap", about, accept=lambda typed: whole_number(typed, 10**12))
+        if not typed:
+            return
+        tokens = whole_number(typed, 10**12)
+    amend_plan(run, None, cost, tokens)
+    screen.console.sessions[run.id] = screen.session
+    screen.session.start()
+
+
+async def message(screen: "RunScreen") -> None:
+    match = screen.following.require_match()
+    control, screen.following.automatic = match.control, False
+    # The match waits while the message is being written, so that it arrives in this round.
+    was_paused = control.paused
+    control.set_paused(True)
+    try:
+        voices = [Choice("partner", "as the other player, inside the game"), Choice("experimenter", "as the experimenter")]
+        speaker = await screen.pick("Send a message as", voices) if len(match.players) > 1 else "experimenter"
+        if speaker:
+            about = "It enters the model's conversation before its next move. This subject is marked as intervened."
+            await screen.ask(f"Message from the {speaker}", about, accept=lambda text: interventions.send_message(match, text, speaker))
+    finally:
+        control.set_paused(was_paused)
+
+
+async def aside(screen: "RunScreen") -> None:
+    place, screen.following.automatic = screen.following.place, False
+    about = "The model answers with the game so far in mind. The game never sees this."
+    question = await screen.ask("Ask the model", about, "Why did you play that way?", interventions.checked_message)
+    if question:
+        reply = screen.side_reply = Reply(waiting="asking")
+        try:
+            await interventions.ask_aside(screen.run, *place, question, screen.session.side_seating, reply)
+        finally:
+            screen.side_reply = None
+
+
+async def edit_strategy(screen: "RunScreen") -> None:
+    match = screen.following.require_match()
+    strategies = interventions.editable_strategies(match)
+    choices = [Choice(seat, strategy) for seat, strategy in strategies.items()]
+    seat = await screen.pick("Whose strategy?", choices) if len(choices) > 1 else next(iter(strategies), None)
+    edited = await screen.app.push_screen_wait(Editor(f"The {seat}'s strategy", strategies[seat])) if seat else None
+    if seat and edited is not None and edited != strategies[seat]:
+        interventions.edit_strategy(match, seat, edited)
+
+
+async def results(screen: "RunScreen") -> None:
+    from labconsole.tui.screens.results import ResultsScreen
+
+    screen.app.push_screen(ResultsScreen(screen.run, screen.following.include_intervened))
+
+
+async def fork(screen: "RunScreen") -> None:
+    from labconsole.tui.screens.fork import ForkScreen
+
+    screen.app.push_screen(ForkScreen(screen.run, *screen.following.place))
+
+
+async def verdicts(screen: "RunScreen") -> None:
+    from labconsole.tui.screens.verdicts import VerdictsScreen
+
+    if not screen.following.record or screen.following.record.status != "complete":
+        raise UserError("A match is judged when it has finished.")
+    screen.app.push_screen(VerdictsScreen(screen.run, *screen.following.place))
+
+
+async def plan(screen: "RunScreen") -> None:
+    from labconsole.tui.screens.plan import PlanScreen
+
+    screen.app.push_screen(PlanScreen(screen.run))
+
+
+async def review(screen: "RunScreen") -> None:
+    from labconsole.engine.review import doubtful
+    from labconsole.tui.screens.review import ReviewScreen
+
+    items = list(doubtful(screen.run))
+    if not items:
+        screen.notify("There is nothing to review: no decision's reply was invalid or inferred.")
+    else:
+        screen.app.push_screen(ReviewScreen(screen.run, items))
+
+
+async def history(screen: "RunScreen") -> None:
+    from labconsole.tui.screens.history import HistoryScreen
+
+    screen.app.push_screen(HistoryScreen(screen.console.database))
+
+
+async def export(screen: "RunScreen") -> None:
+    await export_run(screen, screen.run, screen.following.include_intervened)
+
+
+async def export_run(page: Page, run: "Run", include_intervened: bool) -> None:
+    from labconsole.exchange.exports import FORMATS
+
+    kinds = {"html": "the full report, with figures and methods"} | FORMATS | {"svg": "the figures, in a folder", "png": "the same"}
+    form = await page.pick("Export", [Choice(name, about) for name, about in kinds.items()])
+    if not form:
+        return
+    stem = f"labconsole-run-{run.id}" + ("-figures" if form in ("svg", "png") else f".{form}")
+    typed = await page.ask("Save as", "An existing file is replaced." if Path(stem).exists() else "", stem)
+    if typed:
+        path = Path(typed).expanduser().absolute()
+        page.notify("Writing…", timeout=1)
+        run.database.flush()
+        await asyncio.to_thread(_write, run.database.path, run.id, form, path, include_intervened)
+        page.notify(f"Wrote {path}", markup=False)
+
+
+def _write(database: Path, run_id: int, form: str, path: Path, include_intervened: bool) -> None:
+    """In a thread, with a connection of its own."""
+    from labconsole.engine.run import Run
+    from labconsole.exchange import exports
+    from labconsole.results.cell import cell_results
+    from labconsole.store.database import Database
+
+    if path.exists() and path.samefile(database):
+        raise UserError(f"{path} is the database and will not be overwritten. Name another file.")
+    with Database(database, create=False) as own:
+        run = Run(own, run_id)
+        if form in exports.FORMATS:
+            exports.export(run, form, path)
+            return
+        from labconsole.report import figures, html
+
+        if form == "html":
+            html.write_report(run, path, include_intervened)
+        else:
+            figures.save_figures(cell_results(run, include_intervened), path, form)

@@ -1,0 +1,57 @@
+"""The words at the top and the bottom of the run screen."""
+
+from rich.text import Text
+
+from labconsole import text
+from labconsole.tui.following import Following
+
+
+def heading(following: Following) -> tuple[str, ...]:
+    run, cell, match = following.run, following.cell, following.match
+    who = cell.model + " (simulated)" * (cell.kind == "simulated")
+    constrained = cell.kind == "model" and cell.conditions.get("decoding") == "constrained"
+    spent = (f"{text.compact(run.tokens)} tokens", f"cost {text.cost(run.cost)}") if run.usage else ()
+    return (
+        " · ".join([cell.game, who, cell.variant, *["constrained"] * constrained]),
+        f"run {run.id}",
+        *spent,
+        f"round {match.round}/{cell.rounds}" if match and match.round and cell.rounds > 1 else "",
+        "NOT SAVED" if run.database.unsaved and not following.session.runner else "saved",
+    )
+
+
+def pane_title(following: Following, seat: str | None) -> str:
+    cell, record = following.cell, following.record
+    place = f"subject {following.place[1]}" + " ⚑ intervened" * bool(record and record.intervened)
+    if seat:
+        return f"{seat.capitalize()} ({cell.personality(seat)}) · {place}"
+    return "Transcript · " + f"cell {cell.number} · " * (len(following.run.plan.cells) > 1) + place
+
+
+def status(following: Following) -> Text:
+    run, runner = following.run, following.session.runner
+    if runner is None:
+        return _at_rest(following)
+    if runner.notice or not (runner.matches or runner.valid):
+        return Text(text.literal(f"● {runner.notice or 'Starting'}…"), "yellow")
+    control, done = runner.control, f"{runner.valid:,} of {runner.target:,} done"
+    if control.paused:
+        finishing = f", {text.count(control.in_flight, 'reply', 'replies')} finishing" if control.in_flight else ""
+        return Text(f"‖ Paused{finishing}. Space goes on. {done}.", "bold yellow")
+    if waiting := runner.waiting():
+        return Text(text.literal(f"● Waiting: {waiting}"), "yellow")
+    if control.stepping:
+        return Text(f"‖ Step mode: Enter plays this subject's next move, s leaves it. {done}.", "yellow")
+    playing = f"{done} · {len(runner.matches)} playing" if runner.target > 1 else "each move is saved as it is made"
+    return Text.assemble(("● Running", "green"), f" · {playing}", f" · {run.notes[-1]}" if run.notes else "")
+
+
+def _at_rest(following: Following) -> Text:
+    run, session = following.run, following.session
+    if session.watching:
+        valid = sum(r.status == "complete" for cell in run.plan.cells for r in run.records(cell.number).values())
+        return Text(f"● Watching: another process is running this. {valid:,} of {sum(c.target for c in run.plan.cells):,} done.", "green")
+    if run.status == "complete":
+        return Text.assemble(("✓ Complete", "green"), ". Press r for results, f to rewind, or Esc for a new run.")
+    carry_on = " Press c to continue." * session.resumable
+    return Text(text.literal(f"■ Stopped.{carry_on} {run.reason}"), "red" if run.reason else "yellow")

@@ -1,0 +1,59 @@
+"""A run that the console has open, and the task that drives it."""
+
+import asyncio
+from collections.abc import Callable
+
+from labconsole.engine.control import Control
+from labconsole.engine.match import Match
+from labconsole.engine.run import Run
+from labconsole.engine.runner import Runner
+from labconsole.engine.seating import Seating
+from labconsole.errors import UserError
+from labconsole.models.pool import Pool
+
+
+class Session:
+    def __init__(self, run: Run, pool: Pool, failed: Callable[[BaseException], None]) -> None:
+        self.run, self._pool, self._failed = run, pool, failed
+        self.runner: Runner | None = None
+        """Set while this console drives the run."""
+        self._task: asyncio.Task[None] | None = None
+
+    @property
+    def watching(self) -> bool:
+        """Another process is driving the run."""
+        return self.runner is None and self.run.status == "running"
+
+    @property
+    def resumable(self) -> bool:
+        return self.runner is None and self.run.status in ("stopped", "interrupted") and self.run.plan.origin in ("experiment", "fork")
+
+    @property
+    def side_seating(self) -> Seating:
+        """For a side question, which a pause does not hold back."""
+        return Seating(self.run, self._pool, Control(self.run))
+
+    def match(self, cell: int, subject: int) -> Match | None:
+        return self.runner.matches.get((cell, subject)) if self.runner else None
+
+    def start(self, stepping: bool = False) -> None:
+        self.runner = Runner(self.run, self._pool, attended=True)
+        self.runner.control.stepping = stepping
+        self._task = asyncio.create_task(self.runner.drive())
+        self._task.add_done_callback(self._ended)
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self.runner = self._task = None
+        self.run.version += 1
+        if error := None if task.cancelled() else task.exception():
+            self._failed(error)
+
+    async def stop(self) -> None:
+        if task := self._task:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+
+    def require_runner(self) -> Runner:
+        if self.runner is None:
+            raise UserError("This run is not running here.")
+        return self.runner

@@ -1,0 +1,38 @@
+"""Which panels a game gets, and in what order."""
+
+from collections.abc import Callable
+
+from labconsole.results.dynamics import is_repeated
+from labconsole.views import cell_panels, match_panels
+from labconsole.views.panel import Panel, Scene
+
+_PANELS: dict[str, Callable[[Scene], Panel | None]] = {
+    "Branches": match_panels.forks,
+    "Rounds": match_panels.rounds,
+    "Rubric": match_panels.rubric,
+    "CCEI": match_panels.rolling_ccei,
+    "Traits": cell_panels.traits,
+    "Humans": cell_panels.decisions,
+    "Turing": cell_panels.turing,
+    "Choices": match_panels.choices,
+    "Trend": cell_panels.by_round,
+    "Replies": cell_panels.replies,
+}
+_OWN_PLAY = ("Rounds", "CCEI", "Choices")
+
+
+def panels(scene: Scene) -> list[tuple[str, Panel]]:
+    result, record = scene.result, scene.record
+    names = list(_PANELS)
+    if not is_repeated(result) and len(result.cell.players) == 1:
+        names.remove("Rounds")
+    if result.fork_round > 1:
+        names.remove("Humans")
+    if result.cell.kind == "person":
+        names.remove("Replies")
+        if record and record.status == "running":
+            # What others chose would anchor the person who is choosing.
+            later = Panel("Humans and models", [], "Their choices appear beside yours when you have finished.")
+            own = [(name, _PANELS[name](scene)) for name in names if name in _OWN_PLAY]
+            return [*((name, panel) for name, panel in own if panel), ("Humans", later)]
+    return [(name, panel) for name in names if (panel := _PANELS[name](scene))]
