@@ -16,11 +16,11 @@ KIND_LABELS = {"simulated": "simulated, not a language model", "person": "a pers
 
 
 class CellResult:
-    def __init__(self, data: Dataset, cell: Cell, include_intervened: bool = False, live: bool = False) -> None:
+    def __init__(self, data: Dataset, cell: Cell, include_intervened: bool = False, live: bool = False, records: list[Record] | None = None) -> None:
         """`live` also counts the decisions of subjects who are still playing."""
         self.data, self.plan, self.cell = data, data.plan, cell
         self.measure = measure_of(data.plan, cell)
-        self.records = list(data.records(cell.number).values())
+        self.records = list(data.records(cell.number).values()) if records is None else records
         statuses = Counter(record.status for record in self.records)
         self.valid, self.dropped = statuses["complete"], statuses["dropped"]
         wanted = ("complete", "running") if live else ("complete",)

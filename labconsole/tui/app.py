@@ -114,7 +114,10 @@ class Console(App[None]):
         from labconsole.tui.screens.run import RunScreen
 
         live = self.sessions.get(run_id)
-        self.push_screen(RunScreen(live if live and live.runner else self.session(Run(self.database, run_id))))
+        session = live if live and live.runner else self.session(Run(self.database, run_id))
+        if not session.run.plan.cells:
+            raise UserError(f"Nothing has been played in run {run_id}.")
+        self.push_screen(RunScreen(session))
 
     def _run_failed(self, error: BaseException) -> None:
         if isinstance(error, UserError):

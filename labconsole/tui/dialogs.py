@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from rich.table import Table
 from rich.text import Text
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
@@ -70,6 +70,7 @@ class Picker(ModalScreen[list[str] | None]):
         self.query_one(".about", Static).update(said)
         self._fill()
 
+    @on(events.Resize)
     @on(Input.Changed)
     def _filter(self) -> None:
         self._fill("" if self.query_one(Input).value else self._current)
@@ -88,6 +89,7 @@ class Picker(ModalScreen[list[str] | None]):
         indent = min(26, max((len(choice.value) for choice in self._shown), default=0) + 1)
         listing = self.query_one(OptionList)
         listing.set_options([self._row(choice, indent) for choice in self._shown])
+        listing.styles.height = max(1, min(len(self._shown), self.app.size.height - 6 - 3 * bool(self._about)))
         listing.highlighted = at - first if self._shown else None
 
     def _row(self, choice: Choice, indent: int) -> Text:

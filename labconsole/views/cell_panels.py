@@ -49,7 +49,7 @@ def turing(scene: Scene) -> Panel | None:
     test = result.turing
     meaning = "How often its choice is more, equally or less common among humans than a random human's."
     if test is None:
-        return Panel("Turing test", [Text("Not enough data yet.")], meaning)
+        return Panel("Turing test", [scene.nothing_yet()], meaning)
 
     def row(name: str, shares: Shares, style: str) -> Text:
         return Text.assemble((name[:9].ljust(9), style), *(f"{s:7.1%}" for s in (shares.win, shares.tie, shares.loss)))
@@ -83,7 +83,7 @@ def by_round(scene: Scene) -> Panel | None:
         lines.append(Text.assemble(point.label[: scene.width - 17].ljust(scene.width - 17), *figures))
     heading = Text(f"{scene.subject_name:>{scene.width - 8}}{'humans':>8}", "dim")
     title = f"{measure.name[0].upper()}{measure.name[1:]} by round"
-    return Panel(title, [heading, *lines] if lines else [Text("No round has finished yet.")])
+    return Panel(title, [heading, *lines] if lines else [scene.nothing_yet()])
 
 
 def traits(scene: Scene) -> Panel | None:

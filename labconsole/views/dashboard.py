@@ -30,7 +30,7 @@ def panels(scene: Scene) -> list[tuple[str, Panel]]:
         names.remove("Humans")
     if result.cell.kind == "person":
         names.remove("Replies")
-        if record and record.status == "running":
+        if record and record.status == "running" and scene.you:
             # What others chose would anchor the person who is choosing.
             later = Panel("Humans and models", [], "Their choices appear beside yours when you have finished.")
             own = [(name, _PANELS[name](scene)) for name in names if name in _OWN_PLAY]

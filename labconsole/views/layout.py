@@ -45,14 +45,16 @@ def boxed(panel: Panel, width: int) -> list[Text]:
 
 
 def pages(panels: list[tuple[str, Panel]], width: int, height: int, across: int) -> list[tuple[list[str], list[Text]]]:
-    """Each page's panel names and lines. A panel goes in the first column of the last page that has room."""
+    """Each page's panel names and lines. Columns take panels in turn, so that each keeps its place."""
     packed: list[tuple[list[str], list[list[Text]]]] = []
     for name, panel in panels:
         box = boxed(panel, width)
-        room = [c for c in packed[-1][1] if not c or len(c) + len(box) <= height] if packed else []
+        turn = len(packed[-1][0]) % across if packed else 0
+        columns = packed[-1][1][turn:] + packed[-1][1][:turn] if packed else []
+        room = [column for column in columns if not column or len(column) + len(box) <= height]
         if not room:
             packed.append(([], [[] for _ in range(across)]))
-        min(room or packed[-1][1], key=len).extend(box)
+        (room or packed[-1][1])[0].extend(box)
         packed[-1][0].append(name)
     blank = Text(" " * width)
     return [

@@ -19,7 +19,7 @@ MARKS = {True: ("✓", "green"), False: ("✗", "red"), None: ("?", "yellow")}
 def _seat_name(scene: Scene, seat: str) -> str:
     cell = scene.result.cell
     if seat == scene.you:
-        return "you"
+        return scene.you_are
     if scene.you and scene.called:
         return "partner"
     return scene.subject_name if seat == cell.seat else "partner" if seat.startswith("player") else seat

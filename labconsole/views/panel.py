@@ -33,18 +33,27 @@ class Scene:
     original: Record | None = None
     you: str = ""
     """The seat that the viewer holds."""
+    you_are: str = "you"
     called: str = ""
     """A name for the subjects, in place of the usual one."""
+    beside: tuple[str, Sample] | None = None
+    """A named sample to draw as well."""
 
     @property
     def subject_name(self) -> str:
         return self.called or short_name(self.result)
 
     def second_series(self, table: str = "first") -> tuple[str, Sample] | None:
+        if self.beside and self.beside[1].n:
+            return self.beside
         if published := self.result.overlays(table).get(self.overlay):
             return self.overlay, published
         others = [peer for peer in self.peers if peer.cell.kind != self.result.cell.kind and peer.sample.n]
         return (short_name(others[0]), others[0].sample) if others and table == "first" else None
+
+    def nothing_yet(self) -> Text:
+        left_out = not self.result.includes_intervened and any(record.intervened for record in self.result.records)
+        return Text("Subjects that you intervened in are left out; i includes them." if left_out else "Not enough data yet.")
 
     def humans_note(self) -> str:
         reference, humans = self.result.reference, self.result.humans or self.result.human_table("E")
@@ -53,5 +62,5 @@ class Scene:
 
 
 def short_name(result: CellResult) -> str:
-    usual = {"person": "you", "simulated": "simulated", "model": "model"}
+    usual = {"person": "class" if result.plan.origin == "class" else "you", "simulated": "simulated", "model": "model"}
     return usual.get(result.cell.kind) or one_line(result.cell.model, 12)

@@ -24,9 +24,22 @@ class Entry:
     seat: str = ""
 
 
+def seat_name(cell: Cell, seat: str) -> str:
+    """A numbered seat is called after who holds it."""
+    player = cell.players.get(seat)
+    if player is None or not seat.startswith("player"):
+        return seat
+    if player.label == "person":
+        return "you"
+    if seat == cell.seat:
+        return "model" if player.kind == "model" else "subject"
+    return "partner" if len(cell.players) == 2 else seat
+
+
 def speaker_of(cell: Cell, seat: str, player: str, source: str) -> str:
     name = "You" if player == "person" else player + " (simulated)" * (source == "simulated")
-    return f"{name} · {seat}" if len(cell.players) > 1 else name
+    role = seat_name(cell, seat)
+    return name if len(cell.players) == 1 or role in ("you", "model", "subject") else f"{name} · {role}"
 
 
 def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nicknames: bool = False) -> list[Entry]:
@@ -37,7 +50,7 @@ def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nickn
         if isinstance(event, ev.Answer):
             found.append(_answer(cell, read[id(event)], conceal))
         elif isinstance(event, ev.Prompt):
-            to = f" → {event.seat}" if len(cell.players) > 1 else ""
+            to = f" → {seat_name(cell, event.seat)}" if len(cell.players) > 1 else ""
             found += [Entry("prompt", f"System{to}", event.system, seat=event.seat)] if event.system else []
             found.append(Entry("prompt", f"Experimenter{to}", event.text, seat=event.seat))
         elif not isinstance(event, ev.Note) or nicknames or event.topic != "nickname":
@@ -76,13 +89,13 @@ def _remark(reading: Reading) -> str:
 def _other(cell: Cell, event: ev.Event) -> list[Entry]:
     match event:
         case ev.Outcome():
-            earned = ", ".join(f"{seat} {money(amount)}" for seat, amount in event.payoffs.items())
+            earned = ", ".join(f"{seat_name(cell, seat)} {money(amount)}" for seat, amount in event.payoffs.items())
             return [Entry("outcome", f"Round {event.round}", remark=f"{event.note}: {earned}" if event.note else earned)]
         case ev.Ended():
             ending = "Dropped" if event.status == "dropped" else "Finished"
             return [Entry("invalid" if event.status == "dropped" else "outcome", ending, remark=event.reason)]
         case ev.Intervention():
-            return [_intervention(event)]
+            return [_intervention(event, seat_name(cell, event.seat))]
         case ev.Aside():
             thought, said = split_reasoning(event.text)
             return [
@@ -95,14 +108,14 @@ def _other(cell: Cell, event: ev.Event) -> list[Entry]:
             return []
 
 
-def _intervention(event: ev.Intervention) -> Entry:
+def _intervention(event: ev.Intervention, seat: str) -> Entry:
     headings = {
-        "take-over": f"You took {event.seat} over from {event.text}",
-        "hand-back": f"{event.seat} went back to {event.text}",
+        "take-over": f"You took the {seat}'s seat from {event.text}",
+        "hand-back": f"The {seat}'s seat went back to {event.text}",
         "message": f"Message from the {event.speaker}",
-        "edit-strategy": f"You rewrote the {event.seat}'s strategy",
-        "stand-in": f"A stand-in moved for {event.seat}",
+        "edit-strategy": f"You rewrote the {seat}'s strategy",
+        "stand-in": f"A stand-in moved for the {seat}",
     }
     body = event.text if event.action in ("message", "edit-strategy", "stand-in") else ""
-    remark = "part of the fork" if event.designed else "intervention"
+    remark = "part of the fork" * event.designed
     return Entry("intervention", f"⚑ {headings[event.action]}", body, remark, seat=event.seat)

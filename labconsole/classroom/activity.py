@@ -1,0 +1,150 @@
+"""One activity: who plays whom, and when it is over."""
+
+import asyncio
+import random
+from typing import TYPE_CHECKING, Literal
+
+from labconsole.classroom.match import ClassMatch
+from labconsole.classroom.student import Student
+from labconsole.design.plan import Cell
+from labconsole.errors import UserError
+from labconsole.record import events as ev
+
+if TYPE_CHECKING:
+    from labconsole.classroom.room import Room
+
+Mode = Literal["alone", "model", "classmate", "blind"]
+MODES: dict[Mode, str] = {
+    "alone": "everyone answers, beside the model and the published humans",
+    "model": "everyone plays against the model",
+    "classmate": "everyone plays a classmate",
+    "blind": "a classmate or the model? Play, then guess",
+}
+_MODEL_SUBJECTS = 10
+_BLIND_PAUSE = (0.4, 1.4)
+_chance = random.SystemRandom()
+"""Not the run's seed, which the teacher's screen shows."""
+
+
+class Activity:
+    def __init__(self, room: "Room", game: str, mode: Mode) -> None:
+        self.room, self.game, self.mode = room, game, mode
+        self.cells: list[Cell] = []
+        self.matches: list[ClassMatch] = []
+        self.closed = self.revealed = False
+        self._tasks: dict[ClassMatch, asyncio.Task[None]] = {}
+        self._arrived: set[ClassMatch] = set()
+        self._released = asyncio.Event()
+
+    @property
+    def timed(self) -> bool:
+        """Only where somebody is waiting for somebody else."""
+        return self.mode in ("classmate", "blind")
+
+    @property
+    def playing(self) -> list[ClassMatch]:
+        return [match for match in self.matches if match.students and not match.over]
+
+    def begin(self, students: list[Student]) -> None:
+        students = _chance.sample(students, len(students))
+        if self.mode == "classmate":
+            self._seat_groups(students)
+        elif self.mode == "blind":
+            self._seat_blind(students)
+        else:
+            self._add_cell(partner="model" if self.mode == "model" else "")
+            for student in students:
+                self.admit(student)
+        if self.mode == "alone":
+            cell = self._add_cell(subject="model")
+            usual = _MODEL_SUBJECTS if cell.rounds < 10 else 3
+            for _ in range(self.room.settings.changes.n or usual):
+                self._play(cell, {})
+        self.room.run.save_plan()
+
+    def admit(self, student: Student) -> None:
+        """A latecomer can start wherever no classmate is needed."""
+        if not self.timed and not self.closed:
+            self._play(self.cells[0], {self.cells[0].seat: student})
+
+    def _add_cell(self, **who: str) -> Cell:
+        self.cells.append(self.room.add_cell(self.game, self.mode, **who))
+        return self.cells[-1]
+
+    def _seat_groups(self, students: list[Student]) -> None:
+        cell = self._add_cell(partner="classmate")
+        for start in range(0, len(students), len(cell.players)):
+            seats = sorted(cell.players, key=lambda seat: seat != cell.seat)
+            self._play(cell, dict(zip(seats, students[start:], strict=False)))
+
+    def _seat_blind(self, students: list[Student]) -> None:
+        # Rounded at random, so that either partner is as likely in a class of any size.
+        paired = 2 * min(len(students) // 2, int(len(students) / 4 + _chance.random()))
+        self._seat_groups(students[:paired])
+        template = self.cells[0]
+        # Against the model too a student may have either role, or the role would give it away.
+        seats = list(template.players) if "seat" in template.conditions else [""]
+        cells = [self._add_cell(partner="model", seat=seat) for seat in seats]
+        for student in students[paired:]:
+            cell = _chance.choice(cells)
+            self._play(cell, {cell.seat: student})
+
+    def _play(self, cell: Cell, students: dict[str, Student]) -> None:
+        cell.target += 1
+        match = ClassMatch(self, cell, cell.target, students)
+        self.matches.append(match)
+        self._tasks[match] = asyncio.create_task(self._finish(match))
+
+    async def _finish(self, match: ClassMatch) -> None:
+        ending = ev.Ended("dropped", match.cell.rounds * len(match.players), "the activity was closed first")
+        try:
+            ending = await match.play()
+        except UserError as error:
+            ending.reason = str(error)
+            self.room.report(str(error))
+        finally:
+            match.over = True
+            match.emit(ending)
+            match.run.close(match.cell.number, match.subject)
+            self._release_if_all_arrived()
+            self.room.save()
+
+    async def in_step(self, match: ClassMatch) -> None:
+        """In a blind match the whole room moves together, so that no partner's speed shows."""
+        if self.mode == "blind":
+            released = self._released
+            self._arrived.add(match)
+            self._release_if_all_arrived()
+            await released.wait()
+
+    def _release_if_all_arrived(self) -> None:
+        if self._arrived and self._arrived >= set(self.playing):
+            asyncio.get_running_loop().call_later(_chance.uniform(*_BLIND_PAUSE), self._released.set)
+            self._arrived, self._released = set(), asyncio.Event()
+
+    def may_guess(self, student: Student) -> bool:
+        mine = student.match is not None and student.match.activity is self and student.match.over
+        return self.mode == "blind" and mine and not student.guess and not self.revealed
+
+    def guess(self, student: Student, guess: str) -> None:
+        match = student.match
+        if match and self.may_guess(student):
+            student.guess = guess
+            match.run.append(match.cell.number, match.subject, ev.Note("guess", f"{guess} {match.partner_of(student.seat)}", student.seat))
+            self.room.save()
+
+    async def close_round(self) -> None:
+        """Stand-ins make the moves that are still owed; with nobody waiting on them, the activity ends."""
+        if self.timed:
+            for match in self.playing:
+                match.close_question()
+        else:
+            await self.close(students_only=True)
+
+    async def close(self, students_only: bool = False) -> None:
+        self.closed = True
+        await asyncio.sleep(0)  # A task cancelled before its first step would record no ending.
+        tasks = [task for match, task in self._tasks.items() if match.students or not students_only]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

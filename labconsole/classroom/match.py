@@ -1,0 +1,104 @@
+"""A match in a class. Nobody's absence or failure can hold up another student."""
+
+import asyncio
+import time
+from typing import TYPE_CHECKING
+
+from labconsole.classroom.settings import RECONNECT_GRACE
+from labconsole.classroom.student import Student
+from labconsole.design.plan import Cell
+from labconsole.engine.match import Match
+from labconsole.engine.seating import Seated
+from labconsole.errors import UserError
+from labconsole.games.script import Question
+from labconsole.players.automata import HUMANS, Automaton
+from labconsole.players.model import ModelPlayer
+from labconsole.players.person import Person
+from labconsole.record import events as ev
+
+if TYPE_CHECKING:
+    from labconsole.classroom.activity import Activity
+
+_WATCH_SECONDS = 0.25
+
+
+class ClassMatch(Match):
+    def __init__(self, activity: "Activity", cell: Cell, subject: int, students: dict[str, Student]) -> None:
+        room = activity.room
+        players: dict[str, Seated] = {seat: room.seating.player(cell, seat) for seat in cell.players}
+        super().__init__(room.run, cell, subject, players, room.control)
+        self.activity, self.students = activity, students
+        self.deadline: float | None = None
+        self.stood_in: set[str] = set()
+        self.over = False
+        for seat, student in students.items():
+            person = players[seat] = Person()
+            person.label = student.label
+            student.match, student.seat, student.guess, student.reading_rules = self, seat, "", False
+            self.emit(ev.Note("nickname", student.nickname, seat))
+
+    async def _gather(self) -> str:
+        timed = self.activity.timed and self.questions[0].purpose == "decision"
+        self.deadline = time.monotonic() + self.activity.room.settings.timer if timed else None
+        reason = await super()._gather()
+        await self.activity.in_step(self)
+        return reason
+
+    def close_question(self) -> None:
+        self.deadline = time.monotonic() if self.deadline else None
+
+    def _exhausted(self, seat: str) -> bool:
+        return not self.students and super()._exhausted(seat)
+
+    async def _obtain(self, question: Question) -> None:
+        if not self.students:
+            return await super()._obtain(question)
+        if cause := self._unavailable(question):
+            return self._stand_in(question, cause)
+        if isinstance(self.players[question.seat], ModelPlayer):
+            for student in self.students.values():
+                student.requests += 1
+        asking = asyncio.create_task(super()._obtain(question))
+        try:
+            while not asking.done() and not (cause := self._overdue(question.seat)):
+                await asyncio.wait([asking], timeout=_WATCH_SECONDS if self.deadline else None)
+            return asking.result() if asking.done() else self._stand_in(question, cause)
+        except UserError as error:
+            self.activity.room.report(str(error))
+            return self._stand_in(question, "the model could not be reached")
+        finally:
+            asking.cancel()
+
+    def _unavailable(self, question: Question) -> str:
+        player = self.players[question.seat]
+        if not isinstance(player, ModelPlayer):
+            return "" if question.seat in self.students else "the seat is empty"
+        if super()._exhausted(question.seat):
+            return "the model gave no readable reply"
+        spent = any(student.requests >= self.activity.room.settings.max_requests for student in self.students.values())
+        return "the student's share of model requests is used up" if spent else ""
+
+    def _overdue(self, seat: str) -> str:
+        student, now = self.students.get(seat), time.monotonic()
+        if self.deadline is None:
+            return ""
+        if student and (student.removed or (student.terminal is None and now > student.left_at + RECONNECT_GRACE)):
+            return "the student is not connected"
+        return "time ran out" if now >= self.deadline else ""
+
+    def _stand_in(self, question: Question, cause: str) -> None:
+        """Draws from the human data where there is any. The subject is marked, and left out of the statistics."""
+        self.stood_in.add(question.seat)
+        self.emit(ev.Intervention("stand-in", question.seat, self.step, question.round, cause))
+        try:
+            value = Automaton(HUMANS).choose(self.turn(question))
+        except UserError:
+            value = Automaton("random").choose(self.turn(question))
+        self.emit(self._answer(question, "stand-in", "simulated", value, question.space.say(value)))
+
+    def partner_of(self, seat: str) -> str:
+        """`model`, `classmate`, or `stand-in` if one made any of the partner's moves."""
+        others = [other for other in self.players if other != seat]
+        if self.stood_in & set(others):
+            return "stand-in"
+        return "classmate" if others[0] in self.students else "model"

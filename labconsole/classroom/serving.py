@@ -1,0 +1,71 @@
+"""Runs a class from start to end, with or without the teacher's screen."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from labconsole.classroom.room import Room
+from labconsole.classroom.server import Door
+from labconsole.classroom.settings import Settings
+from labconsole.design.catalog import Catalog
+from labconsole.errors import UserError
+from labconsole.models.pool import Pool
+from labconsole.store.database import Database
+from labconsole.store.locks import driving
+
+
+@asynccontextmanager
+async def open_class(settings: Settings, catalog: Catalog, database: Database, pool: Pool, tell: Callable[[str], None]) -> AsyncIterator[Door]:
+    if settings.code is not None and not settings.code.strip():
+        raise UserError("The code cannot be empty. Leave --code out for a random one.")
+    room = Room(settings, catalog, database, pool, tell)
+    with driving(database.path, room.run.id):
+        painting = asyncio.create_task(room.keep_screens_current())
+        door = None
+        try:
+            door = Door(room)
+            if settings.headless:
+                await room.connect(lambda notice: tell(notice) if notice else None)
+                await room.start(settings.game, "model" if "model" in room.modes(settings.game) else "alone")
+            await door.open()
+            yield door
+        finally:
+            painting.cancel()
+            if door:
+                await door.close()
+            await room.finish()
+
+
+def serve(settings: Settings, catalog: Catalog, path: Path, tell: Callable[[str], None]) -> int:
+    interrupted = False
+
+    async def hold_class(database: Database) -> None:
+        async with Pool() as pool, open_class(settings, catalog, database, pool, tell) as door:
+            try:
+                await (_headless(door, tell) if settings.headless else _with_instructor(door, pool))
+            finally:
+                tell(f"The class is saved as run {door.room.run.id}. See it with: labconsole report {door.room.run.id}")
+
+    with Database(path) as database:
+        try:
+            asyncio.run(hold_class(database))
+        except KeyboardInterrupt:
+            interrupted = True
+    return 130 if interrupted else 0
+
+
+async def _with_instructor(door: Door, pool: Pool) -> None:
+    from labconsole.classroom.instructor import Instructor
+
+    await Instructor(door, pool).run_async()
+
+
+async def _headless(door: Door, tell: Callable[[str], None]) -> None:
+    tell(f"labconsole classroom: {door.room.settings.game} with {door.room.model.label}. Ctrl-C ends it.")
+    print(f"Join with: {door.command}\nPassword:  {door.code}\nHost key:  {door.key.get_fingerprint()}", flush=True)
+    ended = asyncio.Event()
+    with suppress(NotImplementedError):
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, ended.set)
+    await ended.wait()

@@ -1,0 +1,36 @@
+"""What a class is started with, and the limits that protect it."""
+
+import secrets
+from dataclasses import dataclass, field
+
+from labconsole.design.roster import Server
+from labconsole.design.schema import Design
+
+LONGEST_NICKNAME = 16
+LARGEST_TERMINAL = (200, 60)
+MOST_UNAUTHENTICATED = 200
+"""Past this, the connection that has waited longest is closed."""
+GUESSES_PER_CONNECTION = 3
+INPUT_BYTES_PER_SECOND = 400
+MOST_UNREAD_OUTPUT = 512_000
+RECONNECT_GRACE = 10
+"""Seconds that a match waits for a student whose connection has gone."""
+_UNAMBIGUOUS = "abcdefghjkmnpqrstuvwxyz23456789"
+
+
+def random_code() -> str:
+    return "".join(secrets.choice(_UNAMBIGUOUS) for _ in range(8))
+
+
+@dataclass
+class Settings:
+    game: str = "prisoners-dilemma"
+    changes: Design = field(default_factory=Design)
+    server: Server = field(default_factory=Server)
+    headless: bool = False
+    code: str | None = None
+    host: str = "127.0.0.1"
+    port: int = 2222
+    timer: float = 60
+    max_students: int = 200
+    max_requests: int = 100

@@ -1,0 +1,65 @@
+"""A student's seat, which outlives any one connection."""
+
+import asyncio
+import secrets
+import time
+import unicodedata
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
+
+from labconsole.classroom.settings import LONGEST_NICKNAME
+from labconsole.players.person import Person
+from labconsole.views.move import Keypad
+
+if TYPE_CHECKING:
+    from labconsole.classroom.match import ClassMatch
+
+PIN_DIGITS = 5
+
+
+class Terminal(Protocol):
+    def redraw(self) -> bool: ...
+
+    def dismiss(self, farewell: str) -> None: ...
+
+
+def new_pin() -> str:
+    return f"{secrets.randbelow(10**PIN_DIGITS):0{PIN_DIGITS}}"
+
+
+def clean_nickname(typed: str) -> str:
+    """Letters, digits and a little punctuation."""
+    kept = (c for c in unicodedata.normalize("NFKC", typed[:200]) if c.isalnum() or c in " .-_'")
+    return " ".join("".join(kept).split())[:LONGEST_NICKNAME].strip() or "student"
+
+
+@dataclass(eq=False)
+class Student:
+    number: int
+    nickname: str
+    pin: str = field(default_factory=new_pin)
+    """Proves, on reconnecting, that the seat is theirs. Empty once the teacher has unlocked it."""
+    pin_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    terminal: Terminal | None = None
+    left_at: float = field(default_factory=time.monotonic)
+    removed: bool = False
+    requests: int = 0
+    match: "ClassMatch | None" = None
+    seat: str = ""
+    guess: str = ""
+    keypad: Keypad = field(default_factory=Keypad)
+    reading_rules: bool = False
+
+    @property
+    def label(self) -> str:
+        """How the data names them."""
+        return f"student {self.number}"
+
+    @property
+    def person(self) -> Person | None:
+        player = self.match.players[self.seat] if self.match else None
+        return player if isinstance(player, Person) else None
+
+    @property
+    def deciding(self) -> bool:
+        return self.person is not None and self.person.turn is not None

@@ -1,0 +1,160 @@
+"""What a student sees, as lines. In a blind match nothing here depends on who the partner is."""
+
+import math
+import time
+from collections.abc import Callable
+
+from rich.text import Text
+
+from labconsole.classroom.activity import Activity
+from labconsole.classroom.match import ClassMatch
+from labconsole.classroom.reveal import own_result, results_panels
+from labconsole.classroom.room import Room
+from labconsole.classroom.student import Student
+from labconsole.record.events import Prompt
+from labconsole.record.record import Record
+from labconsole.results.cell import CellResult
+from labconsole.text import one_line
+from labconsole.views import dashboard, layout, match_panels
+from labconsole.views.move import move_lines
+from labconsole.views.panel import Panel, Scene
+from labconsole.views.transcript_lines import entry_lines
+
+_SHARED_SECONDS = 0.4
+_PANEL = 38
+_PARTNERS = {
+    "model": "You are playing the model.",
+    "classmate": "You are playing a classmate.",
+    "blind": "Your partner is either a classmate or the model. Afterwards you guess which.",
+}
+
+
+class View:
+    def __init__(self, room: Room) -> None:
+        self._room = room
+        self._shared: dict[tuple[object, ...], tuple[float, list[Text]]] = {}
+
+    def state(self, student: Student) -> object:
+        """Cheap, and changes whenever the student's screen might."""
+        room, match = self._room, student.match
+        shared = room.watched or self._showing_results(student)
+        return (
+            room.activity,
+            match and (match, len(match.moves), match.step, match.over, _seconds_left(match)),
+            (student.deciding, student.guess, student.reading_rules, student.keypad.typed, student.keypad.refusal),
+            shared and (room.watched, int(time.monotonic() / _SHARED_SECONDS)),
+        )
+
+    def _showing_results(self, student: Student) -> bool:
+        activity = self._room.activity
+        finished = student.match is not None and student.match.over
+        return activity is not None and (activity.revealed or (self._room.settings.headless and finished))
+
+    def lines(self, student: Student, width: int, height: int) -> list[Text]:
+        body, controls = self._body(student, width - 2, height - 3)
+        controls = layout.folded(controls, width - 2)
+        room_for = max(0, height - 3 - len(controls) - bool(controls))
+        if len(body) > room_for:
+            body = [line for line in body if line.plain][-room_for:]
+        keys = "r rules · " * bool(student.match and not student.match.over) + f"q leave · to come back you need your PIN, {student.pin}"
+        padding = [Text()] * (height - 3 - len(body) - len(controls))
+        inside = [Text(), *body, *padding, *controls, Text(keys, "dim")]
+        return [header(f"{student.nickname} · PIN {student.pin}", width), *(Text.assemble(" ", line) for line in inside)]
+
+    def _body(self, student: Student, width: int, height: int) -> tuple[list[Text], list[Text]]:
+        room, activity, match = self._room, self._room.activity, student.match
+        if room.watched:
+            return self._cached(("watch", room.watched, width, height), lambda: _broadcast(room, width, height)), []
+        if activity and self._showing_results(student):
+            said = layout.wrapped(own_result(student, True), width, "bold")
+            again = room.settings.headless and match is not None
+            allowed = student.requests < room.settings.max_requests
+            controls = [Text("Enter plays again." if allowed else "You have used your share of the model.")] * again
+            return [*said, Text(), *self._cached(("results", activity, width), lambda: _results(activity, width))], controls
+        if activity is None or match is None:
+            waiting = "You have used your share of the model." if activity and not activity.timed and not activity.closed else "The teacher will start the next activity soon."
+            return layout.wrapped(f"Welcome, {student.nickname}. You are in.\n\n{waiting}\n\nNote your PIN. If your connection drops, it gets your seat back.", width), []
+        if not match.over:
+            return self._in_play(student, match, width)
+        body = [*layout.wrapped(own_result(student, False), width, "bold"), Text(), *_own_panel(student, match, width)]
+        if activity.may_guess(student):
+            options = Text.assemble((" 1 ", "bold reverse"), " A classmate   ", (" 2 ", "bold reverse"), " The model")
+            return body, [Text("Who was your partner?", "bold"), options]
+        return body, [Text(f"{f'You guessed: {student.guess}. ' * bool(student.guess)}Waiting for the teacher to reveal the results.")]
+
+    def _in_play(self, student: Student, match: ClassMatch, width: int) -> tuple[list[Text], list[Text]]:
+        prompts = [event for event in match.events if isinstance(event, Prompt) and event.seat == student.seat]
+        person, mode = student.person, match.activity.mode
+        simulated = mode == "model" and self._room.model.kind != "model"
+        partner = "You are playing a simulated player, not a language model." if simulated else _PARTNERS.get(mode, "")
+        body = layout.wrapped(partner, width, "cyan") if partner else []
+        opening = student.reading_rules or len(prompts) == 1
+        if prompts and (student.deciding or opening):
+            body += layout.wrapped(prompts[0 if student.reading_rules else -1].text, width)
+        if match.moves and not student.reading_rules and not (opening and student.deciding):
+            body = body[: bool(partner)] if opening else body
+            body += [Text(), *_own_panel(student, match, width)]
+        if person is None or person.turn is None:
+            return body, [Text("Waiting for the other players…", "yellow")]
+        left = _seconds_left(match)
+        clock = [Text(f"{'Under ' * (left > 10)}{left} s left, then a stand-in moves for you.", "yellow")] if left is not None else []
+        return body, [*move_lines(person.turn, student.keypad), *clock]
+
+    def _cached(self, key: tuple[object, ...], build: Callable[[], list[Text]]) -> list[Text]:
+        """What everyone sees is drawn once for each size of terminal."""
+        now = time.monotonic()
+        self._shared = {other: entry for other, entry in self._shared.items() if now - entry[0] < _SHARED_SECONDS}
+        if key not in self._shared:
+            self._shared[key] = (now, build())
+        return self._shared[key][1]
+
+
+def header(right: str, width: int) -> Text:
+    name = Text.assemble((" labconsole ", "bold reverse cyan"), " classroom")
+    return Text.assemble(name, " " * max(1, width - len(name) - Text(right).cell_len - 1), (right, "bold"))
+
+
+def _seconds_left(match: ClassMatch) -> int | None:
+    """In steps of ten until the last ten, so that a waiting screen stays quiet."""
+    if match.deadline is None or match.over:
+        return None
+    left = max(0, math.ceil(match.deadline - time.monotonic()))
+    return left if left <= 10 else math.ceil(left / 10) * 10
+
+
+def _own_panel(student: Student, match: ClassMatch, width: int) -> list[Text]:
+    saved = match.run.record(match.cell.number, match.subject)
+    assert saved
+    # The match's own moves, which gain a partner's only once the step has closed for everyone.
+    record = Record(match.subject, moves=match.moves, paid=saved.paid, ccei=saved.ccei)
+    width = min(width, 56)
+    scene = Scene(CellResult(match.run, match.cell, records=[]), record, width - layout.FRAME, 4, you=student.seat, called="you")
+    panel = match_panels.rolling_ccei(scene) if match.over else None
+    panel = panel or (match_panels.rounds(scene) if record.paid or match.cell.rounds > 1 else None)
+    return layout.boxed(panel, width) if panel else []
+
+
+def _side_by_side(panels: list[tuple[str, Panel]], width: int, height: int, across: int) -> list[Text]:
+    return next((lines for _, lines in layout.pages(panels, width // across, height, across)), [])
+
+
+def _results(activity: Activity, width: int) -> list[Text]:
+    across = 2 if width >= 2 * _PANEL else 1
+    return _side_by_side(results_panels(activity, min(width, 110) // across - layout.FRAME, 6), min(width, 110), 18, across)
+
+
+def _broadcast(room: Room, width: int, height: int) -> list[Text]:
+    following = room.watched
+    assert following
+    talk = width - _PANEL - 1 if width > 2 * _PANEL - 4 else width
+    entries = [*following.entries()[-height:], *following.arriving()]
+    left = [line for entry in entries for line in entry_lines(entry, talk)][1 - height :]
+    scene = following.scene(_PANEL - layout.FRAME, 5)
+    scene.you_are = "teacher"
+    right = _side_by_side(dashboard.panels(scene), _PANEL, height - 1, 1)[: height - 1] if talk < width else []
+    rows = [Text(one_line(f"Watching: {following.cell.game} · {scene.result.who}", width), "bold cyan")]
+    for row in range(max(len(left), len(right))):
+        line = left[row].copy() if row < len(left) else Text()
+        line.truncate(talk + 1, pad=True)
+        rows.append(Text.assemble(line, right[row] if row < len(right) else ""))
+    return rows
