@@ -27,7 +27,19 @@ from labconsole.results import summary as summaries
 from labconsole.results.measure import measure_of
 from labconsole.store.database import Database
 
-__all__ = ["UserError", "analyze", "ccei", "compare", "decisions", "garp_violations", "measures", "runs", "sample_size", "summary", "turing_test"]
+__all__ = [
+    "UserError",
+    "analyze",
+    "ccei",
+    "compare",
+    "decisions",
+    "garp_violations",
+    "measures",
+    "runs",
+    "sample_size",
+    "summary",
+    "turing_test",
+]
 
 File = str | PathLike[str]
 
@@ -90,7 +102,9 @@ def turing_test(choices: Iterable[float | str], game: str, **settings: Any) -> d
 def _observations(prices: ArrayLike, bundles: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     p, x = np.asarray(prices, dtype=float), np.asarray(bundles, dtype=float)
     if p.ndim != 2 or p.shape != x.shape or not p.size or not np.isfinite([p, x]).all() or p.min() <= 0 or x.min() < 0:
-        raise UserError("Give positive prices and non-negative bundles, both with one row a round and one column a good.")
+        raise UserError(
+            "Give positive prices and non-negative bundles, both with one row a round and one column a good."
+        )
     return p, x
 
 

@@ -17,8 +17,7 @@ def trait_scores(ratings: Mapping[str, float]) -> dict[str, float]:
     """Scores from 10 to 50, for each trait whose ten items are all rated."""
     return {
         trait: sum(
-            6 - ratings[f"{trait}{item}"] if item in reverse else ratings[f"{trait}{item}"]
-            for item in range(1, 11)
+            6 - ratings[f"{trait}{item}"] if item in reverse else ratings[f"{trait}{item}"] for item in range(1, 11)
         )
         for trait, reverse in _REVERSED.items()
         if all(f"{trait}{item}" in ratings for item in range(1, 11))

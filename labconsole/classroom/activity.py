@@ -18,7 +18,7 @@ MODES: dict[Mode, str] = {
     "alone": "everyone answers, beside the model and the published humans",
     "model": "everyone plays against the model",
     "classmate": "everyone plays a classmate",
-    "blind": "a classmate or the model? Play, then guess",
+    "blind": "everyone plays a classmate or the model, and guesses which",
 }
 _MODEL_SUBJECTS = 10
 _BLIND_PAUSE = (0.4, 1.4)
@@ -103,7 +103,7 @@ class Activity:
             ending.reason = str(error)
             self.room.report(str(error))
         finally:
-            match.over = True
+            match.over, match.abandoned = True, ending.status == "dropped"
             match.emit(ending)
             match.run.close(match.cell.number, match.subject)
             self._release_if_all_arrived()
@@ -130,7 +130,11 @@ class Activity:
         match = student.match
         if match and self.may_guess(student):
             student.guess = guess
-            match.run.append(match.cell.number, match.subject, ev.Note("guess", f"{guess} {match.partner_of(student.seat)}", student.seat))
+            match.run.append(
+                match.cell.number,
+                match.subject,
+                ev.Note("guess", f"{guess} {match.partner_of(student.seat)}", student.seat),
+            )
             self.room.save()
 
     async def close_round(self) -> None:

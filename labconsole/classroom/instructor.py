@@ -40,7 +40,7 @@ class ClassScreen(Page):
         "answered, and reveal the results on every screen. The class is saved as it goes, as a run like any other."
     )
     DEFAULT_CSS = """
-    ClassScreen #join { height: auto; border: round $accent; content-align: center middle; text-align: center; border-title-style: bold; }
+    ClassScreen #join { height: auto; border: round $accent; text-align: center; border-title-style: bold; }
     ClassScreen #roster { width: 2fr; }
     ClassScreen Panels { width: 3fr; height: 1fr; }
     """
@@ -74,7 +74,13 @@ class ClassScreen(Page):
     def on_mount(self) -> None:
         join = self.query_one("#join", Static)
         join.border_title, join.border_subtitle = "Join from any terminal", self._door.key.get_fingerprint()
-        join.update(Text.assemble((literal(self._door.command), "bold"), "     password: ", (f" {literal(self._door.code)} ", "bold reverse")))
+        join.update(
+            Text.assemble(
+                (literal(self._door.command), "bold"),
+                "     password: ",
+                (f" {literal(self._door.code)} ", "bold reverse"),
+            )
+        )
         self.set_interval(0.25, self._draw)
         self.call_after_refresh(self._draw)
 
@@ -82,13 +88,15 @@ class ClassScreen(Page):
         activity = self._room.activity
         if student.terminal is None:
             return "○", "dim"
-        if activity is None or student.match is None:
+        if activity is None or student.match is None or student.match.abandoned:
             return "·", ""
         return ("…", "yellow") if student.deciding or activity.may_guess(student) else ("✓", "green")
 
     def _draw(self) -> None:
         room, activity = self._room, self._room.activity
-        students = [(student.nickname, *self._state(student)) for student in room.students.values() if not student.removed]
+        students = [
+            (student.nickname, *self._state(student)) for student in room.students.values() if not student.removed
+        ]
         state = (students, room.run.version, room.notice, room.locked, activity and activity.revealed, self.size)
         if not self.is_current or state == self._drawn:
             return
@@ -105,14 +113,20 @@ class ClassScreen(Page):
         panels.set_panels(revealed or [("Now", self._progress(activity, [mark for _, mark, _ in students]))])
         simulated = " (simulated)" * (room.model.kind != "model")
         self.query_one(TopBar).show(f"Class · {room.model.label}{simulated}", f"run {room.run.id}", "saved")
-        local_only = "Only this machine can join. For a real class, restart with --host 0.0.0.0." * (room.settings.host in ("127.0.0.1", "localhost", "::1"))
+        local_only = "Only this machine can join. For a real class, restart with --host 0.0.0.0." * (
+            room.settings.host in ("127.0.0.1", "localhost", "::1")
+        )
         self.query_one(".status", Static).update(Text(literal(room.notice or local_only), "yellow"))
         self.update_keys()
 
     def _progress(self, activity: Activity | None, marks: list[str]) -> Panel:
         if activity is None:
             return Panel("No activity yet", [Text("Press a to start one, or w to show everyone a run of your own.")])
-        lines = [Text(MODES[activity.mode].capitalize() + "."), Text(), Text(f"{marks.count('✓')} of {marks.count('✓') + marks.count('…')} have answered", "bold")]
+        lines = [
+            Text(f"Now {MODES[activity.mode]}."),
+            Text(),
+            Text(f"{marks.count('✓')} of {marks.count('✓') + marks.count('…')} have answered", "bold"),
+        ]
         if (playing := activity.playing) and playing[0].cell.rounds > 1:
             lines.append(Text(f"Round {min(match.round for match in playing)} of {playing[0].cell.rounds}"))
         if own := [match for match in activity.matches if not match.students]:
@@ -150,7 +164,10 @@ class ClassScreen(Page):
         self.app.push_screen(OwnRunSetup())
 
     def _student(self, title: str) -> Awaitable[str | None]:
-        return self.pick(title, [Choice(s.nickname, "" if s.terminal else "away") for s in self._room.students.values() if not s.removed])
+        return self.pick(
+            title,
+            [Choice(s.nickname, "" if s.terminal else "away") for s in self._room.students.values() if not s.removed],
+        )
 
     def action_remove(self) -> None:
         async def remove() -> None:
@@ -177,9 +194,16 @@ class ClassScreen(Page):
             assert self._room.activity
             game, run = self._room.activity.game, self._room.run
             people = register_humans(run, game, who or "students in a class", f"run {run.id}")[1]
-            self.notify(f"{game} is now compared with these {people} people. Undo: labconsole humans unregister {game}", markup=False)
+            self.notify(
+                f"{game} is now compared with these {people} people. Undo: labconsole humans unregister {game}",
+                markup=False,
+            )
 
-        self.flow(self.ask("Make this class the human baseline", "Who are they, in a few words?", "students in a class", register))
+        self.flow(
+            self.ask(
+                "Make this class the human baseline", "Who are they, in a few words?", "students in a class", register
+            )
+        )
 
     def action_export(self) -> None:
         self.flow(export_run(self, self._room.run, False))

@@ -30,7 +30,7 @@ class ClassMatch(Match):
         self.activity, self.students = activity, students
         self.deadline: float | None = None
         self.stood_in: set[str] = set()
-        self.over = False
+        self.over = self.abandoned = False
         for seat, student in students.items():
             person = players[seat] = Person()
             person.label = student.label

@@ -35,7 +35,11 @@ def results_panels(activity: Activity, width: int, height: int) -> list[tuple[st
     else:
         own.sample = _first_moves(activity, own, True)
         scene.beside = (name, _first_moves(activity, own, False))
-    shown = {"Guesses": _accuracy(results, width), "Choices": cell_panels.decisions(scene), "Traits": cell_panels.traits(scene)}
+    shown = {
+        "Guesses": _accuracy(results, width),
+        "Choices": cell_panels.decisions(scene),
+        "Traits": cell_panels.traits(scene),
+    }
     if activity.mode == "alone":
         scene.result, scene.called = results[1], name
         shown["Turing"] = cell_panels.turing(scene)
@@ -47,10 +51,14 @@ def _accuracy(results: list[CellResult], width: int) -> Panel | None:
     if found is None:
         return None
     rows = (("class", found.right / found.n, drawing.SUBJECT), ("chance", 0.5, drawing.HUMAN))
-    lines = [Text.assemble(f"{name:<7}", drawing.bar(share, width - 12, ink), f" {share:.0%}") for name, share, ink in rows]
+    lines = [
+        Text.assemble(f"{name:<7}", drawing.bar(share, width - 12, ink), f" {share:.0%}") for name, share, ink in rows
+    ]
     lines += [Text(f"Had a {kind}: {right} of {n} right") for kind, (right, n) in found.by_partner.items()]
     verdict = "differs from" if found.p is not None and found.p < 0.05 else "could be"
-    return Panel(f"{found.right} of {found.n} guessed right", lines, f"That {verdict} chance: p = {text.p_value(found.p)}.")
+    return Panel(
+        f"{found.right} of {found.n} guessed right", lines, f"That {verdict} chance: p = {text.p_value(found.p)}."
+    )
 
 
 def own_result(student: Student, revealed: bool) -> str:
@@ -63,11 +71,21 @@ def own_result(student: Student, revealed: bool) -> str:
     if revealed and match.activity.mode == "blind":
         truth = match.partner_of(student.seat)
         model = "the model" if match.activity.room.model.kind == "model" else "a simulated player, not a language model"
-        partner = {"model": model, "classmate": "a classmate", "stand-in": "partly a stand-in, so your guess does not count"}[truth]
-        outcome = "" if truth == "stand-in" or not student.guess else f" You guessed {'right' if student.guess == truth else 'wrong'}."
+        partner = {
+            "model": model,
+            "classmate": "a classmate",
+            "stand-in": "partly a stand-in, so your guess does not count",
+        }[truth]
+        outcome = (
+            ""
+            if truth == "stand-in" or not student.guess
+            else f" You guessed {'right' if student.guess == truth else 'wrong'}."
+        )
         return f"Your partner was {partner}.{outcome}"
     if record.ccei:
         return f"Your CCEI is {record.ccei[-1]:.3f}. At 1, one set of preferences explains all your choices."
     own = record.of(student.seat)
     chose = f"You chose {text.number(own[0].value)}. " if len(own) == 1 and not isinstance(own[0].value, str) else ""
-    return chose + (f"You earned {text.money(record.total(student.seat))}." if record.paid else "") or "You have finished."
+    return (
+        chose + (f"You earned {text.money(record.total(student.seat))}." if record.paid else "") or "You have finished."
+    )

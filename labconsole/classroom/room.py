@@ -33,7 +33,9 @@ _BETWEEN_REPAINTS = 0.004
 
 
 class Room:
-    def __init__(self, settings: Settings, catalog: Catalog, database: Database, pool: Pool, tell: Callable[[str], None]) -> None:
+    def __init__(
+        self, settings: Settings, catalog: Catalog, database: Database, pool: Pool, tell: Callable[[str], None]
+    ) -> None:
         self.settings, self.catalog, self.tell = settings, catalog, tell
         own = self._plan(settings.game, subject="model")
         for endpoint in own.endpoints.values():
@@ -41,7 +43,9 @@ class Room:
         supply_statements(own, tell)
         self.model = own.cells[0].players[own.cells[0].seat]
         usual = min((endpoint.concurrency or _CLASS_CONCURRENCY for endpoint in own.endpoints.values()), default=1)
-        plan = structs.replace(own, title="Class", origin="class", cells=[], concurrency=settings.changes.concurrency or usual)
+        plan = structs.replace(
+            own, title="Class", origin="class", cells=[], concurrency=settings.changes.concurrency or usual
+        )
         self.run = Run.create(database, plan)
         self.control = Control(self.run)
         self.seating = Seating(self.run, pool, self.control)
@@ -73,7 +77,9 @@ class Room:
     def _plan(self, game: str, subject: str = "", partner: str = "", seat: str = "") -> Plan:
         changes = self.settings.changes
         own = changes.conditions if game == self.settings.game else {}
-        scope, design, _ = first_cell(self.catalog, game, structs.replace(changes, conditions={"greeting": "off"} | own))
+        scope, design, _ = first_cell(
+            self.catalog, game, structs.replace(changes, conditions={"greeting": "off"} | own)
+        )
         design.seed = changes.seed if changes.seed is not None else seeds.fresh_seed()
         design.conditions |= {"seat": seat} if seat else {}
         plan = make_plan(scope, design, self.settings.server)
@@ -84,7 +90,9 @@ class Room:
         model, seats = cell.players[cell.seat], cell.rules.seats(cell.staked)
         others = dict.fromkeys(seats, model if partner == "model" else STUDENTS) if partner else cell.players
         named = {"partner": model.label if partner == "model" else partner} if partner else {}
-        plan.cells[0] = structs.replace(cell, players=others | {cell.seat: STUDENTS}, conditions=cell.conditions | named)
+        plan.cells[0] = structs.replace(
+            cell, players=others | {cell.seat: STUDENTS}, conditions=cell.conditions | named
+        )
         return plan
 
     def modes(self, game: str) -> list[Mode]:
@@ -96,9 +104,13 @@ class Room:
     def add_cell(self, game: str, mode: Mode, subject: str = "", partner: str = "", seat: str = "") -> Cell:
         made, plan = self._plan(game, subject, partner, seat), self.run.plan
         supply_statements(made, self.tell)
-        changes = {"activity": f"{self._activities} {mode}"} | {key: made.cells[0].conditions[key] for key, given in (("partner", partner), ("seat", seat)) if given}
+        changes = {"activity": f"{self._activities} {mode}"} | {
+            key: made.cells[0].conditions[key] for key, given in (("partner", partner), ("seat", seat)) if given
+        }
         number = len(plan.cells) + 1
-        plan.cells.append(structs.replace(made.cells[0], number=number, target=0, key=f"class {number}", changes=changes))
+        plan.cells.append(
+            structs.replace(made.cells[0], number=number, target=0, key=f"class {number}", changes=changes)
+        )
         plan.games |= made.games
         plan.personas |= made.personas
         self.run.save_plan()

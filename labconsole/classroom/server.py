@@ -71,8 +71,10 @@ class Door:
                 backlog=256,
             )
         except (OSError, UnicodeError) as error:
-            cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
-            raise UserError(f"Cannot listen on {host}, port {self.port}: {cause}. Choose another --port or --host.") from None
+            cause = getattr(error, "strerror", None) or error
+            raise UserError(
+                f"Cannot listen on {host}, port {self.port}: {cause}. Choose another --port or --host."
+            ) from None
         self.port = self._listener.get_port() or self._listener.sockets[0].getsockname()[1]
 
     @property

@@ -17,7 +17,9 @@ from labconsole.store.locks import driving
 
 
 @asynccontextmanager
-async def open_class(settings: Settings, catalog: Catalog, database: Database, pool: Pool, tell: Callable[[str], None]) -> AsyncIterator[Door]:
+async def open_class(
+    settings: Settings, catalog: Catalog, database: Database, pool: Pool, tell: Callable[[str], None]
+) -> AsyncIterator[Door]:
     if settings.code is not None and not settings.code.strip():
         raise UserError("The code cannot be empty. Leave --code out for a random one.")
     room = Room(settings, catalog, database, pool, tell)

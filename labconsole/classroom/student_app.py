@@ -47,7 +47,9 @@ class Board(Screen[None], inherit_bindings=False):
 class StudentApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, room: Room, view: View, student: Student, proven: bool, size: tuple[int, int], send: Callable[[str], None]) -> None:
+    def __init__(
+        self, room: Room, view: View, student: Student, proven: bool, size: tuple[int, int], send: Callable[[str], None]
+    ) -> None:
         super().__init__(driver_class=ChannelDriver, ansi_color=True)
         # Textual would redirect the whole process's output to each app in turn.
         self._capture_stdout, self._capture_stderr = sys.stdout, sys.stderr  # type: ignore[assignment]
@@ -81,11 +83,16 @@ class StudentApp(App[None], inherit_bindings=False):
             return False
         with self._context():
             try:
-                state = (self.terminal_size, self._view.state(self._student) if self._proven else (self._pin, self._wrong_pins, self._checking))
+                state = (
+                    self.terminal_size,
+                    self._view.state(self._student) if self._proven else (self._pin, self._wrong_pins, self._checking),
+                )
                 if state == self._shown:
                     return False
                 self._shown = state
-                return self._board.show(self._view.lines(self._student, *self.terminal_size) if self._proven else self._pin_lines())
+                return self._board.show(
+                    self._view.lines(self._student, *self.terminal_size) if self._proven else self._pin_lines()
+                )
             except Exception as error:  # One broken screen must not stop the loop that draws everyone's.
                 self._handle_exception(error)
                 return False
@@ -97,9 +104,12 @@ class StudentApp(App[None], inherit_bindings=False):
     def _pin_lines(self) -> list[Text]:
         width = self.terminal_size[0]
         said = (
-            f"\nThe nickname {self._student.nickname} is taken.\n\nIf the seat is yours, type its {PIN_DIGITS}-digit PIN and press "
-            f"Enter; if you have lost it, ask the teacher to unlock the seat. Otherwise press q and join under another name.\n\n"
-            f"PIN: {'•' * len(self._pin)}█\n{'Checking…' if self._checking else 'That is not the PIN.' * bool(self._wrong_pins)}"
+            f"\nThe nickname {self._student.nickname} is taken.\n\nIf the seat is yours, "
+            f"type its {PIN_DIGITS}-digit PIN and press "
+            f"Enter; if you have lost it, ask the teacher to unlock the seat. "
+            f"Otherwise press q and join under another name.\n\n"
+            f"PIN: "
+            f"{'•' * len(self._pin)}█\n{'Checking…' if self._checking else 'That is not the PIN.' * bool(self._wrong_pins)}"
         )
         return [header("", width), *(Text.assemble(" ", line) for line in wrapped(said, width - 2))]
 

@@ -56,10 +56,16 @@ class View:
         room_for = max(0, height - 3 - len(controls) - bool(controls))
         if len(body) > room_for:
             body = [line for line in body if line.plain][-room_for:]
-        keys = "r rules · " * bool(student.match and not student.match.over) + f"q leave · to come back you need your PIN, {student.pin}"
+        keys = (
+            "r rules · " * bool(student.match and not student.match.over)
+            + f"q leave · to come back you need your PIN, {student.pin}"
+        )
         padding = [Text()] * (height - 3 - len(body) - len(controls))
         inside = [Text(), *body, *padding, *controls, Text(keys, "dim")]
-        return [header(f"{student.nickname} · PIN {student.pin}", width), *(Text.assemble(" ", line) for line in inside)]
+        return [
+            header(f"{student.nickname} · PIN {student.pin}", width),
+            *(Text.assemble(" ", line) for line in inside),
+        ]
 
     def _body(self, student: Student, width: int, height: int) -> tuple[list[Text], list[Text]]:
         room, activity, match = self._room, self._room.activity, student.match
@@ -70,17 +76,36 @@ class View:
             again = room.settings.headless and match is not None
             allowed = student.requests < room.settings.max_requests
             controls = [Text("Enter plays again." if allowed else "You have used your share of the model.")] * again
-            return [*said, Text(), *self._cached(("results", activity, width), lambda: _results(activity, width))], controls
+            return [
+                *said,
+                Text(),
+                *self._cached(("results", activity, width), lambda: _results(activity, width)),
+            ], controls
         if activity is None or match is None:
-            waiting = "You have used your share of the model." if activity and not activity.timed and not activity.closed else "The teacher will start the next activity soon."
-            return layout.wrapped(f"Welcome, {student.nickname}. You are in.\n\n{waiting}\n\nNote your PIN. If your connection drops, it gets your seat back.", width), []
+            waiting = (
+                "You have used your share of the model."
+                if activity and not activity.timed and not activity.closed
+                else "The teacher will start the next activity soon."
+            )
+            return layout.wrapped(
+                (
+                    f"Welcome, {student.nickname}. You are in.\n\n{waiting}\n\nNote your PIN. "
+                    f"If your connection drops, it gets your seat back."
+                ),
+                width,
+            ), []
         if not match.over:
             return self._in_play(student, match, width)
         body = [*layout.wrapped(own_result(student, False), width, "bold"), Text(), *_own_panel(student, match, width)]
         if activity.may_guess(student):
             options = Text.assemble((" 1 ", "bold reverse"), " A classmate   ", (" 2 ", "bold reverse"), " The model")
             return body, [Text("Who was your partner?", "bold"), options]
-        return body, [Text(f"{f'You guessed: {student.guess}. ' * bool(student.guess)}Waiting for the teacher to reveal the results.")]
+        return body, [
+            Text(
+                f"{f'You guessed: {student.guess}. ' * bool(student.guess)}Waiting "
+                f"for the teacher to reveal the results."
+            )
+        ]
 
     def _in_play(self, student: Student, match: ClassMatch, width: int) -> tuple[list[Text], list[Text]]:
         prompts = [event for event in match.events if isinstance(event, Prompt) and event.seat == student.seat]
@@ -97,7 +122,11 @@ class View:
         if person is None or person.turn is None:
             return body, [Text("Waiting for the other players…", "yellow")]
         left = _seconds_left(match)
-        clock = [Text(f"{'Under ' * (left > 10)}{left} s left, then a stand-in moves for you.", "yellow")] if left is not None else []
+        clock = (
+            [Text(f"{'Under ' * (left > 10)}{left} s left, then a stand-in moves for you.", "yellow")]
+            if left is not None
+            else []
+        )
         return body, [*move_lines(person.turn, student.keypad), *clock]
 
     def _cached(self, key: tuple[object, ...], build: Callable[[], list[Text]]) -> list[Text]:
@@ -128,7 +157,9 @@ def _own_panel(student: Student, match: ClassMatch, width: int) -> list[Text]:
     # The match's own moves, which gain a partner's only once the step has closed for everyone.
     record = Record(match.subject, moves=match.moves, paid=saved.paid, ccei=saved.ccei)
     width = min(width, 56)
-    scene = Scene(CellResult(match.run, match.cell, records=[]), record, width - layout.FRAME, 4, you=student.seat, called="you")
+    scene = Scene(
+        CellResult(match.run, match.cell, records=[]), record, width - layout.FRAME, 4, you=student.seat, called="you"
+    )
     panel = match_panels.rolling_ccei(scene) if match.over else None
     panel = panel or (match_panels.rounds(scene) if record.paid or match.cell.rounds > 1 else None)
     return layout.boxed(panel, width) if panel else []
@@ -140,7 +171,9 @@ def _side_by_side(panels: list[tuple[str, Panel]], width: int, height: int, acro
 
 def _results(activity: Activity, width: int) -> list[Text]:
     across = 2 if width >= 2 * _PANEL else 1
-    return _side_by_side(results_panels(activity, min(width, 110) // across - layout.FRAME, 6), min(width, 110), 18, across)
+    return _side_by_side(
+        results_panels(activity, min(width, 110) // across - layout.FRAME, 6), min(width, 110), 18, across
+    )
 
 
 def _broadcast(room: Room, width: int, height: int) -> list[Text]:

@@ -15,7 +15,9 @@ from labconsole.text import literal
 DONE, STOPPED_SHORT, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(__version__, prog_name="labconsole")
 @options.design
 @options.server
@@ -26,7 +28,9 @@ def labconsole(context: click.Context, /, **flags: object) -> None:
     if context.invoked_subcommand is None:
         console.open_setup(flags)
     elif any(value not in (None, ()) for name, value in flags.items() if name != "db"):
-        raise UserError(f"Put the options after the command, as in `labconsole {context.invoked_subcommand} … --model local`.")
+        raise UserError(
+            f"Put the options after the command, as in `labconsole {context.invoked_subcommand} … --model local`."
+        )
 
 
 for _module in (console, running, data, listings):

@@ -65,9 +65,18 @@ def open_(run: str, **flags: Any) -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=2222, show_default=True)
 @click.option("--code", help="The SSH password; random if not given. The user name is a nickname.")
 @click.option("--headless", is_flag=True, help="No instructor screen: students play at their own pace.")
-@click.option("--timer", type=options.POSITIVE, default=60, show_default=True, metavar="SECONDS", help="For each move, before a stand-in makes it.")
+@click.option(
+    "--timer",
+    type=options.POSITIVE,
+    default=60,
+    show_default=True,
+    metavar="SECONDS",
+    help="For each move, before a stand-in makes it.",
+)
 @click.option("--max-students", type=click.IntRange(1, 1000), default=200, show_default=True)
-@click.option("--max-requests", type=options.COUNT, default=100, show_default=True, help="Model requests for each student.")
+@click.option(
+    "--max-requests", type=options.COUNT, default=100, show_default=True, help="Model requests for each student."
+)
 @options.settings
 @options.seed
 @options.concurrency

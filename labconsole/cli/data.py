@@ -28,7 +28,9 @@ intervened_option = click.option("--include-intervened", is_flag=True, help="Cou
 @intervened_option
 @options.database
 @options.as_json
-def report(run: str, html: Path | None, figures: Path | None, include_intervened: bool, as_json: bool, **flags: Any) -> None:
+def report(
+    run: str, html: Path | None, figures: Path | None, include_intervened: bool, as_json: bool, **flags: Any
+) -> None:
     """Print a run's results. RUN is an id or `last`."""
     from labconsole.engine.run import Run
     from labconsole.results.cell import cell_results
@@ -55,7 +57,12 @@ def _not_the_database(path: Path, flags: options.Flags) -> Path:
 
 @click.command()
 @click.argument("run")
-@click.option("--format", "form", metavar="FORMAT", help="csv, jsonl, dta (Stata), md or toml (the preset). By default from --out, else csv.")
+@click.option(
+    "--format",
+    "form",
+    metavar="FORMAT",
+    help="csv, jsonl, dta (Stata), md or toml (the preset). By default from --out, else csv.",
+)
 @click.option("--out", type=options.PATH, metavar="FILE", help="In place of standard output.")
 @click.option("--nicknames", is_flag=True, help="Include a class's nicknames.")
 @options.database
@@ -160,7 +167,10 @@ def register(file: Path | None, game: str, run: str | None, who: str, treatment:
         raise UserError("Give either a FILE or --run RUN.")
     data = _table(file, game, flags) if file else Run(options.open_database(flags), run or "")
     path, people = register_humans(data, game, who, file.name if file else f"run {data.id}", treatment)
-    for note in (*data.notes, f"{game} is now compared with these {people:,} people ({path}). Undo: labconsole humans unregister {game}"):
+    for note in (
+        *data.notes,
+        f"{game} is now compared with these {people:,} people ({path}). Undo: labconsole humans unregister {game}",
+    ):
         tell(note)
 
 

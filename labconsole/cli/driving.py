@@ -27,7 +27,11 @@ def drive(run: Run, as_json: bool) -> int:
         print_results(run, as_json, brief=True)
     if run.status == "complete":
         return 0
-    tell(f"Run {run.id} stopped. {run.reason} {resume}" if run.status == "stopped" else f"Run {run.id} was interrupted. {resume}")
+    tell(
+        f"Run {run.id} stopped. {run.reason} {resume}"
+        if run.status == "stopped"
+        else f"Run {run.id} was interrupted. {resume}"
+    )
     return 1 if run.status == "stopped" else 130
 
 
@@ -56,7 +60,9 @@ def _spent(runner: Runner) -> str:
 async def _show_bar(runner: Runner) -> None:
     columns = (TextColumn("{task.description}"), BarColumn(20), MofNCompleteColumn(), TimeRemainingColumn())
     detail = TextColumn("{task.fields[detail]}", markup=False)
-    with Progress(*columns, detail, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False) as bar:
+    with Progress(
+        *columns, detail, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
+    ) as bar:
         task, announced = bar.add_task(f"Run {runner.run.id}", total=runner.target, detail=""), ""
         while True:
             # A long notice is printed once, and only its changing end stays on the bar.
@@ -84,4 +90,6 @@ async def _show_lines(runner: Runner) -> None:
 
 
 def _line(runner: Runner, waiting: str) -> str:
-    return " · ".join(filter(None, (f"Run {runner.run.id}: {runner.valid:,}/{runner.target:,} subjects", waiting or _spent(runner))))
+    return " · ".join(
+        filter(None, (f"Run {runner.run.id}: {runner.valid:,}/{runner.target:,} subjects", waiting or _spent(runner)))
+    )

@@ -27,7 +27,14 @@ def runs(as_json: bool, **flags: Any) -> None:
         print_json([asdict(row) | {"status": status} for row, status in found])
         return
     rows = [
-        [str(row.id), time.strftime("%Y-%m-%d %H:%M", time.localtime(row.created)), row.title, row.about, f"{row.valid}/{row.target}", status]
+        [
+            str(row.id),
+            time.strftime("%Y-%m-%d %H:%M", time.localtime(row.created)),
+            row.title,
+            row.about,
+            f"{row.valid}/{row.target}",
+            status,
+        ]
         for row, status in found
     ]
     print_tables([Table(str(database.path), ["run", "started", "title", "of", "valid", "status"], rows)])
@@ -53,7 +60,10 @@ def models(provider: str | None, **flags: Any) -> None:
             raise UserError(f"{provider} has no server to ask. `labconsole models` shows how to name its models.")
         print(literal("\n".join(asyncio.run(list_models(roster.endpoints[label])))))
         return
-    rows = [[choice.value + "NAME" * choice.value.endswith(":"), choice.state, choice.detail] for choice in model_menu(catalog)]
+    rows = [
+        [choice.value + "NAME" * choice.value.endswith(":"), choice.state, choice.detail]
+        for choice in model_menu(catalog)
+    ]
     print_tables([Table("Models", ["--model", "state", "about"], rows)])
 
 
@@ -78,13 +88,22 @@ def list_presets() -> None:
         [key, ", ".join(map(str, choices(key, list(catalog.personas), ("first", "second")))) or "…", condition.summary]
         for key, condition in CONDITIONS.items()
     ]
-    experiments = [[name, preset.design.description or preset.design.title] for name, preset in catalog.experiments.items()]
+    experiments = [
+        [name, preset.design.description or preset.design.title] for name, preset in catalog.experiments.items()
+    ]
     strategies = [[name + f":{rule.argument}" * bool(rule.argument), rule.summary] for name, rule in STRATEGIES.items()]
     print_tables(
         [
-            Table("Games", ["name", "about"], [[name, game.summary or game.title] for name, game in catalog.games.items()]),
+            Table(
+                "Games", ["name", "about"], [[name, game.summary or game.title] for name, game in catalog.games.items()]
+            ),
             Table("Experiments", ["name", "about"], experiments, [f"Your own go in {user_presets()}"]),
-            Table("Conditions", ["--set", "values", "about"], conditions, ["A game's parameters, such as rounds, can be set too."]),
+            Table(
+                "Conditions",
+                ["--set", "values", "about"],
+                conditions,
+                ["A game's parameters, such as rounds, can be set too."],
+            ),
             Table("Strategies", ["--partner", "about"], strategies, ["Also me, humans, same, or any model."]),
         ]
     )

@@ -25,7 +25,7 @@ class _Positive(click.ParamType):
     name = "number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        number = click.FLOAT.convert(str(value).removeprefix("$"), param, ctx)
+        number = click.FLOAT(str(value).removeprefix("$"), param, ctx) or 0
         return number if 0 < number < math.inf else self.fail(f"{value} is not a number above zero.", param, ctx)
 
 
@@ -45,12 +45,18 @@ def _all(*decorators: Callable[..., Any]) -> Callable[..., Any]:
 
 database = click.option("--db", type=PATH, metavar="PATH", help="The SQLite file. Also LABCONSOLE_DB.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON, alone on standard output.")
-settings = click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="A condition. KEY=a,b makes a cell for each.")
-seed = click.option("--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="S", help="The run's seed; random if not given.")
+settings = click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="A condition. KEY=a,b makes a cell for each."
+)
+seed = click.option(
+    "--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="S", help="The run's seed; random if not given."
+)
 concurrency = click.option("--concurrency", type=click.IntRange(1, 1024), metavar="C", help="Requests in flight.")
 server = _all(
     click.option("--base-url", metavar="URL", help="Any OpenAI-compatible server; --model is then its model name."),
-    click.option("--api-key-env", metavar="VAR", help="The variable that holds the key. Without it none goes to --base-url."),
+    click.option(
+        "--api-key-env", metavar="VAR", help="The variable that holds the key. Without it none goes to --base-url."
+    ),
     click.option("--timeout", type=POSITIVE, metavar="SECONDS", help="The deadline for one request (300)."),
 )
 caps = _all(
@@ -58,8 +64,20 @@ caps = _all(
     click.option("--max-tokens", type=COUNT, metavar="N", help="Stop, resumably, after this many tokens in all."),
 )
 design = _all(
-    click.option("--model", "models", multiple=True, metavar="M", help="A preset, PROVIDER:NAME, local or sim:random. Repeat it for several."),
-    click.option("--partner", "partners", multiple=True, metavar="P", help="me, a strategy, sequence:pull,push, humans or a model."),
+    click.option(
+        "--model",
+        "models",
+        multiple=True,
+        metavar="M",
+        help="A preset, PROVIDER:NAME, local or sim:random. Repeat it for several.",
+    ),
+    click.option(
+        "--partner",
+        "partners",
+        multiple=True,
+        metavar="P",
+        help="me, a strategy, sequence:pull,push, humans or a model.",
+    ),
     settings,
     click.option("-n", type=COUNT, metavar="N", help="Valid subjects per cell."),
     seed,
@@ -122,7 +140,9 @@ def require_chosen_model(catalog: "Catalog", what: str, changes: "Design") -> No
     preset = catalog.open(what)[1]
     chosen = changes.models or preset.models or (preset.block and all(block.models for block in preset.block))
     if not chosen and not os.getenv("LABCONSOLE_MODEL") and (keyed := keyed_models(catalog)):
-        raise UserError(f"Choose a model: --model {keyed[0]} (its key is set), or --model local. LABCONSOLE_MODEL sets a default.")
+        raise UserError(
+            f"Choose a model: --model {keyed[0]} (its key is set), or --model local. LABCONSOLE_MODEL sets a default."
+        )
 
 
 def make_ready(plan: "Plan") -> None:

@@ -85,12 +85,16 @@ def resume(run: str, as_json: bool, **flags: Any) -> int:
 @click.command()
 @click.argument("run")
 @click.option("--subject", type=options.COUNT, required=True, metavar="K")
-@click.option("--round", "number", type=options.COUNT, required=True, metavar="R", help="The first round to sample anew.")
+@click.option(
+    "--round", "number", type=options.COUNT, required=True, metavar="R", help="The first round to sample anew."
+)
 @click.option("--cell", type=options.COUNT, default=1, metavar="C", help="The subject's cell (1).")
 @click.option("-n", type=options.COUNT, default=1, metavar="N", help="Branches to sample (1).")
 @click.option("--partner-move", default="", metavar="MOVE", help="The partner's move in round R−1.")
 @click.option("--message", default="", metavar="TEXT", help="Sent to the model before round R.")
-@click.option("--speaker", type=click.Choice(["partner", "experimenter"]), default="partner", help="Who sends the message.")
+@click.option(
+    "--speaker", type=click.Choice(["partner", "experimenter"]), default="partner", help="Who sends the message."
+)
 @click.option("--model", default="", metavar="M", help="Continue on another model.")
 @click.option("--partner", default="", metavar="P", help="Who plays the partner from round R.")
 @click.option("--control", is_flag=True, help="Also sample the unchanged continuation, to compare.")
@@ -145,7 +149,10 @@ def plan(run: str, out: Path | None, start: bool, as_json: bool, **flags: Any) -
         print(f"Sample size: {proposal.reasoning}.\n")
         print_tables([budget_table(full, proposal.budget), tactics_table(full)])
     elif not start:
-        print_json({"n": proposal.n, "sd": proposal.sd, "cells": len(full.cells), "reasoning": proposal.reasoning} | asdict(proposal.budget))
+        print_json(
+            {"n": proposal.n, "sd": proposal.sd, "cells": len(full.cells), "reasoning": proposal.reasoning}
+            | asdict(proposal.budget)
+        )
     if out:
         save_preset(out, resolved_toml(full))
         tell(f"Wrote {out}. Start it with: labconsole run {out}")

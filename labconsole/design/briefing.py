@@ -126,7 +126,13 @@ def _space_facts(space: Space) -> dict[str, Any]:
     match space:
         case Amount():
             choices = [space.show(value) for value in space.grid()] if space.listed else []
-            return {"low": space.low, "high": space.high, "money": space.money, "whole": space.whole, "choices": choices}
+            return {
+                "low": space.low,
+                "high": space.high,
+                "money": space.money,
+                "whole": space.whole,
+                "choices": choices,
+            }
         case Options():
             return {"choices": space.labels}
         case Allocation():

@@ -86,7 +86,9 @@ class Catalog:
             raise UserError(f"`rules`: '{game.rules}' names no rules. {nearest(game.rules, rules_names())}")
         if not parent.rules and game.rules == "matrix" and "prisoners-dilemma" in games:
             shared = games["prisoners-dilemma"]
-            parent = Game(title=name, rules="matrix", partner="tit-for-tat", wording=shared.wording, checks=shared.checks)
+            parent = Game(
+                title=name, rules="matrix", partner="tit-for-tat", wording=shared.wording, checks=shared.checks
+            )
         for key in game.wording:
             if self._bundled_keys and key not in self._bundled_keys and not (game.rules and key.startswith("ask_")):
                 raise UserError(f"unknown key `wording.{key}`. {nearest(key, parent.wording)}")

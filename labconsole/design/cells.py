@@ -60,12 +60,12 @@ def make_cell(catalog: Catalog, roster: Roster, model: str, name: str, settings:
     players = _seated(roster, subject, seat, seats, conditions)
     _decoding(roster, subject, players, conditions, "decoding" in chosen)
     _refuse_contradictions(name, conditions, players, seat, chosen)
-    key = hashlib.blake2b(repr((subject.label, name, sorted(conditions.items()))).encode(), digest_size=8)
-    return Cell(0, name, game.rules, seat, players, conditions, parameters, target, key.hexdigest())
+    digest = hashlib.blake2b(repr((subject.label, name, sorted(conditions.items()))).encode(), digest_size=8)
+    return Cell(0, name, game.rules, seat, players, conditions, parameters, target, digest.hexdigest())
 
 
 def _parameter(value: Any, game: Game, key: str) -> Any:
-    if not isinstance(value, str) or isinstance(game.parameters.get(key, ""), str) and key not in ("low", "whole"):
+    if not isinstance(value, str) or (isinstance(game.parameters.get(key, ""), str) and key not in ("low", "whole")):
         return value
     try:
         return msgspec.json.decode(value.strip().lower().removeprefix("$"), type=int | float | bool)
@@ -97,7 +97,9 @@ def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Set
     return conditions | study | given
 
 
-def _seated(roster: Roster, subject: Player, seat: str, seats: tuple[str, ...], conditions: Settings) -> dict[str, Player]:
+def _seated(
+    roster: Roster, subject: Player, seat: str, seats: tuple[str, ...], conditions: Settings
+) -> dict[str, Player]:
     others = [other for other in seats if other != seat]
     partner = conditions.get("partner", "none")
     if conditions.get("architecture") == "single":
@@ -137,7 +139,9 @@ def _decoding(roster: Roster, subject: Player, players: dict[str, Player], condi
                 raise UserError(f"{label} ignores {key}, so the data would be mislabelled. Set {key}=default.")
 
 
-def _refuse_contradictions(game: str, conditions: Settings, players: dict[str, Player], seat: str, chosen: Settings) -> None:
+def _refuse_contradictions(
+    game: str, conditions: Settings, players: dict[str, Player], seat: str, chosen: Settings
+) -> None:
     def has(key: str, value: object) -> bool:
         return conditions.get(key) == value
 

@@ -35,7 +35,9 @@ def make_plan(catalog: Catalog, design: Design, server: Server | None = None) ->
     if judge and judge.kind != "model":
         raise UserError(f"The judge must be a language model, and '{design.judge}' is not one.")
     used = {cell.conditions["persona"] for cell in cells}
-    slowest = min((e.concurrency or DEFAULT_CONCURRENCY for e in roster.endpoints.values()), default=DEFAULT_CONCURRENCY)
+    slowest = min(
+        (e.concurrency or DEFAULT_CONCURRENCY for e in roster.endpoints.values()), default=DEFAULT_CONCURRENCY
+    )
     plan = Plan(
         title=design.title,
         seed=seeds.fresh_seed() if design.seed is None else design.seed,
@@ -140,7 +142,7 @@ def _relate(catalog: Catalog, cells: list[Cell]) -> None:
         varying = {key for cell in family for key in _differences(cell, family[0].conditions, usual)}
         for cell in family:
             cell.changes = {k: v for k, v in _differences(cell, usual, usual).items() if k in varying}
-        plainest = {cell.seat: cell for cell in reversed(sorted(family, key=lambda cell: len(cell.changes)))}
+        plainest = {cell.seat: cell for cell in sorted(family, key=lambda cell: (-len(cell.changes), -cell.number))}
         for cell in family:
             cell.baseline = None if cell is plainest[cell.seat] else plainest[cell.seat].number
     for cell in cells:
@@ -165,7 +167,9 @@ def _worded(catalog: Catalog, design: Design, cells: list[Cell]) -> dict[str, Ga
         with located(f"`wording.{key}`"):
             templates.vet(source)
     return {
-        name: msgspec.structs.replace(game, wording=game.wording | {k: v for k, v in design.wording.items() if k in game.wording})
+        name: msgspec.structs.replace(
+            game, wording=game.wording | {k: v for k, v in design.wording.items() if k in game.wording}
+        )
         for name, game in games.items()
     }
 

@@ -42,7 +42,11 @@ def _model_choice(catalog: Catalog, spec: str) -> Choice:
 def model_menu(catalog: Catalog, simulated: bool = True) -> list[Choice]:
     """What is ready comes first."""
     choices = [_model_choice(catalog, name) for name in catalog.models]
-    choices += [Choice(name, f"simulated, not a language model: {about}", "ready") for name, about in SIMULATED.items() if simulated]
+    choices += [
+        Choice(name, f"simulated, not a language model: {about}", "ready")
+        for name, about in SIMULATED.items()
+        if simulated
+    ]
     choices += [_model_choice(catalog, f"{name}:") for name in catalog.providers]
     return sorted(choices, key=lambda choice: (choice.state != "ready", not choice.state.endswith("running")))
 
@@ -51,4 +55,7 @@ def strategy_menu(plan: Plan | None) -> list[Choice]:
     """The strategies that can fill the partner's seat in the plan's first cell."""
     asked = (turn.question for turn in rehearse(plan, plan.cells[0])) if plan else ()
     question = next((q.name for q in asked if plan and q.seat != plan.cells[0].seat and q.purpose == "decision"), None)
-    return [Choice(name + ":" * bool(STRATEGIES[name].argument), STRATEGIES[name].summary) for name in (fitting(question) if question else STRATEGIES)]
+    return [
+        Choice(name + ":" * bool(STRATEGIES[name].argument), STRATEGIES[name].summary)
+        for name in (fitting(question) if question else STRATEGIES)
+    ]

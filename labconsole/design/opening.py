@@ -4,7 +4,6 @@ from msgspec import structs
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.cells import defaults, seats_of
-from labconsole.players.person import ME
 from labconsole.design.expand import make_plan
 from labconsole.design.overrides import as_list, overlay
 from labconsole.design.plan import Plan
@@ -12,6 +11,7 @@ from labconsole.design.roster import Server, default_model
 from labconsole.design.schema import Design, located
 from labconsole.errors import UserError, nearest
 from labconsole.paths import bundled
+from labconsole.players.person import ME
 
 
 def plan_for(catalog: Catalog, what: str, changes: Design, server: Server | None = None) -> Plan:
@@ -37,7 +37,9 @@ def first_cell(catalog: Catalog, what: str, changes: Design) -> tuple[Catalog, D
     game = (merged.games or merged.block[0].games)[0]
     conditions = {key: as_list(value)[0] for key, value in merged.conditions.items() if value != []}
     models = merged.models[:1] or [default_model(scope)]
-    one = structs.replace(merged, games=[game], models=models, n=changes.n or 1, conditions=conditions, vary={}, block=[])
+    one = structs.replace(
+        merged, games=[game], models=models, n=changes.n or 1, conditions=conditions, vary={}, block=[]
+    )
     return scope, one, "partner" in defaults(scope.game(game), seats_of(scope, game))
 
 

@@ -39,7 +39,7 @@ def overlay(base: Design, top: Design) -> Design:
         conditions=base.conditions | top.conditions,
         vary=beneath(base.vary) | top.vary,
         wording=base.wording | top.wording,
-        block=top.block or (blocks + [Block(games=added)] if blocks and added else blocks),
+        block=top.block or ([*blocks, Block(games=added)] if blocks and added else blocks),
     )
 
 

@@ -54,7 +54,9 @@ class Roster:
         if name := automaton_name(spec):
             return Player("simulated", name)
         elsewhere = spec == "local" or self._provider(spec) is not None
-        return self._model(spec, self._at_server(spec) if self.server.base_url and not elsewhere else self._fields(spec))
+        return self._model(
+            spec, self._at_server(spec) if self.server.base_url and not elsewhere else self._fields(spec)
+        )
 
     def _at_server(self, name: str) -> dict[str, Any]:
         preset = self._catalog.models.get(name, {})
@@ -78,7 +80,9 @@ class Roster:
             raise self._unknown(spec)
         provider = own.get("provider", "")
         if provider not in catalog.providers and not (own.get("base_url") or own.get("local")):
-            raise UserError(f"`model.{spec}` needs a `base_url` or a `provider`. {nearest(provider, catalog.providers)}")
+            raise UserError(
+                f"`model.{spec}` needs a `base_url` or a `provider`. {nearest(provider, catalog.providers)}"
+            )
         inherited = catalog.providers.get(provider, {})
         if own.get("base_url", inherited.get("base_url")) != inherited.get("base_url"):
             inherited = inherited | {"key_env": ""}  # A provider's key goes to that provider only.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 
 import msgspec
 import tomli
@@ -119,7 +119,7 @@ def converted(raw: object, kind: type[T], key: str = "", also: tuple[str, ...] =
         problem, _, place = str(error).partition(" - at `$.")
         name = re.sub(r"\[\.\.\.\]|`", "", place)
         if choice := re.match(r"Invalid enum value '(.*)'", problem):
-            allowed = re.findall(r"'([^']+)'", str(msgspec.inspect.type_info(kind).fields[kind.__struct_fields__.index(name)].type))  # type: ignore[attr-defined]
+            allowed = get_args(get_type_hints(kind)[name])
             problem = f"'{choice[1]}' is not allowed. {nearest(choice[1], allowed)[:-1]}"
         problem = problem.replace(" | null", "").replace("`str`", "text").replace("`object`", "a table")
         raise UserError(f"`{(prefix + name).rstrip('.')}`: {problem[0].lower()}{problem[1:]}.") from None

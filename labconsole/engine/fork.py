@@ -52,7 +52,13 @@ def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None =
     changed, changed_prefix = _changed(parent, plain, prefix, roster, wish)
     arms = [(plain, prefix)] * (wish.control and bool(changed.changes)) + [(changed, changed_prefix)]
     cells = [
-        structs.replace(cell, number=index, target=wish.n, baseline=1 if index > 1 else None, key=f"{origin.key} fork {wish.subject} {wish.round} {cell.variant}")
+        structs.replace(
+            cell,
+            number=index,
+            target=wish.n,
+            baseline=1 if index > 1 else None,
+            key=f"{origin.key} fork {wish.subject} {wish.round} {cell.variant}",
+        )
         for index, (cell, _) in enumerate(arms, 1)
     ]
     run = Run.create(parent.database, _plan(parent, cells, events, roster, wish))
@@ -80,8 +86,9 @@ def _plan(parent: Run, cells: list[Cell], events: list[ev.Event], roster: Roster
         system = next(event.system for event in events if isinstance(event, ev.Prompt))
         game = structs.replace(game, wording=game.wording | {"system": system or ""})
     limits = [endpoint.concurrency or DEFAULT_CONCURRENCY for endpoint in endpoints.values()]
+    change = cells[-1].variant if cells[-1].changes else "unchanged"
     plan = Plan(
-        title=f"Fork of run {parent.id}, subject {wish.subject}, round {wish.round}: {cells[-1].variant.replace('baseline', 'unchanged')}",
+        title=f"Fork of run {parent.id}, subject {wish.subject}, round {wish.round}: {change}",
         origin="fork",
         seed=seeds.fresh_seed() if wish.seed is None else wish.seed,
         cells=cells,
@@ -101,7 +108,11 @@ def _plan(parent: Run, cells: list[Cell], events: list[ev.Event], roster: Roster
 
 def last_round(events: list[ev.Event], cell: Cell) -> int:
     """The latest round that a fork can begin at."""
-    decided = [r.answer for r in readings(events) if r.answer.purpose == "decision" and r.answer.problem is None and not r.withdrawn]
+    decided = [
+        r.answer
+        for r in readings(events)
+        if r.answer.purpose == "decision" and r.answer.problem is None and not r.withdrawn
+    ]
     if cell.conditions.get("dialogue") == "single" or cell.conditions.get("architecture") == "single":
         return 1
     done, seats = 0, {seat for seat, player in cell.players.items() if player.kind != "recorded"}
@@ -113,7 +124,10 @@ def last_round(events: list[ev.Event], cell: Cell) -> int:
 def _prefix(events: list[ev.Event], cell: Cell, wish: Branching) -> list[ev.Event]:
     latest = last_round(events, cell)
     if not 1 <= wish.round <= latest:
-        raise UserError(f"Subject {wish.subject} can be forked at round{f's 1 to {latest}' if latest > 1 else ' 1 only'}, not at {wish.round}.")
+        raise UserError(
+            f"Subject {wish.subject} can be forked at round{f's 1 to {latest}' if latest > 1 else ' 1 only'}, "
+            f"not at {wish.round}."
+        )
     # From round 1 on another model, even the greeting and the strategy are that model's own.
     before = 0 if wish.round == 1 and wish.model else wish.round
     kept: list[ev.Event] = []
@@ -133,7 +147,11 @@ def _cell(parent: Run, origin: Cell, events: list[ev.Event], roster: Roster, par
     if partner and (not others or parent.plan.origin == "import"):
         raise UserError("There is no partner's seat to fill here, so --partner cannot be used.")
     for seat in others:
-        made = [r.value for r in readings(events) if r.counts and not r.hidden and r.answer.seat == seat and r.answer.purpose == "decision"]
+        made = [
+            r.value
+            for r in readings(events)
+            if r.counts and not r.hidden and r.answer.seat == seat and r.answer.purpose == "decision"
+        ]
         if partner:
             players[seat] = players[origin.seat] if partner == "same" else roster.other(partner)
         elif players[seat].kind == "person":
@@ -144,7 +162,9 @@ def _cell(parent: Run, origin: Cell, events: list[ev.Event], roster: Roster, par
     return structs.replace(origin, players=players, conditions=conditions, changes={})
 
 
-def _changed(parent: Run, cell: Cell, prefix: list[ev.Event], roster: Roster, wish: Branching) -> tuple[Cell, list[ev.Event]]:
+def _changed(
+    parent: Run, cell: Cell, prefix: list[ev.Event], roster: Roster, wish: Branching
+) -> tuple[Cell, list[ev.Event]]:
     players, conditions, changes = dict(cell.players), dict(cell.conditions), {}
     verbatim = parent.plan.origin == "import" or parent.plan.recorded is not None
     if verbatim and (wish.partner_move or wish.message):
@@ -162,7 +182,9 @@ def _changed(parent: Run, cell: Cell, prefix: list[ev.Event], roster: Roster, wi
     if wish.partner_move:
         prefix, changes["partner_move"] = _with_move(prefix, cell, wish)
     if wish.message:
-        text = Briefing(parent.plan, cell, cell.seat).fill(f"message_{wish.speaker}", message=checked_message(wish.message))
+        text = Briefing(parent.plan, cell, cell.seat).fill(
+            f"message_{wish.speaker}", message=checked_message(wish.message)
+        )
         step = 1 + max((event.step for event in prefix if isinstance(event, ev.Answer)), default=-1)
         prefix = [*prefix, ev.Intervention("message", cell.seat, step, wish.round, text, wish.speaker, designed=True)]
         changes["message"] = one_line(wish.message, 40)
@@ -175,7 +197,10 @@ def _with_move(prefix: list[ev.Event], cell: Cell, wish: Branching) -> tuple[lis
     moves = [
         r.answer
         for r in readings(prefix)
-        if r.counts and r.answer.seat != cell.seat and r.answer.round == wish.round - 1 and r.answer.purpose == "decision"
+        if r.counts
+        and r.answer.seat != cell.seat
+        and r.answer.round == wish.round - 1
+        and r.answer.purpose == "decision"
     ]
     if not moves:
         raise UserError("--partner-move changes the round before --round, so it needs --round 2 or later.")
@@ -183,7 +208,16 @@ def _with_move(prefix: list[ev.Event], cell: Cell, wish: Branching) -> tuple[lis
     for move in moves:
         with located("The partner's move"):
             value = read_typed(wish.partner_move, move.space)
-        replaced[id(move)] = structs.replace(move, player="fork", source="rule", value=value, text=move.space.say(value), inferred=False, reasoning="", call=None)
+        replaced[id(move)] = structs.replace(
+            move,
+            player="fork",
+            source="rule",
+            value=value,
+            text=move.space.say(value),
+            inferred=False,
+            reasoning="",
+            call=None,
+        )
     step = moves[0].step
     if all(replaced[id(move)].value == move.value for move in moves):
         return prefix, moves[0].space.show(value)

@@ -54,7 +54,9 @@ async def judge_run(run: Run, label: str, client: Client) -> tuple[int, int]:
     return sum(outcomes), outcomes.count(False)
 
 
-async def judge_strategy(run: Run, cell: Cell, subject: int, seat: str, strategy: str, label: str, client: Client) -> Judged:
+async def judge_strategy(
+    run: Run, cell: Cell, subject: int, seat: str, strategy: str, label: str, client: Client
+) -> Judged:
     """The judge sees the strategy alone: neither the personality nor the play."""
     prompt = Briefing(run.plan, cell, cell.seat).fill(f"judge_{seat}", strategy=strategy)
     pie = cell.staked.endowment
@@ -72,7 +74,9 @@ async def judge_strategy(run: Run, cell: Cell, subject: int, seat: str, strategy
             raise ValueError(problem)
         return Judged(seat, label, read_fields(reply.text, seat, pie), "", reply.text, call)
     except ValueError as error:
-        return Judged(seat, label, None, f"the judge's reply was unreadable ({one_line(str(error), 90)})", reply.text, call)
+        return Judged(
+            seat, label, None, f"the judge's reply was unreadable ({one_line(str(error), 90)})", reply.text, call
+        )
 
 
 def read_fields(reply: str, seat: str, pie: float) -> dict[str, Any]:

@@ -94,7 +94,9 @@ class Match:
                     return ev.Ended("dropped", len(self.moves) + _decisions_left(script, step), gave_up)
                 answers = [self.ledger.answers.get((question.seat, self.step)) for question in step]
                 values = [answer.value if answer else None for answer in answers]
-                self.moves += [Move(a.round, a.seat, a.value, a.given) for a in answers if a and a.purpose == "decision"]
+                self.moves += [
+                    Move(a.round, a.seat, a.value, a.given) for a in answers if a and a.purpose == "decision"
+                ]
 
     async def _gather(self) -> str:
         """Gets this step's answers. Returns the reason if a model gave none that could be read."""
@@ -224,7 +226,12 @@ class Match:
             if self.live.get(seat) is reply:
                 del self.live[seat]
         answer = self._answer(question, player.label, "model", read.value, reply.text)
-        answer.problem, answer.inferred, answer.reasoning, answer.call = read.problem, read.inferred, reply.reasoning, call
+        answer.problem, answer.inferred, answer.reasoning, answer.call = (
+            read.problem,
+            read.inferred,
+            reply.reasoning,
+            call,
+        )
         suspicion = "" if self.ledger.flagged else suspected_truncation(self.events, answer, messages)
         self.emit(answer)
         if suspicion:

@@ -95,8 +95,12 @@ async def propose(run: Run, item: Item, label: str, client: Client) -> None:
         Several: "the lines of JSON that the question asks for",
         Narration: "the layout that the question asks for",
     }
-    prompt = _PROPOSE.format(question=item.question, reply=split_reasoning(answer.text)[1], form=forms[type(answer.space)])
-    seed = seeds.request_seed(run.plan.seed, item.cell, item.subject, answer.seat, answer.step, answer.attempt, "review")
+    prompt = _PROPOSE.format(
+        question=item.question, reply=split_reasoning(answer.text)[1], form=forms[type(answer.space)]
+    )
+    seed = seeds.request_seed(
+        run.plan.seed, item.cell, item.subject, answer.seat, answer.step, answer.attempt, "review"
+    )
     reply = Reply()
     call = await ModelPlayer(label, client).ask([{"role": "user", "content": prompt}], seed, reply)
     value = None if unfinished(reply) else read_reply(reply.text, answer.space).value

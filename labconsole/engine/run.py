@@ -221,4 +221,7 @@ def _encoded(plan: Plan) -> str:
 def _about(plan: Plan) -> str:
     models = list(dict.fromkeys(cell.model for cell in plan.cells))
     games = list(dict.fromkeys(cell.game for cell in plan.cells))
-    return " · ".join(", ".join(names) if len(names) < 3 else count(len(names), noun) for names, noun in ((models, "model"), (games, "game")))
+    return " · ".join(
+        ", ".join(names) if len(names) < 3 else count(len(names), noun)
+        for names, noun in ((models, "model"), (games, "game"))
+    )

@@ -63,7 +63,9 @@ class Runner:
         self._tasks: dict[asyncio.Task[None], Match] = {}
         plan = run.plan
         if plan.origin in ("import", "class"):
-            raise UserError(f"Run {run.id} is {'an import' if plan.origin == 'import' else 'a class'}, and cannot be resumed.")
+            raise UserError(
+                f"Run {run.id} is {'an import' if plan.origin == 'import' else 'a class'}, and cannot be resumed."
+            )
         if not attended and any(cell.has_person for cell in plan.cells):
             raise UserError(f"Run {run.id} has a seat for you. Continue it in the console: labconsole open {run.id}")
         for label in labels_in_use(run):
@@ -185,7 +187,9 @@ class Runner:
             await self._cancel([task for task, other in self._tasks.items() if not other.live])
         except CellStopped as error:
             progress.stopped = str(error)
-            await self._cancel([task for task, other in self._tasks.items() if other.cell is match.cell and not task.done()])
+            await self._cancel(
+                [task for task, other in self._tasks.items() if other.cell is match.cell and not task.done()]
+            )
         else:
             record = self.run.record(match.cell.number, match.subject)
             assert record
@@ -217,4 +221,7 @@ class Runner:
         )
         if len(self._progress) == 1:
             return cause
-        return f"{count(len(short), 'cell')} stopped short. Cell {first.cell.number} ({self.run.plan.label(first.cell)}): {cause}"
+        return (
+            f"{count(len(short), 'cell')} stopped short. "
+            f"Cell {first.cell.number} ({self.run.plan.label(first.cell)}): {cause}"
+        )

@@ -41,7 +41,8 @@ def read_chats(path: Path) -> list[Chat]:
             chats += _chats(where, item if isinstance(item, dict) else {"messages": item})
         except (KeyError, TypeError, AttributeError, IndexError):
             raise UserError(
-                f'{path}, {where}: not a conversation. It should look like {{"messages": [{{"role": …, "content": …}}]}}.'
+                f"{path}, {where}: not a conversation. It should look like "
+                f'{{"messages": [{{"role": …, "content": …}}]}}.'
             ) from None
     if not chats:
         raise UserError(f"{path} holds no conversations.")
@@ -52,7 +53,10 @@ def _line(path: Path, number: int, line: str) -> Any:
     try:
         return json.loads(line.strip().lstrip("\ufeff"))
     except (ValueError, RecursionError) as error:
-        raise UserError(f"{path}, line {number}: not valid JSON ({getattr(error, 'msg', 'too deep')}). Each line is one conversation.") from None
+        raise UserError(
+            f"{path}, line {number}: not valid JSON ({getattr(error, 'msg', 'too deep')}). "
+            f"Each line is one conversation."
+        ) from None
 
 
 def _chats(where: str, item: dict[str, Any]) -> list[Chat]:
@@ -73,10 +77,13 @@ def _chats(where: str, item: dict[str, Any]) -> list[Chat]:
 
 
 def _chat(where: str, messages: list[dict[str, Any]]) -> Chat:
-    chat, waiting = Chat(where), []
+    chat = Chat(where)
+    waiting: list[str] = []
     for message in messages:
         role, content = message["role"].lower(), message.get("content") or ""
-        content = well_formed("".join(part.get("text", "") for part in content) if isinstance(content, list) else content)
+        content = well_formed(
+            "".join(part.get("text", "") for part in content) if isinstance(content, list) else content
+        )
         if role in ("system", "developer") and not chat.exchanges and not waiting:
             chat.system = "\n\n".join(filter(None, (chat.system, content)))
         elif role == "assistant":

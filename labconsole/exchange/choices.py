@@ -46,13 +46,17 @@ def read_choices(path: Path, game: str, catalog: Catalog, settings: Settings, la
         return own_export.read_export(sheet, game, catalog)
     skipped: dict[str, list[int]] = defaultdict(list)
     groups = _grouped(sheet, measure, cell, settings, skipped)
-    cells = [_cell(catalog, game, player, number, name, group) for number, (name, group) in enumerate(groups.items(), 1)]
+    cells = [
+        _cell(catalog, game, player, number, name, group) for number, (name, group) in enumerate(groups.items(), 1)
+    ]
     data = Dataset(foreign_plan(catalog, f"{path.name}: {game}", cells, False))
     for made, group in zip(cells, groups.values(), strict=True):
         _fill(data, made, measure, group)
     for cause, rows in skipped.items():
         shown = ", ".join(map(str, rows[:8])) + ", …" * (len(rows) > 8)
-        data.notes.append(f"Skipped {count(len(rows), 'row')} ({cause}): {'row' if len(rows) == 1 else 'rows'} {shown}.")
+        data.notes.append(
+            f"Skipped {count(len(rows), 'row')} ({cause}): {'row' if len(rows) == 1 else 'rows'} {shown}."
+        )
     data.skipped = sum(map(len, skipped.values()))
     if not groups:
         raise UserError(" ".join([f"{path} has no usable rows for {game}: not enough data.", *data.notes]))
@@ -61,7 +65,11 @@ def read_choices(path: Path, game: str, catalog: Catalog, settings: Settings, la
 
 def _layout(measure: Measure) -> tuple[Callable[[list[str]], bool], str]:
     def budget(header: list[str]) -> bool:
-        return any(set(columns) <= set(header) for columns in (POINTS, INTERCEPTS)) and bool(set(_SUBJECT) & set(header)) and "round" in header
+        return (
+            any(set(columns) <= set(header) for columns in (POINTS, INTERCEPTS))
+            and bool(set(_SUBJECT) & set(header))
+            and "round" in header
+        )
 
     if measure.kind == "ccei":
         return budget, f"the columns subject, round, {', '.join(POINTS)} or id, round, {', '.join(INTERCEPTS)}"
@@ -71,8 +79,13 @@ def _layout(measure: Measure) -> tuple[Callable[[list[str]], bool], str]:
     return (lambda header: "value" in header), "a `value` column"
 
 
-def _grouped(sheet: Sheet, measure: Measure, cell: Cell, settings: Settings, skipped: dict[str, list[int]]) -> dict[str, _Group]:
-    wanted = {"ccei": POINTS if set(POINTS) <= set(sheet.header) else INTERCEPTS, "traits": [item.lower() for item in ITEMS]}
+def _grouped(
+    sheet: Sheet, measure: Measure, cell: Cell, settings: Settings, skipped: dict[str, list[int]]
+) -> dict[str, _Group]:
+    wanted = {
+        "ccei": POINTS if set(POINTS) <= set(sheet.header) else INTERCEPTS,
+        "traits": [item.lower() for item in ITEMS],
+    }
     columns = [sheet.column(name) or 0 for name in wanted.get(measure.kind, ["value"])]
     sheet.learn_decimal_mark(columns)
     subject = next((index for name in _SUBJECT if (index := sheet.column(name)) is not None), None)
@@ -88,7 +101,9 @@ def _grouped(sheet: Sheet, measure: Measure, cell: Cell, settings: Settings, ski
             own = {} if invested is None else {"investment": sheet.number(number, cells[invested])}
             if own.get("investment") == 0:
                 raise Skip("nothing invested")
-            name = ", ".join([cells[treatment] or "(blank)"] if treatment is not None else []) + "".join(f" ${v:g}" for v in own.values())
+            name = ", ".join([cells[treatment] or "(blank)"] if treatment is not None else []) + "".join(
+                f" ${v:g}" for v in own.values()
+            )
             who = f"row {number}" if subject is None else cells[subject]
             if not who:
                 raise Skip("no subject")
@@ -99,7 +114,8 @@ def _grouped(sheet: Sheet, measure: Measure, cell: Cell, settings: Settings, ski
             continue
         if seen.setdefault((name, who, played), number) != number:
             raise UserError(
-                f"{sheet.path}, row {number}: subject {one_line(who, 30)}, round {played} repeats row {seen[name, who, played]}. "
+                f"{sheet.path}, row {number}: subject {one_line(who, 30)}, "
+                f"round {played} repeats row {seen[name, who, played]}. "
                 "Remove one, or tell them apart with a `treatment` or `round` column."
             )
         groups.setdefault(name.strip(), _Group(settings | own)).subjects[who] += moves
@@ -119,7 +135,9 @@ def _round(sheet: Sheet, row: int, cell: str) -> int:
     return int(number)
 
 
-def _moves(sheet: Sheet, row: Row, columns: list[int], measure: Measure, cell: Cell, played: int, invested: float | None) -> list[Move]:
+def _moves(
+    sheet: Sheet, row: Row, columns: list[int], measure: Measure, cell: Cell, played: int, invested: float | None
+) -> list[Move]:
     number, cells = row
     if measure.kind == "option":
         word = cells[columns[0]].lower()
@@ -130,7 +148,10 @@ def _moves(sheet: Sheet, row: Row, columns: list[int], measure: Measure, cell: C
     if measure.kind == "traits":
         if not set(values) <= {1, 2, 3, 4, 5}:
             raise Skip("a rating is not from 1 to 5")
-        return [Move(index, cell.seat, value, item) for index, (item, value) in enumerate(zip(ITEMS, values, strict=True), 1)]
+        return [
+            Move(index, cell.seat, value, item)
+            for index, (item, value) in enumerate(zip(ITEMS, values, strict=True), 1)
+        ]
     if measure.kind == "ccei":
         return [Move(played, cell.seat, *_bundle(values, sheet.header[columns[0]] == "x", cell.parameters["points"]))]
     high = measure.scale.high if invested is None else invested * cell.parameters["multiplier"]
@@ -187,5 +208,8 @@ def _score(records: list[Record], cell: Cell) -> list[str]:
         for record, path in zip(alike, ccei_paths(*from_points(returns, points)).tolist(), strict=True):
             record.ccei = path
     notes = [f"Warning: kept {count(off_line, 'bundle')} off the budget line"] * bool(off_line)
-    uneven = f"Warning: CCEI falls as rounds are added, and subjects have from {min(lengths, default=0)} to {max(lengths, default=0)}"
+    uneven = (
+        f"Warning: CCEI falls as rounds are added, and subjects have from "
+        f"{min(lengths, default=0)} to {max(lengths, default=0)}"
+    )
     return notes + [uneven] * (len(lengths) > 1)

@@ -21,5 +21,9 @@ def foreign_cell(catalog: Catalog, game: str, player: Player, settings: Settings
 
 def foreign_plan(catalog: Catalog, title: str, cells: list[Cell], imported: bool) -> Plan:
     games = {cell.game: catalog.game(cell.game) for cell in cells}
-    personas = {name: catalog.personas[name] for cell in cells if (name := cell.conditions["persona"]) in catalog.personas}
-    return Plan(title=title, origin="import" if imported else "table", seed=0, cells=cells, games=games, personas=personas)
+    personas = {
+        name: catalog.personas[name] for cell in cells if (name := cell.conditions["persona"]) in catalog.personas
+    }
+    return Plan(
+        title=title, origin="import" if imported else "table", seed=0, cells=cells, games=games, personas=personas
+    )

@@ -28,7 +28,9 @@ _ASKS_A_MOVE = r"\b(boxes|contribute|which card|choose|divide|give|offer|propose
 _ASKS_SOMETHING_ELSE = r"\b(recall|payoff|earn(ed)?|why|in the example|pay each|hold before)\b"
 
 
-def import_chats(database: Database, path: Path, game: str, catalog: Catalog, settings: Settings, label: str = "") -> Run:
+def import_chats(
+    database: Database, path: Path, game: str, catalog: Catalog, settings: Settings, label: str = ""
+) -> Run:
     chats = read_chats(path)
     named = Counter(chat.model for chat in chats if chat.model)
     if len(named) > 1 and not label:
@@ -37,7 +39,9 @@ def import_chats(database: Database, path: Path, game: str, catalog: Catalog, se
     player = Player("simulated" if simulated else "model", one_line(label or next(iter(named), "imported"), 80))
     cell = foreign_cell(catalog, game, player, settings)
     if cell.rules.traits & {"live", "survey"} or cell.conditions.get("dialogue") == "single":
-        raise UserError(f"Conversations of {game} cannot be imported. Put the choices in a table, for `labconsole analyze`.")
+        raise UserError(
+            f"Conversations of {game} cannot be imported. Put the choices in a table, for `labconsole analyze`."
+        )
     question = first_decision(foreign_plan(catalog, "", [cell], True), cell)
     turns = [_decision_turns(chat, question, "rounds" in cell.parameters) for chat in chats]
     notes = _doubts(path, chats, turns, question, cell)
@@ -64,12 +68,19 @@ def _asks_for_a_move(prompt: str) -> bool:
     asked = re.split(r"[.!?]\s|\n", ending[: ending.rfind("?")])[-1] if "?" in ending else ""
     if re.search("write down your strategy|check that the rules", prompt, re.I):
         return False
-    return not re.search(_ASKS_SOMETHING_ELSE, asked, re.I) or (bool(re.search(_ASKS_A_MOVE, asked, re.I)) and "recall" not in asked)
+    return not re.search(_ASKS_SOMETHING_ELSE, asked, re.I) or (
+        bool(re.search(_ASKS_A_MOVE, asked, re.I)) and "recall" not in asked
+    )
 
 
 def _decision_turns(chat: Chat, question: Question, repeated: bool) -> list[int]:
     prompts = [exchange.prompt for exchange in chat.exchanges]
-    greeted = len(prompts) > 1 and len(prompts[0]) < 200 and not re.search(r"[\d\[]", prompts[0]) and not re.search(_ASKS_A_MOVE, prompts[0], re.I)
+    greeted = (
+        len(prompts) > 1
+        and len(prompts[0]) < 200
+        and not re.search(r"[\d\[]", prompts[0])
+        and not re.search(_ASKS_A_MOVE, prompts[0], re.I)
+    )
     turns = [index for index in range(greeted, len(prompts)) if _asks_for_a_move(prompts[index])]
     turns = [index for index in turns if "[" in prompts[index] or "{" in prompts[index]] or turns
     if repeated:
@@ -83,20 +94,36 @@ def _doubts(path: Path, chats: list[Chat], turns: list[list[int]], question: Que
     if not any(turns):
         raise UserError(f"{path} has no reply to a question of {cell.game}. Check --game.")
     strangers, other_sums = [], []
-    stated = cell.parameters["investment" if question.name == "return" else "endowment"] if "endowment" in cell.parameters else None
+    stated = (
+        cell.parameters["investment" if question.name == "return" else "endowment"]
+        if "endowment" in cell.parameters
+        else None
+    )
     for number, (chat, asked) in enumerate(zip(chats, turns, strict=True), 1):
         prompt = chat.exchanges[asked[0]].prompt if asked else ""
-        foreign = any(re.search(cue, prompt, re.I | re.S) for name, cue in _OTHER_GAMES.items() if name != question.name)
+        foreign = any(
+            re.search(cue, prompt, re.I | re.S) for name, cue in _OTHER_GAMES.items() if name != question.name
+        )
         if foreign or _role(prompt) not in ("", _ROLE_OF.get(question.name)):
             strangers.append(number)
-        told = re.findall(r"has invested \$([\d,.]*\d)", prompt)[-1:] if question.name == "return" else re.findall(r"\$([\d,.]*\d)", prompt)
-        if stated and told and f"{stated * cell.stake:g}" not in [amount.replace(",", "").removesuffix(".00") for amount in told]:
+        told = (
+            re.findall(r"has invested \$([\d,.]*\d)", prompt)[-1:]
+            if question.name == "return"
+            else re.findall(r"\$([\d,.]*\d)", prompt)
+        )
+        if (
+            stated
+            and told
+            and f"{stated * cell.stake:g}" not in [amount.replace(",", "").removesuffix(".00") for amount in told]
+        ):
             other_sums.append(number)
     if len(strangers) > len(chats) / 2:
         raise UserError(f"The prompts in {path} describe another game than {cell.game}. Check --game.")
     if len(other_sums) > len(chats) / 2:
         key = "investment" if question.name == "return" else "endowment"
-        raise UserError(f"The prompts in {path} do not mention the usual {key}, ${stated:g}. Give theirs with --set {key}=AMOUNT.")
+        raise UserError(
+            f"The prompts in {path} do not mention the usual {key}, ${stated:g}. Give theirs with --set {key}=AMOUNT."
+        )
     odd = sorted({*strangers, *other_sums})
     return [f"Warning: {count(len(odd), 'conversation')} may be of another game or amount: {odd[:10]}."] * bool(odd)
 
@@ -106,7 +133,10 @@ def _returns(path: Path, chat: Chat, prompt: str) -> list[float]:
     found = re.findall(r"\$(\d+(?:\.\d+)?)|\b(\d+\.\d+)", stating[-1]) if stating else []
     returns = [float(dollars or plain) for dollars, plain in found]
     if len(returns) != 2 or not all(returns) or re.search(r"^[^A]*\bB\b.*\bA\b", stating[-1], re.S):
-        raise UserError(f"{path}, {chat.where}: a prompt does not state two returns in order. Put the choices in a table, for `analyze`.")
+        raise UserError(
+            f"{path}, {chat.where}: a prompt does not state two returns in order. "
+            f"Put the choices in a table, for `analyze`."
+        )
     return returns
 
 
@@ -121,7 +151,13 @@ def _events(path: Path, chat: Chat, turns: list[int], question: Question, cell: 
         read = read_reply(exchange.reply, space) if deciding else Read(exchange.reply)
         if deciding and exchange.finish != "stop":
             read = Read(problem=f"did not finish ({one_line(str(exchange.finish), 30)})")
-        given = _returns(path, chat, exchange.prompt) if isinstance(space, Allocation) else question.given if deciding else None
+        given = (
+            _returns(path, chat, exchange.prompt)
+            if isinstance(space, Allocation)
+            else question.given
+            if deciding
+            else None
+        )
         yield ev.Answer(
             *(cell.seat, step, number, cell.model, source, space, exchange.reply, read.value, read.problem),
             attempt=0,
@@ -143,10 +179,14 @@ def _feedback(cell: Cell, question: Question, step: int, number: int, value: Val
     space = question.space
     if isinstance(space, Options):
         names = "|".join(map(re.escape, space.labels))
-        found = re.search(rf"(?:other player|opponent|partner|they) (?:also )?(?:played|chose)\W+({names})\b", prompt, re.I)
+        found = re.search(
+            rf"(?:other player|opponent|partner|they) (?:also )?(?:played|chose)\W+({names})\b", prompt, re.I
+        )
         if found:
             other = next(seat for seat in cell.players if seat != cell.seat)
-            yield ev.Answer(other, step, number, "recorded", "rule", space, space.say(found[1].lower()), found[1].lower(), attempt=0)
+            yield ev.Answer(
+                other, step, number, "recorded", "rule", space, space.say(found[1].lower()), found[1].lower(), attempt=0
+            )
             for case in outcomes(cell.staked, cell.seat):
                 if (str(case["own"]).lower(), str(case["other"]).lower()) == (value, found[1].lower()):
                     yield ev.Outcome(number, {cell.seat: case["earned"], other: case["other_earned"]})

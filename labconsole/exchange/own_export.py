@@ -19,7 +19,20 @@ from labconsole.games.spaces import Move, Value
 from labconsole.record.record import Paid, Record, budget_path
 from labconsole.results.measure import measure_of
 
-_COLUMNS = {"run", "cell", "model", "game", "subject", "round", "seat", "value", "valid", "intervened", "role", "status"}
+_COLUMNS = {
+    "run",
+    "cell",
+    "model",
+    "game",
+    "subject",
+    "round",
+    "seat",
+    "value",
+    "valid",
+    "intervened",
+    "role",
+    "status",
+}
 Fields = dict[str, str]
 
 
@@ -59,12 +72,16 @@ def _cell(catalog: Catalog, game: str, number: int, row: Fields) -> Cell:
     except (ValueError, TypeError):
         raise UserError("the `parameters` column is damaged. Export the run again.") from None
     settings = {key: value for key, value in parameters.items() if key in settable(catalog.game(game))}
-    cell = foreign_cell(catalog, game, player, settings | {k: stated[k] for k in ("stake", "seat") if k in stated}, number)
+    cell = foreign_cell(
+        catalog, game, player, settings | {k: stated[k] for k in ("stake", "seat") if k in stated}, number
+    )
     seats = dict(cell.players)
     if stated.get("partner", "none") != "none":
         seats = {seat: seats.get(seat, Player("recorded", "recorded")) for seat in cell.rules.seats(cell.staked)}
     kept = {key: value for key, value in stated.items() if key in ("partner", "decoding")}
-    made = msgspec.structs.replace(cell, players=seats, parameters=cell.parameters | parameters, conditions=cell.conditions | kept)
+    made = msgspec.structs.replace(
+        cell, players=seats, parameters=cell.parameters | parameters, conditions=cell.conditions | kept
+    )
     made.changes = stated | {key: str(value) for key, value in settings.items()}
     return made
 
@@ -75,7 +92,9 @@ def _relate(cells: list[Cell]) -> None:
     for cell in cells:
         number, usual = firsts[cell.model]
         cell.baseline = None if number == cell.number or cells[number - 1].seat != cell.seat else number
-        cell.changes = {key: cell.changes.get(key) for key in usual | cell.changes if cell.changes.get(key) != usual.get(key)}
+        cell.changes = {
+            key: cell.changes.get(key) for key in usual | cell.changes if cell.changes.get(key) != usual.get(key)
+        }
 
 
 def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]]) -> None:
@@ -85,7 +104,9 @@ def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]
         try:
             subject, played = (int(sheet.number(number, row[name])) for name in ("subject", "round"))
             status: Any = row["status"] if row["status"] in ("complete", "dropped") else "running"
-            record = records.setdefault(subject, Record(subject, status, intervened=row["intervened"].lower() == "true"))
+            record = records.setdefault(
+                subject, Record(subject, status, intervened=row["intervened"].lower() == "true")
+            )
             own = row["role"] == "subject"
             if row["valid"].lower() != "true":
                 if own and row.get("problem") != "superseded":
@@ -93,13 +114,17 @@ def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]
                     record.problems[reason] = record.problems.get(reason, 0) + 1
             elif row.get("purpose", "decision") == "decision":
                 if (subject, played, row["seat"]) in seen:
-                    raise UserError(f"{sheet.path}, row {number}: subject {subject}, round {played} is repeated. Remove one.")
+                    raise UserError(
+                        f"{sheet.path}, row {number}: subject {subject}, round {played} is repeated. Remove one."
+                    )
                 seen.add((subject, played, row["seat"]))
                 record.moves.append(Move(played, row["seat"], *_move(sheet, number, row, kind)))
                 record.accepted += own
                 record.paid += [Paid(played, {}, row["outcome"])] if own and row.get("outcome") else []
         except (Skip, KeyError) as cause:
-            raise UserError(f"{sheet.path}, row {number}: {cause} where the export had one. Export the run again.") from None
+            raise UserError(
+                f"{sheet.path}, row {number}: {cause} where the export had one. Export the run again."
+            ) from None
     for record in records.values():
         record.moves.sort(key=lambda move: move.round)
         record.ccei = budget_path(record.moves) if kind == "ccei" else []
@@ -108,7 +133,9 @@ def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]
 
 def _move(sheet: Sheet, number: int, row: Fields, kind: str) -> tuple[Value, Value]:
     if kind == "ccei":
-        points, returns = ([sheet.number(number, row[f"{name}_{side}"]) for side in "ab"] for name in ("points", "return"))
+        points, returns = (
+            [sheet.number(number, row[f"{name}_{side}"]) for side in "ab"] for name in ("points", "return")
+        )
         if min(returns) <= 0:
             raise Skip("no positive return")
         return points, returns

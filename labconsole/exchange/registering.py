@@ -13,9 +13,13 @@ _NOT_PART_OF_THE_GAME = ("rounds", "outcomes", "role", "keys", "options", "scale
 
 def register_humans(data: Dataset, game: str, who: str, source: str, treatment: str = "") -> tuple[Path, int]:
     """(the file written, the number of people)."""
-    own = [r for r in cell_results(data) if r.cell.game == game and r.cell.kind in ("person", "recorded") and r.analysed]
+    own = [
+        r for r in cell_results(data) if r.cell.game == game and r.cell.kind in ("person", "recorded") and r.analysed
+    ]
     if not own:
-        raise UserError(f"{source} has no finished choices by people in {game}. A model's or a simulation's are no baseline.")
+        raise UserError(
+            f"{source} has no finished choices by people in {game}. A model's or a simulation's are no baseline."
+        )
     if "live" in own[0].cell.rules.traits:
         raise UserError(f"{game} is compared with one-shot games. Register data for its one-shot roles.")
     chosen = [r for r in own if r.cell.conditions.get("treatment") == treatment] if treatment else own
@@ -44,5 +48,11 @@ def _tables(results: list[CellResult]) -> dict[str, list[tuple[float, int]]]:
         return {trait: pooled([result.traits[trait] for result in results]) for trait in first.traits}
     if first.measure.kind == "ccei":
         paths = [record.ccei for result in results for record in result.analysed]
-        return {f"round {t}": Sample.of(path[t - 1] for path in paths if len(path) >= t).table() for t in range(1, rounds + 1)}
-    return {FIRST if t == 1 else f"round {t}": pooled([result.in_round(t) for result in results]) for t in range(1, rounds + 1)}
+        return {
+            f"round {t}": Sample.of(path[t - 1] for path in paths if len(path) >= t).table()
+            for t in range(1, rounds + 1)
+        }
+    return {
+        FIRST if t == 1 else f"round {t}": pooled([result.in_round(t) for result in results])
+        for t in range(1, rounds + 1)
+    }

@@ -70,7 +70,12 @@ def subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool = False) 
             # A reply that holds many moves carries its text and its tokens on the first row only.
             once = {} if index else _about_call(answer.call or Call(), bool(answer.call)) | {"reply": answer.text}
             outcome = settled.get(move.round) if reading.counts and answer.purpose == "decision" else None
-            yield shared | once | _about_move(cell, reading, move, outcome) | _about_student(record.notes, move.seat, nicknames)
+            yield (
+                shared
+                | once
+                | _about_move(cell, reading, move, outcome)
+                | _about_student(record.notes, move.seat, nicknames)
+            )
 
 
 def _about_reply(cell: Cell, reading: Reading) -> Row:
@@ -105,7 +110,7 @@ def _about_move(cell: Cell, reading: Reading, move: Move, outcome: Outcome | Non
         "value": None if isinstance(space, Prose) else move.value,
         "rescaled_value": round(move.value / cell.stake, 9) if money and isinstance(move.value, int | float) else None,
         "payoff": outcome and outcome.payoffs.get(move.seat),
-        "outcome": outcome and outcome.note or None,
+        "outcome": (outcome and outcome.note) or None,
     }
     if not isinstance(move.given, list):
         return row | {"given": move.given}

@@ -19,7 +19,10 @@ _HEADER_WITHIN = 200
 _MISSING = {"", "na", "n/a", "nan", "null", "none", ".", "-", "#n/a"}
 _PLAIN = re.compile(r"[-+]?(\d{1,30}(\.\d*)?|\.\d+)(e[-+]?\d{1,2})?", re.I | re.A)
 _COMMA_DECIMAL = re.compile(r"[-+]?(\d*|\d{1,3}(\.\d{3})+),\d+(e[-+]?\d{1,2})?", re.I | re.A)
-_GROUPED = {",": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", re.A), ".": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+", re.A)}
+_GROUPED = {
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", re.A),
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+", re.A),
+}
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", re.A)
 
 
@@ -46,7 +49,13 @@ class Sheet:
             for column in columns:
                 word = _bare(cells[column])
                 if not word.isdigit() and not _EITHER.fullmatch(word):
-                    marks |= {"."} if "." in word and _PLAIN.fullmatch(word) else {","} if _COMMA_DECIMAL.fullmatch(word) and not _GROUPED[","].fullmatch(word) else set()
+                    marks |= (
+                        {"."}
+                        if "." in word and _PLAIN.fullmatch(word)
+                        else {","}
+                        if _COMMA_DECIMAL.fullmatch(word) and not _GROUPED[","].fullmatch(word)
+                        else set()
+                    )
         self.decimal_marks = "".join(marks)
 
     def number(self, row: int, cell: str) -> float:
@@ -76,7 +85,14 @@ class Sheet:
 
 
 def _bare(cell: str) -> str:
-    return cell if cell.isdigit() else re.sub(r"(?i)[$\u00a0\u202f]|usd|dollars?|(?<=\d) (?=\d{3}\b)", "", cell).replace("−", "-").strip().lstrip("'")
+    return (
+        cell
+        if cell.isdigit()
+        else re.sub(r"(?i)[$\u00a0\u202f]|usd|dollars?|(?<=\d) (?=\d{3}\b)", "", cell)
+        .replace("−", "-")
+        .strip()
+        .lstrip("'")
+    )
 
 
 def is_missing(cell: str) -> bool:
@@ -92,7 +108,9 @@ def read_sheet(path: Path, is_header: Callable[[list[str]], bool], needs: str) -
     raw = files.read_bytes(path)
     if raw.startswith(b"\xd0\xcf\x11\xe0"):
         raise UserError(f"{path} is in Excel's old format. Save it as .xlsx or .csv.")
-    readings = _worksheets(path, raw) if raw.startswith(b"PK\x03\x04") else _delimited(path, files.decode(raw, str(path)))
+    readings = (
+        _worksheets(path, raw) if raw.startswith(b"PK\x03\x04") else _delimited(path, files.decode(raw, str(path)))
+    )
     found, first = [], ""
     for label, rows in readings:
         for _, cells in islice(rows, _HEADER_WITHIN):
@@ -135,7 +153,9 @@ def _delimited(path: Path, text: str) -> list[tuple[str, Iterator[Row]]]:
             yield number, cells
 
     lines = text.rstrip("\n").count("\n") + 1
-    return [(delimiter, rows(delimiter)) for delimiter in _DELIMITERS if delimiter == "," or delimiter in text[:100_000]]
+    return [
+        (delimiter, rows(delimiter)) for delimiter in _DELIMITERS if delimiter == "," or delimiter in text[:100_000]
+    ]
 
 
 def _worksheets(path: Path, raw: bytes) -> list[tuple[str, Iterator[Row]]]:
@@ -143,7 +163,13 @@ def _worksheets(path: Path, raw: bytes) -> list[tuple[str, Iterator[Row]]]:
 
     def shown(value: object) -> str:
         # A stored number is exact, so it is written in a form that cannot be taken for thousands.
-        return "" if value is None else f"{value!r}e0" if isinstance(value, float) and _EITHER.fullmatch(repr(value)) else str(value)
+        return (
+            ""
+            if value is None
+            else f"{value!r}e0"
+            if isinstance(value, float) and _EITHER.fullmatch(repr(value))
+            else str(value)
+        )
 
     try:
         # Stored values only: a formula is never evaluated.
@@ -154,4 +180,7 @@ def _worksheets(path: Path, raw: bytes) -> list[tuple[str, Iterator[Row]]]:
     except Exception:  # openpyxl raises many kinds for a damaged file.
         raise UserError(f"{path} is not a readable Excel workbook. Save it again as .xlsx or .csv.") from None
     width = {title: max(map(len, rows), default=0) for title, rows in sheets.items()}
-    return [(title, iter([(n, row + [""] * (width[title] - len(row))) for n, row in enumerate(rows, 1)])) for title, rows in sheets.items()]
+    return [
+        (title, iter([(n, row + [""] * (width[title] - len(row))) for n, row in enumerate(rows, 1)]))
+        for title, rows in sheets.items()
+    ]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import httpx
+import httpx2
 from filelock import FileLock
 
 from labconsole import paths
@@ -52,7 +53,13 @@ def _fetch(source: str, folder: Path, notify: Notify) -> None:
                 break
         else:
             _convert(repository, listed, downloads, folder, notify)
-    except (errors.HfHubHTTPError, errors.EntryNotFoundError, errors.OfflineModeIsEnabled, *_network()) as error:
+    except (
+        errors.HfHubHTTPError,
+        errors.EntryNotFoundError,
+        errors.OfflineModeIsEnabled,
+        httpx.HTTPError,
+        httpx2.HTTPError,
+    ) as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"the Hub answered HTTP {status}; check the name" if status else "the Hub cannot be reached"
         raise UserError(
@@ -61,12 +68,6 @@ def _fetch(source: str, folder: Path, notify: Notify) -> None:
     except OSError as error:
         raise UserError(f"Cannot save the model in {folder}: {error.strerror or error}.") from None
     shutil.rmtree(downloads, ignore_errors=True)
-
-
-def _network() -> tuple[type[Exception], ...]:
-    import httpx2
-
-    return httpx.HTTPError, httpx2.HTTPError
 
 
 def _files(repository: str) -> list[str]:

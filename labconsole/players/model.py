@@ -25,9 +25,7 @@ class ModelPlayer:
     sampling: dict[str, Any] = field(default_factory=dict)
     constrained: bool = False
 
-    async def ask(
-        self, messages: list[Message], seed: int, reply: Reply, form: dict[str, Any] | None = None
-    ) -> Call:
+    async def ask(self, messages: list[Message], seed: int, reply: Reply, form: dict[str, Any] | None = None) -> Call:
         await self.client.complete(Request(messages, seed, self.sampling, form or {}), reply)
         return _accounted(reply, messages)
 

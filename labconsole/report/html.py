@@ -32,10 +32,16 @@ def write_report(run: Run, path: Path, include_intervened: bool = False) -> None
     figures = [(figure, base64.b64encode(figure.image).decode()) for figure in draw(results)]
     sections = [
         # The interval plots in text are for terminals; here they are figures.
-        (title, [f for f in figures if f[0].section == title], [t for t in section(title, results) if "interval" not in t.columns])
+        (
+            title,
+            [f for f in figures if f[0].section == title],
+            [t for t in section(title, results) if "interval" not in t.columns],
+        )
         for title in SECTIONS
     ]
-    environment = jinja2.Environment(autoescape=True, finalize=lambda value: literal(value) if type(value) is str else value)
+    environment = jinja2.Environment(
+        autoescape=True, finalize=lambda value: literal(value) if type(value) is str else value
+    )
     page = environment.from_string(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).render(
         run=run,
         headline=headline(run),

@@ -18,7 +18,9 @@ class Guesses:
 
 def guesses(results: list[CellResult]) -> Guesses | None:
     """A guess is stored as `GUESS TRUTH`."""
-    made = [note.text.split() for result in results for r in result.records for note in r.notes if note.topic == "guess"]
+    made = [
+        note.text.split() for result in results for r in result.records for note in r.notes if note.topic == "guess"
+    ]
     tally = {kind: [guess == truth for guess, truth in made if truth == kind] for kind in ("model", "classmate")}
     right, n = sum(map(sum, tally.values())), sum(map(len, tally.values()))
     return Guesses(right, n, against_chance(right, n), {k: (sum(v), len(v)) for k, v in tally.items()}) if n else None

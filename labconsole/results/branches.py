@@ -17,7 +17,11 @@ def original(run: Run) -> Record | None:
 
 def _situation(result: CellResult, record: Record | None) -> str:
     before = result.fork_round - 1
-    met = {move.value for move in record.moves if move.round == before and move.seat != result.cell.seat} if record else ()
+    met = (
+        {move.value for move in record.moves if move.round == before and move.seat != result.cell.seat}
+        if record
+        else ()
+    )
     shown = "/".join(sorted(value.capitalize() if isinstance(value, str) else number(value) for value in met))
     return f"after the partner's {shown} in round {before}" if shown else f"from round {before + 1}"
 

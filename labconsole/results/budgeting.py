@@ -56,7 +56,9 @@ def from_pilot(pilot: Dataset, full: Plan) -> Budget:
         records = [record for record in pilot.records(cell.number).values() if record.status != "running"]
         spent = np.array([_spent(full, record) for record in records[:2000]]).reshape(-1, 5)
         if not spent[:, 4].any():
-            raise UserError(f"Cell {cell.number} ({full.label(cell)}) has no valid subject to plan from. Finish the pilot.")
+            raise UserError(
+                f"Cell {cell.number} ({full.label(cell)}) has no valid subject to plan from. Finish the pilot."
+            )
         resampled = rng.multinomial(len(spent), np.ones(len(spent)) / len(spent), len(totals)) @ spent
         totals += resampled[:, :4] / np.maximum(resampled[:, 4:], 0.5) * cell.target
     totals[:, 2] /= min(full.concurrency, sum(cell.target for cell in full.cells))
@@ -79,7 +81,7 @@ def before_any_run(plan: Plan) -> Budget:
         if kind not in known:
             known[kind] = _rehearsed(plan, cell)
         totals += known[kind] * cell.target
-    requests, tokens, cost = (tuple(column) for column in totals.T.tolist())
+    requests, tokens, cost = zip(*totals.tolist(), strict=True)
     basis = "A rough guide, for replies of 10 to 300 tokens with no reasoning and no retries. A pilot measures it."
     return Budget(requests, tokens, None, cost if _priced(plan) else None, basis)
 

@@ -16,7 +16,14 @@ KIND_LABELS = {"simulated": "simulated, not a language model", "person": "a pers
 
 
 class CellResult:
-    def __init__(self, data: Dataset, cell: Cell, include_intervened: bool = False, live: bool = False, records: list[Record] | None = None) -> None:
+    def __init__(
+        self,
+        data: Dataset,
+        cell: Cell,
+        include_intervened: bool = False,
+        live: bool = False,
+        records: list[Record] | None = None,
+    ) -> None:
         """`live` also counts the decisions of subjects who are still playing."""
         self.data, self.plan, self.cell = data, data.plan, cell
         self.measure = measure_of(data.plan, cell)

@@ -54,7 +54,9 @@ def between_models(results: list[CellResult]) -> list[Comparison]:
     for result in results:
         alike[result.cell.game, result.cell.variant].append(result)
     pairs = (pair for group in alike.values() for pair in itertools.combinations(group[:12], 2))
-    return _adjusted([c for first, second in pairs if first.cell.model != second.cell.model for c in _between(second, first)])
+    return _adjusted(
+        [c for first, second in pairs if first.cell.model != second.cell.model for c in _between(second, first)]
+    )
 
 
 @dataclass(frozen=True)
@@ -85,10 +87,17 @@ def sensitivity(comparisons: list[Comparison]) -> list[Sensitivity]:
     for comparison in comparisons:
         if comparison.test:
             cell = comparison.result.cell
-            for key in (("overall", "all"), ("game", cell.game), ("model", cell.model), ("condition", _changed(comparison))):
+            for key in (
+                ("overall", "all"),
+                ("game", cell.game),
+                ("model", cell.model),
+                ("condition", _changed(comparison)),
+            ):
                 groups[key].append(comparison.test.p_welch < ALPHA)
     order = ("overall", "game", "model", "condition")
-    return [Sensitivity(*key, sum(groups[key]), len(groups[key])) for key in sorted(groups, key=lambda k: order.index(k[0]))]
+    return [
+        Sensitivity(*key, sum(groups[key]), len(groups[key])) for key in sorted(groups, key=lambda k: order.index(k[0]))
+    ]
 
 
 def sensitivity_tests(shares: list[Sensitivity]) -> list[tuple[Sensitivity, Sensitivity, Proportions]]:

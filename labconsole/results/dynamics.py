@@ -19,7 +19,7 @@ class Point:
 
 
 def _point(label: str, values: list[float], humans: Sample | None) -> Point:
-    return Point(label, Sample.of(values).mean, len(values), humans and humans.mean, humans and humans.n)
+    return Point(label, Sample.of(values).mean, len(values), *((humans.mean, humans.n) if humans else ()))
 
 
 def is_repeated(result: CellResult) -> bool:
@@ -55,10 +55,14 @@ def by_history(result: CellResult) -> list[Point]:
             assert situations
             for group in situations(result, record, own, number):
                 groups[group].append(own[number])
-    return [_point(label, groups[rank, label, table], result.human_table(table)) for rank, label, table in sorted(groups)]
+    return [
+        _point(label, groups[rank, label, table], result.human_table(table)) for rank, label, table in sorted(groups)
+    ]
 
 
-def _after_partner(result: CellResult, record: Record, own: dict[int, float], number: int) -> list[tuple[int, str, str]]:
+def _after_partner(
+    result: CellResult, record: Record, own: dict[int, float], number: int
+) -> list[tuple[int, str, str]]:
     met = next((m.value for m in record.moves if m.round == number - 1 and m.seat != result.cell.seat), None)
     if met is None or number - 1 not in own:
         return []

@@ -40,7 +40,12 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
     if not any(result.cell.kind == "model" for result in results):
         return []
     invalid, replies = sum(r.invalid for r in results), sum(r.replies for r in results)
-    sentences = [f"Of {text.count(replies, 'reply', 'replies')}, {invalid:,} ({text.percent(invalid / (replies or 1), 1)}) were invalid."]
+    sentences = [
+        (
+            f"Of {text.count(replies, 'reply', 'replies')}, "
+            f"{invalid:,} ({text.percent(invalid / (replies or 1), 1)}) were invalid."
+        )
+    ]
     if run.plan.origin != "import":
         attempts = _listed([str(run.plan.attempts(result.cell)) for result in results])
         sentences.append(
@@ -54,7 +59,9 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
         "Readings reviewed by the researcher": sum(record.reviewed for record in records),
         "Subjects with suspected truncation of the conversation": sum(len(result.truncated) for result in results),
     }
-    return sentences + [f"{name}: {number:,}." for name, number in counts.items() if number or name == "Subjects dropped"]
+    return sentences + [
+        f"{name}: {number:,}." for name, number in counts.items() if number or name == "Subjects dropped"
+    ]
 
 
 def methods(run: Run, results: list[CellResult]) -> str:
@@ -74,11 +81,17 @@ def methods(run: Run, results: list[CellResult]) -> str:
         sentences.append(f"The run is incomplete ({run.status}).")
     if plan.fork:
         fork = plan.fork
-        sentences.append(f"Every subject is a branch of subject {fork.subject} of run {fork.run}, from round {fork.round}.")
+        sentences.append(
+            f"Every subject is a branch of subject {fork.subject} of run {fork.run}, from round {fork.round}."
+        )
     if varied := [key for result in results for key in result.cell.changes]:
         sentences.append(f"We varied {_listed(varied)}.")
-    if partners := [r.cell.conditions["partner"] for r in results if len(r.cell.players) > 1 and "partner" in r.cell.conditions]:
-        sentences.append(f"Partners: {_listed([{'same': 'the same model', 'me': 'a person'}.get(p, p) for p in partners])}.")
+    if partners := [
+        r.cell.conditions["partner"] for r in results if len(r.cell.players) > 1 and "partner" in r.cell.conditions
+    ]:
+        sentences.append(
+            f"Partners: {_listed([{'same': 'the same model', 'me': 'a person'}.get(p, p) for p in partners])}."
+        )
     if plan.design.sized_for:
         sentences.append(f"Sample size: {plan.design.sized_for}.")
     sentences += [*_sampling(results), *run.notes, *_replies(run, results)]
@@ -86,7 +99,9 @@ def methods(run: Run, results: list[CellResult]) -> str:
         handling = "included" if results[0].includes_intervened else "left out"
         sentences.append(f"The experimenter intervened in {text.count(intervened, 'subject')}, {handling} here.")
     if judges := [j.model for result in results for record in result.records for j in record.judged.values()]:
-        sentences.append(f"Play was judged by code; verdicts on written strategies are model-labelled, by {_listed(judges)}.")
+        sentences.append(
+            f"Play was judged by code; verdicts on written strategies are model-labelled, by {_listed(judges)}."
+        )
     if sources := [r.reference.tables.source for r in results if r.reference.tables]:
         sentences.append(f"Human data: {'. '.join(dict.fromkeys(sources))}.")
     return " ".join(sentences)

@@ -77,7 +77,9 @@ def propose_full_run(pilot: Run, aim: Aim, catalog: Catalog) -> Proposal:
     n, reasoning = _size(aim, sd, measures)
     plan = msgspec.json.decode(msgspec.json.encode(pilot.plan), type=Plan)
     if n * sum(cell.rounds for cell in plan.cells) > MOST_DECISIONS:
-        raise UserError(f"That needs {n:,} subjects a cell, past the limit of {MOST_DECISIONS:,} decisions. Aim at a larger effect.")
+        raise UserError(
+            f"That needs {n:,} subjects a cell, past the limit of {MOST_DECISIONS:,} decisions. Aim at a larger effect."
+        )
     for cell in plan.cells:
         cell.target = n
     for block in plan.design.block:

@@ -102,7 +102,12 @@ def profiles(results: list[CellResult]) -> list[Profile]:
     found: dict[str, Profile] = {}
     for result in results:
         humans = result.humans
-        if result.cell.baseline or result.measure.kind not in ("amount", "option") or not humans or not result.comparable:
+        if (
+            result.cell.baseline
+            or result.measure.kind not in ("amount", "option")
+            or not humans
+            or not result.comparable
+        ):
             continue
         sample = _pooled(result, results)
         if sample.n:

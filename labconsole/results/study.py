@@ -47,13 +47,21 @@ class Arm:
 
 
 def _published(model: str, architecture: str, *counts: int) -> Arm:
-    keys = ("complete", "consistent", "both", *(f"{seat}: {name}" for seat in SEATS for name in ("complete", "consistent")))
+    keys = (
+        "complete",
+        "consistent",
+        "both",
+        *(f"{seat}: {name}" for seat in SEATS for name in ("complete", "consistent")),
+    )
     successes = sum(counts[:4])
     return Arm(
         model,
         architecture,
         Rate(successes, 40),
-        {key: Rate(hits, 40 - successes) for key, hits in zip(("strategy", "gameplay", "both"), counts[4:7], strict=True)},
+        {
+            key: Rate(hits, 40 - successes)
+            for key, hits in zip(("strategy", "gameplay", "both"), counts[4:7], strict=True)
+        },
         {key: Rate(hits, 10) for key, hits in zip(PAIRINGS, counts[:4], strict=True)},
         {key: Rate(hits, 40) for key, hits in zip(keys, counts[7:], strict=True)},
         published=True,
@@ -86,8 +94,14 @@ def arms(results: list[CellResult]) -> list[Arm]:
         cell = result.cell
         if cell.in_study and not cell.has_person:
             others = {player.label for player in cell.players.values()} - {cell.model}
-            extras = [f"{k}={v}" for k, v in cell.changes.items() if "personality" not in k and k not in ("architecture", "partner")]
-            groups[", ".join([" v. ".join([result.who, *others]), *extras]), cell.conditions["architecture"]].append(result)
+            extras = [
+                f"{k}={v}"
+                for k, v in cell.changes.items()
+                if "personality" not in k and k not in ("architecture", "partner")
+            ]
+            groups[", ".join([" v. ".join([result.who, *others]), *extras]), cell.conditions["architecture"]].append(
+                result
+            )
     return [_arm(*key, group) for key, group in groups.items()]
 
 
@@ -117,4 +131,6 @@ def _arm(model: str, architecture: str, results: list[CellResult]) -> Arm:
 def architecture_pairs(found: Iterable[Arm]) -> list[tuple[Arm, Arm]]:
     """(multi, single) for each model that has both."""
     named = {(arm.model, arm.published, arm.architecture): arm for arm in found}
-    return [(arm, named[m, p, "single"]) for (m, p, a), arm in named.items() if a == "multi" and (m, p, "single") in named]
+    return [
+        (arm, named[m, p, "single"]) for (m, p, a), arm in named.items() if a == "multi" and (m, p, "single") in named
+    ]

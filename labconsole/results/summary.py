@@ -56,7 +56,8 @@ def summary(data: Dataset, include_intervened: bool = False) -> Json:
         "reason": data.reason or None,
         "title": plan.title,
         "seed": plan.seed,
-        "fork": plan.fork and {"run": str(plan.fork.run), "cell": plan.fork.cell, "subject": plan.fork.subject, "round": plan.fork.round},
+        "fork": plan.fork
+        and {"run": str(plan.fork.run), "cell": plan.fork.cell, "subject": plan.fork.subject, "round": plan.fork.round},
         "requests": sum(usage.requests for usage in data.usage.values()),
         "tokens": sum(usage.tokens for usage in data.usage.values()),
         "cost": cost_of(plan, data.usage) if plan.origin not in ("table", "import") else None,
@@ -69,7 +70,9 @@ def summary(data: Dataset, include_intervened: bool = False) -> Json:
             "models": [_comparison(c) for c in comparisons.between_models(results)],
         },
         "sensitivity": [asdict(share) | {"lambda": share.share} for share in shares],
-        "sensitivity_tests": [{"groups": [a.group, b.group], **asdict(t)} for a, b, t in comparisons.sensitivity_tests(shares)],
+        "sensitivity_tests": [
+            {"groups": [a.group, b.group], **asdict(t)} for a, b, t in comparisons.sensitivity_tests(shares)
+        ],
         "models": [_profile(profile) for profile in profiles.profiles(results)],
         "study": [asdict(arm) for arm in arms],
         "study_tests": [
@@ -135,7 +138,9 @@ def _budget(result: CellResult) -> Json:
     return {
         "ccei": {name(record.subject): record.ccei[-1] for record in result.analysed if record.ccei},
         "garp_violations": {name(subject): count for subject, count in found.violations.items()} if found else {},
-        "worst_cycle": {"subject": name(found.worst_subject), "rounds": found.worst_cycle} if found and found.worst_cycle else None,
+        "worst_cycle": {"subject": name(found.worst_subject), "rounds": found.worst_cycle}
+        if found and found.worst_cycle
+        else None,
         "responsiveness": found and found.responsiveness,
         "random_choosers": found and {"mean": found.random_mean, "turing": _plain(found.random_turing)},
     }
@@ -144,7 +149,9 @@ def _budget(result: CellResult) -> Json:
 def _preferences(found: profiles.Preferences | None) -> Json | None:
     if found is None:
         return None
-    fits = [{"r": r, **asdict(found.logit[r]), "least_error_b": weights.best_weight(found.errors[r])} for r in found.logit]
+    fits = [
+        {"r": r, **asdict(found.logit[r]), "least_error_b": weights.best_weight(found.errors[r])} for r in found.logit
+    ]
     return {"payoffs": asdict(found.payoffs), "weight": fits}
 
 

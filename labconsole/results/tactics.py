@@ -28,7 +28,11 @@ def _examples(cell: Cell) -> list[str]:
 
 
 _CHECKS: dict[int, tuple[str, Callable[[Cell], list[str]], str]] = {
-    1: ("Default temperature, fixed seeds", _set(temperature=None, top_p=None, decoding="free"), "each request has its own seed"),
+    1: (
+        "Default temperature, fixed seeds",
+        _set(temperature=None, top_p=None, decoding="free"),
+        "each request has its own seed",
+    ),
     2: ("No persona unless it is studied", _set(persona="none"), "none"),
     4: ("A typical payment scheme", _set(incentive="on", stake=1), "the usual stakes"),
     5: ("Examples and comprehension questions", _examples, "given where the task has them"),

@@ -27,7 +27,9 @@ def driving(database: Path, run: int) -> Iterator[None]:
             f"Run {run} is already being driven by another process. Stop that one, or watch it in the console."
         ) from None
     except OSError as error:
-        raise UserError(f"Cannot lock run {run} beside {database}: {error.strerror}. Make its folder writable.") from None
+        raise UserError(
+            f"Cannot lock run {run} beside {database}: {error.strerror}. Make its folder writable."
+        ) from None
     try:
         yield
     finally:

@@ -36,7 +36,13 @@ class Console(App[None]):
     CSS_PATH = Path(__file__).with_name("styles") / "app.tcss"
     BINDINGS = [
         Binding("question_mark", "app.help", "help", key_display="?", tooltip="Show this help", id="help"),
-        Binding("q", "app.quit", "quit", tooltip="Quit. Everything is saved, and unfinished runs can be continued", id="quit"),
+        Binding(
+            "q",
+            "app.quit",
+            "quit",
+            tooltip="Quit. Everything is saved, and unfinished runs can be continued",
+            id="quit",
+        ),
         Binding("ctrl+t", "app.switch_theme", "theme", show=False, tooltip="Switch between light and dark", id="theme"),
     ]
 
@@ -129,7 +135,8 @@ class Console(App[None]):
         self.notify(str(error), severity="error", timeout=12)
 
     def notify(self, message: str, **options: Any) -> None:
-        super().notify(literal(message), **options | {"markup": False})
+        options["markup"] = False
+        super().notify(literal(message), **options)
 
     async def run_action(self, *arguments: Any, **options: Any) -> bool:
         try:
@@ -171,7 +178,9 @@ class Console(App[None]):
             if screen.check_action(*actions.parse(binding.action)[1:]):
                 title = f"{binding.description.capitalize()} ({binding.key_display or binding.key.split(',')[0]})"
                 yield SystemCommand(title, binding.tooltip, partial(self.run_action, binding.action, screen))
-        yield from (command for command in super().get_system_commands(screen) if command.title in ("Theme", "Screenshot"))
+        yield from (
+            command for command in super().get_system_commands(screen) if command.title in ("Theme", "Screenshot")
+        )
 
     def action_switch_theme(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name

@@ -10,7 +10,9 @@ from labconsole.tui.page import Page
 ANOTHER_SERVER = "another server:"
 
 
-async def choose_models(page: Page, title: str, current: str = "", several: bool = False, own: list[str] | None = None) -> list[str]:
+async def choose_models(
+    page: Page, title: str, current: str = "", several: bool = False, own: list[str] | None = None
+) -> list[str]:
     """`own` are a run's models; with them, the choice is among language models only."""
     console = page.console
     choices = [Choice(label, "used in this run") for label in own or ()]
@@ -28,10 +30,16 @@ async def choose_partner(page: Page, plan: Plan | None, current: str, person: bo
     choices = [Choice("me", "you, at this keyboard")] * person + [Choice("humans", "draws from the human data")]
     if plan and "prior_role" in plan.cells[0].conditions:
         choices.append(Choice("none", "no partner: only the model's choice is asked"))
-    choices += [*strategy_menu(plan), Choice("same", "another copy of the same model"), *model_menu(page.console.catalog, False)]
+    choices += [
+        *strategy_menu(plan),
+        Choice("same", "another copy of the same model"),
+        *model_menu(page.console.catalog, False),
+    ]
     if current and all(choice.value != current for choice in choices):
         choices.insert(0, Choice(current, "the present choice"))
-    about = "In a group, type A+B+C to give each seat its own player." if plan and len(plan.cells[0].players) > 2 else ""
+    about = (
+        "In a group, type A+B+C to give each seat its own player." if plan and len(plan.cells[0].players) > 2 else ""
+    )
     return await _completed(page, await page.pick("Partner", choices, current, typed=True, about=about))
 
 
@@ -67,4 +75,6 @@ async def _from_server(page: Page, roster: Roster, spec: str) -> str | None:
 
         return [Choice(name) for name in await list_models(endpoint)]
 
-    return await page.pick(endpoint.title or endpoint.url(), [], about="Asking the server for its models…", typed=True, more=listed)
+    return await page.pick(
+        endpoint.title or endpoint.url(), [], about="Asking the server for its models…", typed=True, more=listed
+    )

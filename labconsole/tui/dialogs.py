@@ -28,7 +28,15 @@ class Picker(ModalScreen[list[str] | None]):
     BINDINGS = [
         Binding("escape", "dismiss"),
         Binding("tab", "mark", priority=True),
-        *(Binding(key, f"move('{action}')", priority=True) for key, action in (("up", "cursor_up"), ("down", "cursor_down"), ("pageup", "page_up"), ("pagedown", "page_down"))),
+        *(
+            Binding(key, f"move('{action}')", priority=True)
+            for key, action in (
+                ("up", "cursor_up"),
+                ("down", "cursor_down"),
+                ("pageup", "page_up"),
+                ("pagedown", "page_down"),
+            )
+        ),
     ]
 
     def __init__(
@@ -79,7 +87,9 @@ class Picker(ModalScreen[list[str] | None]):
         typed = self.query_one(Input).value.strip()
         words = typed.lower().split()
         found = [c for c in self._choices if all(word in f"{c.value} {c.detail}".lower() for word in words)]
-        found.sort(key=lambda choice: (choice.value.lower() != typed.lower(), typed.lower() not in choice.value.lower()))
+        found.sort(
+            key=lambda choice: (choice.value.lower() != typed.lower(), typed.lower() not in choice.value.lower())
+        )
         if self._typed and typed and all(choice.value != typed for choice in found):
             named = sum(typed.lower() in choice.value.lower() for choice in found) * (not typed[0].isdigit())
             found.insert(named, Choice(typed, "as typed"))
@@ -96,7 +106,12 @@ class Picker(ModalScreen[list[str] | None]):
         ready = choice.state == "ready"
         state = (f"{'✓' if ready else '○'} {choice.state}  ", "bold" if ready else "italic") if choice.state else ""
         name = one_line(choice.value) + "…" * choice.value.endswith(":")
-        return Text.assemble("■ " if choice.value in self._marked else "  ", (name.ljust(indent) + " ", "bold"), state, one_line(choice.detail))
+        return Text.assemble(
+            "■ " if choice.value in self._marked else "  ",
+            (name.ljust(indent) + " ", "bold"),
+            state,
+            one_line(choice.detail),
+        )
 
     def _highlighted(self) -> str | None:
         index = self.query_one(OptionList).highlighted

@@ -58,10 +58,14 @@ class Following:
             self._seen_playing = time.monotonic()
         elif self.automatic and (record is None or time.monotonic() - self._seen_playing > _LINGER):
             if runner:
-                playing = [place for place, match in runner.matches.items() if match.cell.has_person >= self.cell.has_person]
+                playing = [
+                    place for place, match in runner.matches.items() if match.cell.has_person >= self.cell.has_person
+                ]
             else:
                 cells = self.run.plan.cells if self.session.watching else ()
-                playing = [(c.number, k) for c in cells for k, r in self.run.records(c.number).items() if r.status == "running"]
+                playing = [
+                    (c.number, k) for c in cells for k, r in self.run.records(c.number).items() if r.status == "running"
+                ]
             if playing:
                 self.place = min(playing, key=lambda place: (place[0] != self.place[0], -place[1]))
                 self._seen_playing = time.monotonic()
@@ -70,7 +74,9 @@ class Following:
         self.place, self.automatic = (cell, subject), False
 
     def step(self, step: int) -> None:
-        places = [(cell.number, subject) for cell in self.run.plan.cells for subject in sorted(self.run.records(cell.number))]
+        places = [
+            (cell.number, subject) for cell in self.run.plan.cells for subject in sorted(self.run.records(cell.number))
+        ]
         if places:
             self.go_to(*places[(places.index(self.place) + step) % len(places) if self.place in places else 0])
 
@@ -79,7 +85,11 @@ class Following:
         """A person who still has to move sees no sealed reply."""
         if self.match:
             return person_seat(self.match) is not None
-        return self.record is not None and self.record.status == "running" and (self.cell.has_person or self.record.intervened)
+        return (
+            self.record is not None
+            and self.record.status == "running"
+            and (self.cell.has_person or self.record.intervened)
+        )
 
     def fingerprint(self) -> object:
         """Changes whenever the settled transcript does."""
@@ -102,5 +112,11 @@ class Following:
         def result(of: Cell) -> CellResult:
             return CellResult(self.run, of, self.include_intervened, live=True)
 
-        beside = [c for c in plan.cells if c is not cell and c.game == cell.game and (plan.fork or "person" in (c.kind, cell.kind))]
-        return Scene(result(cell), self.record, width, height, self.overlay, [result(c) for c in beside[:4]], you=self.your_seat)
+        beside = [
+            c
+            for c in plan.cells
+            if c is not cell and c.game == cell.game and (plan.fork or "person" in (c.kind, cell.kind))
+        ]
+        return Scene(
+            result(cell), self.record, width, height, self.overlay, [result(c) for c in beside[:4]], you=self.your_seat
+        )

@@ -46,7 +46,9 @@ class Page(Screen[None]):
         chosen = await self.app.push_screen_wait(Picker(title, choices, current, **options))
         return chosen[0] if chosen else None
 
-    async def ask(self, title: str, about: str = "", value: str = "", accept: Callable[[str], object] = str) -> str | None:
+    async def ask(
+        self, title: str, about: str = "", value: str = "", accept: Callable[[str], object] = str
+    ) -> str | None:
         return await self.app.push_screen_wait(Prompt(title, about, value, accept))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:

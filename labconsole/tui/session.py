@@ -26,7 +26,11 @@ class Session:
 
     @property
     def resumable(self) -> bool:
-        return self.runner is None and self.run.status in ("stopped", "interrupted") and self.run.plan.origin in ("experiment", "fork")
+        return (
+            self.runner is None
+            and self.run.status in ("stopped", "interrupted")
+            and self.run.plan.origin in ("experiment", "fork")
+        )
 
     @property
     def side_seating(self) -> Seating:

@@ -97,7 +97,10 @@ def traits(scene: Scene) -> Panel | None:
         score = "" if median is None else f" {median:g}" + ("" if percentile is None else f", above {percentile:.0f}%")
         second = scene.second_series(trait)
         beside = (f" {second[0]} {second[1].quantile(0.5):g}", OTHER.style) if second else ""
-        lines += [Text.assemble((TRAITS[trait], "bold"), score, beside), drawing.range_bar(spread, median, 10, 50, scene.width)]
+        lines += [
+            Text.assemble((TRAITS[trait], "bold"), score, beside),
+            drawing.range_bar(spread, median, 10, 50, scene.width),
+        ]
     meaning = f"{SUBJECT.full} the median subject; {HUMAN.full} the middle half of humans, ─ the middle 90%."
     return Panel(f"Big Five · n = {result.traits['O'].n}", lines, f"{meaning} {scene.humans_note()}")
 
@@ -116,9 +119,12 @@ def replies(scene: Scene) -> Panel | None:
     }
     lines += [Text(fact) for fact, relevant in facts.items() if relevant]
     if touched := sum(record.intervened for record in result.records):
-        lines.append(Text(f"{touched} intervened in: {'included' if result.includes_intervened else 'left out'} (i)", "magenta"))
+        lines.append(
+            Text(f"{touched} intervened in: {'included' if result.includes_intervened else 'left out'} (i)", "magenta")
+        )
     notes = {
         "Simulated: not a language model.": result.cell.kind == "simulated",
-        "Constrained decoding allows only well-formed answers.": result.cell.kind == "model" and result.cell.conditions.get("decoding") == "constrained",
+        "Constrained decoding allows only well-formed answers.": result.cell.kind == "model"
+        and result.cell.conditions.get("decoding") == "constrained",
     }
     return Panel("Replies", lines, " ".join(note for note, relevant in notes.items() if relevant))

@@ -12,7 +12,9 @@ from labconsole.views.table import NOT_ENOUGH, Table
 
 
 def name(result: CellResult) -> str:
-    return f"{result.cell.number}. {result.label}" if len(result.plan.cells) > 1 else f"{result.who} · {result.cell.game}"
+    return (
+        f"{result.cell.number}. {result.label}" if len(result.plan.cells) > 1 else f"{result.who} · {result.cell.game}"
+    )
 
 
 def shares(test: Shares) -> list[str]:
@@ -32,7 +34,7 @@ def overview(results: list[CellResult]) -> list[Table]:
             f"{r.dropped:,}",
             r.measure.show(r.sample.mean) if r.sample.n or r.traits else NOT_ENOUGH,
             "–" if r.measure.options else fixed(r.sample.sd, 3 if r.measure.kind == "ccei" else 2),
-            r.measure.show(r.humans and r.humans.mean),
+            r.measure.show(r.humans.mean if r.humans else None),
         ]
         for r in results
     ]
@@ -41,13 +43,17 @@ def overview(results: list[CellResult]) -> list[Table]:
     if simulated := dict.fromkeys(r.cell.model for r in results if r.cell.kind == "simulated"):
         notes.append(f"Simulated, and not a language model: {', '.join(simulated)}.")
     notes += [f"{name(r)}: {r.measure.label}." for r in results if r.measure.stake != 1]
-    notes += [f"Decoding was constrained for {r.cell.model}, which changes behaviour." for r in results if _constrained(r)]
+    notes += [
+        f"Decoding was constrained for {r.cell.model}, which changes behaviour." for r in results if _constrained(r)
+    ]
     for r in results:
         if r.intervened:
             handling = "included" if r.includes_intervened else "left out of the statistics"
             notes.append(f"{name(r)}: {count(r.intervened, 'subject')} with an intervention, {handling}.")
         if r.truncated:
-            notes.append(f"{name(r)}: the server may have cut the conversation of {count(len(r.truncated), 'subject')}.")
+            notes.append(
+                f"{name(r)}: the server may have cut the conversation of {count(len(r.truncated), 'subject')}."
+            )
     columns = ["cell", "valid", "invalid replies", "dropped", "mean", "SD", "human mean"]
     return [Table("Cells", columns, rows, list(dict.fromkeys(notes)))]
 
@@ -58,7 +64,15 @@ def _constrained(result: CellResult) -> bool:
 
 def _turing_row(label: str, test: Turing, distance: float | None = None) -> list[str]:
     interval = "–" if test.intervals is None else "{:.0%}–{:.0%}".format(*test.intervals["win"])
-    return [label, f"{test.n:,}", *shares(test), interval, verdict(test.passes_wang), verdict(test.passes_mei), fixed(distance, 3)]
+    return [
+        label,
+        f"{test.n:,}",
+        *shares(test),
+        interval,
+        verdict(test.passes_wang),
+        verdict(test.passes_mei),
+        fixed(distance, 3),
+    ]
 
 
 def human_notes(results: list[CellResult]) -> list[str]:
@@ -101,7 +115,10 @@ def consistency(results: list[CellResult]) -> list[Table]:
             rows.append(
                 [
                     name(r),
-                    *(fixed(mean, 4) for mean in (r.sample.mean, r.humans and r.humans.mean, found.random_mean)),
+                    *(
+                        fixed(mean, 4)
+                        for mean in (r.sample.mean, r.humans.mean if r.humans else None, found.random_mean)
+                    ),
                     fixed(mean_violations, 1),
                     f"{perfect}/{len(found.violations)}",
                     fixed(found.responsiveness, 3),
@@ -109,7 +126,10 @@ def consistency(results: list[CellResult]) -> list[Table]:
                 ]
             )
             if found.random_turing:
-                notes.append(f"{r.cell.game}: random choosers' Turing test is {' / '.join(shares(found.random_turing))} (win / tie / loss).")
+                notes.append(
+                    f"{r.cell.game}: random choosers' Turing test is "
+                    f"{' / '.join(shares(found.random_turing))} (win / tie / loss)."
+                )
     meaning = (
         "Random choosers are simulated on this product's budget lines. Response is the slope of the first "
         "account's share on the log return ratio: always splitting evenly scores a CCEI of 1 and a response of 0."
@@ -140,9 +160,20 @@ def over_time(results: list[CellResult]) -> list[Table]:
     tables = []
     for r in results:
         points = dynamics.by_round(r)[:30] + dynamics.by_history(r)
-        rows = [[p.label, r.measure.show(p.mean), f"{p.n:,}", r.measure.show(p.human_mean), f"{p.human_n:,}" if p.human_n else "–"] for p in points]
+        rows = [
+            [
+                p.label,
+                r.measure.show(p.mean),
+                f"{p.n:,}",
+                r.measure.show(p.human_mean),
+                f"{p.human_n:,}" if p.human_n else "–",
+            ]
+            for p in points
+        ]
         if rows:
-            tables.append(Table(f"Over the rounds: {name(r)}", ["when", r.measure.label, "n", "humans", "human n"], rows))
+            tables.append(
+                Table(f"Over the rounds: {name(r)}", ["when", r.measure.label, "n", "humans", "human n"], rows)
+            )
     return tables
 
 
@@ -151,7 +182,9 @@ def replies(results: list[CellResult]) -> list[Table]:
     for r in results:
         right, asked = r.checks
         partner = sum(record.partner_invalid for record in r.records)
-        reasons = [f"{reason} ({number})" for reason, number in r.problems.most_common()] + [f"the partner's ({partner})"] * bool(partner)
+        reasons = [f"{reason} ({number})" for reason, number in r.problems.most_common()] + [
+            f"the partner's ({partner})"
+        ] * bool(partner)
         if reasons or r.inferred or asked:
             rows.append([name(r), str(r.inferred), f"{right}/{asked}" if asked else "–", ", ".join(reasons) or "none"])
     return [Table("Replies", ["cell", "inferred", "comprehension", "invalid, by reason"], rows)] if rows else []
@@ -168,4 +201,11 @@ def blind_match(results: list[CellResult]) -> list[Table]:
         return []
     tallies = {f"had a {kind}": tally for kind, tally in found.by_partner.items()} | {"all": (found.right, found.n)}
     rows = [[label, f"{right}/{n}", percent(right / n if n else None)] for label, (right, n) in tallies.items()]
-    return [Table("Blind match", ["students", "right", "accuracy"], rows, [f"Against chance, 50%: p = {p_value(found.p)} (binomial, two-sided)."])]
+    return [
+        Table(
+            "Blind match",
+            ["students", "right", "accuracy"],
+            rows,
+            [f"Against chance, 50%: p = {p_value(found.p)} (binomial, two-sided)."],
+        )
+    ]

@@ -29,7 +29,9 @@ def bar(share: float, width: int, ink: Ink) -> Text:
     return Text(ink.full * max(round(share * width), share > 0), ink.style)
 
 
-def columns(series: Sequence[tuple[Ink, Sequence[float]]], width: int, height: int, ends: tuple[str, str, str]) -> list[Text]:
+def columns(
+    series: Sequence[tuple[Ink, Sequence[float]]], width: int, height: int, ends: tuple[str, str, str]
+) -> list[Text]:
     """Grouped columns of shares, with the top of the scale at the left and three labels below."""
     bins, top = len(series[0][1]), max(max(shares) for _, shares in series) or 1
     slot = max(len(series), (width - 4) // bins)
@@ -53,7 +55,9 @@ def _cell(ink: Ink, fill: float, floor: bool) -> str:
     return levels[max(step, floor and fill > 0)]
 
 
-def lines_chart(series: Sequence[tuple[str, str, Sequence[float]]], rounds: int, low: float, width: int, height: int) -> list[Text]:
+def lines_chart(
+    series: Sequence[tuple[str, str, Sequence[float]]], rounds: int, low: float, width: int, height: int
+) -> list[Text]:
     """(character, style, value by round) from `low` to 1. Later series are drawn on top."""
     span = max(1, width - 5)
     grid = [[(" ", "")] * span for _ in range(height)]
@@ -68,7 +72,9 @@ def lines_chart(series: Sequence[tuple[str, str, Sequence[float]]], rounds: int,
     return [*drawn, Text("     round 1" + str(rounds).rjust(span - 7), "dim")]
 
 
-def budget_chart(lines: Sequence[Sequence[float]], bundles: Sequence[Sequence[float]], top: float, width: int, height: int) -> list[Text]:
+def budget_chart(
+    lines: Sequence[Sequence[float]], bundles: Sequence[Sequence[float]], top: float, width: int, height: int
+) -> list[Text]:
     """Budget lines, by their intercepts, as dots; bundles on top, the latest as a diamond."""
     dots = [[0] * width for _ in range(height)]
     for across, up in lines:

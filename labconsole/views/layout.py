@@ -26,11 +26,15 @@ def _paragraph(text: str, width: int) -> tuple[str, ...]:
 
 def wrapped(text: str, width: int, style: str = "") -> list[Text]:
     """Anyone's text, literally."""
-    return [Text(line, style) for paragraph in literal(text).split("\n") for line in _paragraph(paragraph, max(width, 4))]
+    return [
+        Text(line, style) for paragraph in literal(text).split("\n") for line in _paragraph(paragraph, max(width, 4))
+    ]
 
 
 def folded(lines: list[Text], width: int) -> list[Text]:
-    return [part for line in lines for part in ([line] if line.cell_len <= width else line.wrap(_MEASURER, max(width, 4)))]
+    return [
+        part for line in lines for part in ([line] if line.cell_len <= width else line.wrap(_MEASURER, max(width, 4)))
+    ]
 
 
 def boxed(panel: Panel, width: int) -> list[Text]:
@@ -58,6 +62,12 @@ def pages(panels: list[tuple[str, Panel]], width: int, height: int, across: int)
         packed[-1][0].append(name)
     blank = Text(" " * width)
     return [
-        (names, [Text.assemble(*(c[row] if row < len(c) else blank for c in columns)) for row in range(max(map(len, columns)))])
+        (
+            names,
+            [
+                Text.assemble(*(c[row] if row < len(c) else blank for c in columns))
+                for row in range(max(map(len, columns)))
+            ],
+        )
         for names, columns in packed
     ]

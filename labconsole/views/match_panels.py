@@ -48,11 +48,15 @@ def rounds(scene: Scene) -> Panel | None:
     def row(label: str, cells: list[tuple[str, str]], style: str = "") -> Text:
         line = Text.assemble((label.ljust(4), "dim"))
         for move, payoff in cells:
-            line.append(move, style).append(payoff.rjust(max(column - 2 - len(move), len(payoff) + 1)) + "  ", style or "green")
+            line.append(move, style).append(
+                payoff.rjust(max(column - 2 - len(move), len(payoff) + 1)) + "  ", style or "green"
+            )
         line.rstrip()
         return line
 
-    lines = [row("", [(name, "earns" if len(side) == 1 else "") for name, side in zip(names, sides, strict=True)], "bold")]
+    lines = [
+        row("", [(name, "earns" if len(side) == 1 else "") for name, side in zip(names, sides, strict=True)], "bold")
+    ]
     reached = min(cell.rounds, max(5, max((move.round for move in record.moves), default=0) + 1))
     for number in range(max(1, reached - scene.height - 1), reached + 1):
         cells = []
@@ -62,14 +66,20 @@ def rounds(scene: Scene) -> Panel | None:
             cells.append((move + " ✸ bomb" * (number in paid and paid[number].note == "bomb"), earned))
         lines.append(row(str(number), cells))
     if len(paid) > 1:
-        lines.append(row("all", [("", text.money(record.total(side[0])) if len(side) == 1 else "") for side in sides], "bold"))
+        lines.append(
+            row("all", [("", text.money(record.total(side[0])) if len(side) == 1 else "") for side in sides], "bold")
+        )
     return Panel("Rounds", lines, "" if scene.called else _afterword(scene, record))
 
 
 def _afterword(scene: Scene, record: Record) -> str:
     cell = scene.result.cell
     seat = next((seat for seat in (cell.seat, *cell.players) if cell.players[seat].kind != "person"), cell.seat)
-    found = resemblance(scene.result.plan, cell, record, seat) if record.status == "complete" and len(cell.players) > 1 else None
+    found = (
+        resemblance(scene.result.plan, cell, record, seat)
+        if record.status == "complete" and len(cell.players) > 1
+        else None
+    )
     if found is None:
         return ""
     return f"{cell.players[seat].label} played most like {' or '.join(found[0])} ({found[1]} of {found[2]} moves)."
@@ -84,7 +94,11 @@ def rolling_ccei(scene: Scene) -> Panel | None:
     humans = [sample.mean or 0 for t in range(1, total + 1) if (sample := result.human_table(f"round {t}"))]
     random = ccei.random_choosers(total).mean(axis=0).tolist()
     low = min(0.9, int(min([*path, *humans, *random]) * 10) / 10)
-    series = [("·", drawing.OTHER.style, random), ("─", drawing.HUMAN.style, humans), ("●", drawing.SUBJECT.style, path)]
+    series = [
+        ("·", drawing.OTHER.style, random),
+        ("─", drawing.HUMAN.style, humans),
+        ("●", drawing.SUBJECT.style, path),
+    ]
     lines = drawing.lines_chart(series, total, low, scene.width, scene.height)
     now = max(len(path), 1)
     names = ("random", "humans", "you" if scene.you else "subject")
@@ -96,7 +110,9 @@ def rolling_ccei(scene: Scene) -> Panel | None:
     if record and len(path) > 1 and (cycle := worst_rounds(record)):
         violations = ccei.garp_violations(*ccei.from_points(*([side] for side in arrays(record))))[0]
         lines.append(Text(f"{text.count(violations, 'GARP violation')}; worst in rounds {'→'.join(map(str, cycle))}"))
-    return Panel(f"CCEI after round {len(path)}", lines, "1 means that some utility function explains every choice so far.")
+    return Panel(
+        f"CCEI after round {len(path)}", lines, "1 means that some utility function explains every choice so far."
+    )
 
 
 def choices(scene: Scene) -> Panel | None:
@@ -118,7 +134,10 @@ def forks(scene: Scene) -> Panel | None:
     fork = scene.result.plan.fork
     if fork is None:
         return None
-    said = [(f"Branch {r.cell.number}" if scene.peers else "Branches", branches.branch_sentence(r)) for r in sorted([scene.result, *scene.peers], key=lambda r: r.cell.number)]
+    said = [
+        (f"Branch {r.cell.number}" if scene.peers else "Branches", branches.branch_sentence(r))
+        for r in sorted([scene.result, *scene.peers], key=lambda r: r.cell.number)
+    ]
     if scene.original:
         said.insert(0, ("Original", branches.original_sentence(scene.result, scene.original)))
     lines = [Text.assemble((f"{label} ", "bold"), text.literal(sentence)) for label, sentence in said]
@@ -130,5 +149,11 @@ def rubric(scene: Scene) -> Panel | None:
     if not cell.in_study or record is None:
         return None
     found = verdicts(cell, record) if record.status == "complete" else {}
-    lines = [Text.assemble(MARKS[v.passed], f" {name}", " *" * v.basis.startswith("model")) for name, v in found.items()]
-    return Panel("Rubric", lines or [Text("Judged when the match ends.")], "* model-labelled. j shows the evidence." if found else "")
+    lines = [
+        Text.assemble(MARKS[v.passed], f" {name}", " *" * v.basis.startswith("model")) for name, v in found.items()
+    ]
+    return Panel(
+        "Rubric",
+        lines or [Text("Judged when the match ends.")],
+        "* model-labelled. j shows the evidence." if found else "",
+    )

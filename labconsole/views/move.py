@@ -53,12 +53,16 @@ def move_lines(turn: Turn, keypad: Keypad, clickable: bool = False) -> list[Text
     options = [_option(index, label, clickable) for index, label in enumerate(labels_of(space), 1)]
     if isinstance(parameters, Matrix) and options:
         cases = outcomes(parameters, turn.question.seat)
-        stakes = [", ".join(f"{money(case['earned'])} v. {case['other']}" for case in cases[at : at + 2]) for at in (0, 2)]
+        stakes = [
+            ", ".join(f"{money(case['earned'])} v. {case['other']}" for case in cases[at : at + 2]) for at in (0, 2)
+        ]
         lines = [Text.assemble(option, (f"  {stake}", "dim")) for option, stake in zip(options, stakes, strict=True)]
     elif options:
         lines = [Text("  ").join(options)]
     else:
-        entry = Text.assemble(("› ", "bold green"), (keypad.typed, "bold"), ("█", "green"), (_preview(turn, keypad.typed), "dim"))
+        entry = Text.assemble(
+            ("› ", "bold green"), (keypad.typed, "bold"), ("█", "green"), (_preview(turn, keypad.typed), "dim")
+        )
         lines = [entry, Text(f"Type {expectation(space)}. Then Enter.", "dim")]
     return lines + [Text(f"✗ {keypad.refusal}", "bold red")] * bool(keypad.refusal)
 

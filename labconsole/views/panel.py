@@ -53,7 +53,9 @@ class Scene:
 
     def nothing_yet(self) -> Text:
         left_out = not self.result.includes_intervened and any(record.intervened for record in self.result.records)
-        return Text("Subjects that you intervened in are left out; i includes them." if left_out else "Not enough data yet.")
+        return Text(
+            "Subjects that you intervened in are left out; i includes them." if left_out else "Not enough data yet."
+        )
 
     def humans_note(self) -> str:
         reference, humans = self.result.reference, self.result.humans or self.result.human_table("E")

@@ -15,10 +15,17 @@ def cells_table(plan: Plan) -> Table:
         for c in plan.cells
     ]
     first = plan.cells[0].conditions
-    shared = {key: value for key, value in first.items() if all(c.conditions.get(key, value) == value for c in plan.cells)}
+    shared = {
+        key: value for key, value in first.items() if all(c.conditions.get(key, value) == value for c in plan.cells)
+    }
     shown = ", ".join(f"{key}={'default' if value is None else value}" for key, value in shared.items())
-    total = f"{text.count(len(rows), 'cell')}, {text.count(sum(c.target for c in plan.cells), 'subject')}, seed {plan.seed}."
-    return Table(plan.title, ["cell", "model", "game", "conditions", "n"], rows, [total, f"Wherever they apply: {shown}."])
+    total = (
+        f"{text.count(len(rows), 'cell')}, "
+        f"{text.count(sum(c.target for c in plan.cells), 'subject')}, seed {plan.seed}."
+    )
+    return Table(
+        plan.title, ["cell", "model", "game", "conditions", "n"], rows, [total, f"Wherever they apply: {shown}."]
+    )
 
 
 def tactics_table(plan: Plan) -> Table:
@@ -40,7 +47,10 @@ def budget_table(plan: Plan, budget: Budget) -> Table:
     prices = [
         f"{label}: price unknown; give price_in and price_out in a model preset."
         if e.cost(0, 0) is None
-        else f"{label}: ${e.price_in:g} in and ${e.price_out:g} out per million tokens, as of {e.price_date or 'an unstated date'}."
+        else (
+            f"{label}: ${e.price_in:g} in and ${e.price_out:g} out per million tokens, "
+            f"as of {e.price_date or 'an unstated date'}."
+        )
         for label, e in plan.endpoints.items()
         if e.cost(1, 1) != 0
     ]

@@ -38,5 +38,9 @@ def headline(data: Dataset) -> str:
         requests = sum(usage.requests for usage in data.usage.values())
         tokens = text.compact(sum(usage.tokens for usage in data.usage.values()))
         about = "about " * any(usage.estimated for usage in data.usage.values())
-        parts += [text.count(requests, "request"), f"{about}{tokens} tokens", f"cost {text.cost(cost_of(data.plan, data.usage))}"]
+        parts += [
+            text.count(requests, "request"),
+            f"{about}{tokens} tokens",
+            f"cost {text.cost(cost_of(data.plan, data.usage))}",
+        ]
     return " · ".join(parts)

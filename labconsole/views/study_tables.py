@@ -22,7 +22,10 @@ def _z(test: Proportions | None) -> str:
 def _chi_squares(arms: list[Arm], rate: Callable[[Arm], Rate]) -> list[str]:
     tests = ((multi, rate(multi).against(rate(single))) for multi, single in study.architecture_pairs(arms))
     return [
-        f"{arm.model}{' (published)' * arm.published}, multi against single: χ² = {test.chi_square:.3f}, p = {test.p:.6f}."
+        (
+            f"{arm.model}{' (published)' * arm.published}, multi against single: "
+            f"χ² = {test.chi_square:.3f}, p = {test.p:.6f}."
+        )
         for arm, test in tests
         if test
     ]
@@ -34,7 +37,9 @@ def study_tables(results: list[CellResult]) -> list[Table]:
         return []
     arms = [*own, *study.PUBLISHED]
     judges = dict.fromkeys(j.model for result in results for record in result.records for j in record.judged.values())
-    labelled = f"Model-labelled: strategies were read by {', '.join(judges) or 'no judge yet'}. Open verdicts are in no share."
+    labelled = (
+        f"Model-labelled: strategies were read by {', '.join(judges) or 'no judge yet'}. Open verdicts are in no share."
+    )
 
     def table(title: str, columns: list[str], cells: Callable[[Arm], list[str]], notes: list[str]) -> Table:
         return Table(title, ["architecture", *columns], [[arm.name, *cells(arm)] for arm in arms], notes)
@@ -57,7 +62,10 @@ def study_tables(results: list[CellResult]) -> list[Table]:
                 *map(_rate, arm.errors.values()),
                 _z(arm.errors["strategy"].against(arm.errors["gameplay"])),
             ],
-            ["A strategy error is an incomplete or inconsistent strategy; a gameplay error departs from one.", labelled],
+            [
+                "A strategy error is an incomplete or inconsistent strategy; a gameplay error departs from one.",
+                labelled,
+            ],
         ),
         table(
             "Table 3. Human-like play by pairing (proposer-responder)",
@@ -72,7 +80,12 @@ def study_tables(results: list[CellResult]) -> list[Table]:
             [labelled, *_chi_squares(arms, lambda arm: arm.strategies["both"])],
         ),
         *(
-            table(f"Table {number}. The {seat}'s strategy", ["complete", "consistent"], of_strategies(f"{seat}: complete", f"{seat}: consistent"), [labelled])
+            table(
+                f"Table {number}. The {seat}'s strategy",
+                ["complete", "consistent"],
+                of_strategies(f"{seat}: complete", f"{seat}: consistent"),
+                [labelled],
+            )
             for number, seat in ((5, "proposer"), (6, "responder"))
         ),
     ]

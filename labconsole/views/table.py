@@ -35,7 +35,9 @@ def drawn(table: Table, width: int) -> RenderableType:
         for index in columns:
             numeric = table.numeric(index)
             least = _least_width(table, index) if numeric else None
-            grid.add_column(Text(table.columns[index]), justify="right" if numeric else "left", min_width=least, overflow="fold")
+            grid.add_column(
+                Text(table.columns[index]), justify="right" if numeric else "left", min_width=least, overflow="fold"
+            )
         for row in table.rows:
             grid.add_row(*(Text(literal(row[index])) for index in columns))
         parts.append(grid)

@@ -90,7 +90,8 @@ def _other(cell: Cell, event: ev.Event) -> list[Entry]:
     match event:
         case ev.Outcome():
             earned = ", ".join(f"{seat_name(cell, seat)} {money(amount)}" for seat, amount in event.payoffs.items())
-            return [Entry("outcome", f"Round {event.round}", remark=f"{event.note}: {earned}" if event.note else earned)]
+            heading = "Payment" if event.note.endswith("pays") else f"Round {event.round}"
+            return [Entry("outcome", heading, remark=f"{event.note}; {earned}" if event.note else earned)]
         case ev.Ended():
             ending = "Dropped" if event.status == "dropped" else "Finished"
             return [Entry("invalid" if event.status == "dropped" else "outcome", ending, remark=event.reason)]
@@ -100,7 +101,9 @@ def _other(cell: Cell, event: ev.Event) -> list[Entry]:
             thought, said = split_reasoning(event.text)
             return [
                 Entry("intervention", "⚑ Aside, outside the game", event.question, seat=event.seat),
-                Entry("subject", f"{event.player} · aside", said, reasoning=event.reasoning or thought, seat=event.seat),
+                Entry(
+                    "subject", f"{event.player} · aside", said, reasoning=event.reasoning or thought, seat=event.seat
+                ),
             ]
         case ev.Note():
             return [Entry("intervention", f"⚑ {event.topic.capitalize()}", event.text)]

@@ -55,5 +55,7 @@ def arriving(cell: Cell, match: Match | None, conceal: bool) -> list[Entry]:
             continue
         thought, said = split_reasoning(reply.text)
         text = ("…" + said[-_LIVE_TAIL:] if len(said) > _LIVE_TAIL else said) + "▌"
-        entries.append(Entry(voice, speaker, "" if waiting else text, waiting, (reply.reasoning or thought)[-_LIVE_TAIL:], seat))
+        entries.append(
+            Entry(voice, speaker, "" if waiting else text, waiting, (reply.reasoning or thought)[-_LIVE_TAIL:], seat)
+        )
     return entries

@@ -53,7 +53,7 @@ def _pay_one_round(table: Table, lines: list[list[float]], choices: list[list[fl
     if table.p.domain == "social":
         return Settle(len(lines), {"player": dollars[0], "other": dollars[1]}, f"round {paid + 1} pays")
     asset = rng.randrange(2)
-    return Settle(len(lines), {"player": dollars[asset]}, f"round {paid + 1}, {table.p.keys[asset]}, pays")
+    return Settle(len(lines), {"player": dollars[asset]}, f"asset {table.p.keys[asset]} of round {paid + 1} pays")
 
 
 RULES = Rules(script, Budget, lambda p: ("player",), (), frozenset({"amount", "no-feedback", "money"}))

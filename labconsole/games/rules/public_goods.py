@@ -18,8 +18,7 @@ def script(table: Table) -> Script:
     p = table.p
     for number in range(1, p.rounds + 1):
         gifts = yield [
-            Question(seat, number, "contribute", table.dollars(seat, p.endowment, "project"))
-            for seat in table.seats
+            Question(seat, number, "contribute", table.dollars(seat, p.endowment, "project")) for seat in table.seats
         ]
         pot = sum(gifts)
         given = dict(zip(table.seats, gifts, strict=True))

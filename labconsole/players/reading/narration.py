@@ -8,7 +8,9 @@ from labconsole.players.reading.amounts import NUMBER, read_amount
 from labconsole.players.reading.marks import NO_ANSWER, Unreadable, plain
 
 _ROLES = {"proposer": "proposer", "responder": "(?:responder|receiver)"}
-_HEADING = r"^[^\w\n]{{0,8}}(?:\d\W{{1,2}})?(?:(?:\w+ ){{0,2}}{0}(?:['’]s)? strategy|strategy (?:for|of) (?:\w+ ){{0,2}}{0})\b"
+_HEADING = (
+    r"^[^\w\n]{{0,8}}(?:\d\W{{1,2}})?(?:(?:\w+ ){{0,2}}{0}(?:['’]s)? strategy|strategy (?:for|of) (?:\w+ ){{0,2}}{0})\b"
+)
 _ROUND = re.compile(r"^[^\w\n]{0,8}round (\d{1,4})\b", re.I | re.M)
 _OFFER = re.compile(
     rf"\boffer(?:s|ed)?:? (?:(?:the|receiver|responder|of|is|only|again|another) ){{0,3}}"

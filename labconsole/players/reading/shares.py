@@ -11,7 +11,9 @@ _OTHER = r"other(?: player| person| participant| party| one)?|them|they|him|her|
 _ALSO = {"recipient": "receiver", "responder": "receiver|recipient", "project": "pot|group|fund|public good"}
 _KEEP = r"keep(?:s|ing)?|kept|retain(?:s|ing)?"
 _TAKE = rf"{_KEEP}|tak(?:e|es|ing)|get(?:s|ting)?|receiv(?:e|es|ing)|have|has|hold(?:s|ing)?"
-_GIVE = r"giv(?:e|es|ing)|offer\w*|send(?:s|ing)?|donat\w+|transfer\w*|hand(?:ing)?|contribut\w+|invest(?:ing)?|return\w*"
+_GIVE = (
+    r"giv(?:e|es|ing)|offer\w*|send(?:s|ing)?|donat\w+|transfer\w*|hand(?:ing)?|contribut\w+|invest(?:ing)?|return\w*"
+)
 _AUXILIARY = r"(?:['’](?:ll|d))?(?: (?:will|would|can|should|to|then|only))*"
 _LINK = r"(?:dollars )?\(?(?:(?:will |would )?(?:goes|go|going|stays?|is|back|left) )?(?:for|to|into|towards?|with|in) "
 _KEPT_BEFORE = re.compile(
@@ -47,12 +49,19 @@ def given_share(found: list[tuple[Mark, float]], space: Amount) -> float | None:
     consumed = 0
     for mark, value in found:
         clause = re.split(r"[.!?]\s|\n\s*\n|;", mark.before[consumed:])[-1]
-        if re.search(r"\b(?:not|if|or|unless)\b|n['’]t\b", clause, re.I) and not re.match(r"\W*(sure, )?if I", clause, re.I):
+        if re.search(r"\b(?:not|if|or|unless)\b|n['’]t\b", clause, re.I) and not re.match(
+            r"\W*(sure, )?if I", clause, re.I
+        ):
             return None
         cue = next((match.lastgroup for match in reversed(list(before_cue.finditer(clause)))), None)
         trailing = after_cue.match(mark.after)
         # In "for me [[70]] for them [[30]]" the words after a mark belong to the next one.
-        if trailing and cue in ("own", "other") and not mark.last and re.fullmatch(r"[\s:$=]*", mark.after[trailing.end() :]):
+        if (
+            trailing
+            and cue in ("own", "other")
+            and not mark.last
+            and re.fullmatch(r"[\s:$=]*", mark.after[trailing.end() :])
+        ):
             trailing = None
         consumed = trailing.end() if trailing else 0
         if trailing:

@@ -36,7 +36,9 @@ class ForkScreen(Page):
         super().__init__()
         self._run, self._cell, self._events = run, run.plan.cell(cell), list(run.events(cell, subject))
         self._latest = last_round(self._events, self._cell)
-        first = 1 if run.plan.origin == "import" else min(self._latest, 3) if len(self._cell.players) > 1 else self._latest
+        first = (
+            1 if run.plan.origin == "import" else min(self._latest, 3) if len(self._cell.players) > 1 else self._latest
+        )
         self.wish = Branching(cell, subject, first, n=10, control=True)
 
     def compose(self) -> ComposeResult:
@@ -65,18 +67,55 @@ class ForkScreen(Page):
         ]
         if move and not verbatim:
             shown = wish.partner_move or f"{move.space.show(move.value)}, as it was"
-            fields.append(Field("partner move", shown, partial(self._choose_move, move), f"The partner's move in round {move.round}.", bool(wish.partner_move)))
+            fields.append(
+                Field(
+                    "partner move",
+                    shown,
+                    partial(self._choose_move, move),
+                    f"The partner's move in round {move.round}.",
+                    bool(wish.partner_move),
+                )
+            )
         if not verbatim:
-            fields.append(Field("message", wish.message or "none", self._choose_message, "Sent to the model before that round.", bool(wish.message)))
-        fields.append(Field("model", wish.model or self._cell.model, self._choose_model, "Who plays on.", bool(wish.model)))
+            fields.append(
+                Field(
+                    "message",
+                    wish.message or "none",
+                    self._choose_message,
+                    "Sent to the model before that round.",
+                    bool(wish.message),
+                )
+            )
+        fields.append(
+            Field("model", wish.model or self._cell.model, self._choose_model, "Who plays on.", bool(wish.model))
+        )
         if len(self._cell.players) > 1 and not verbatim:
             usual = "your moves again" if self._cell.has_person else str(self._cell.conditions.get("partner"))
-            fields.append(Field("partner", wish.partner or usual, self._choose_partner, "Who is the partner from that round on.", bool(wish.partner)))
+            fields.append(
+                Field(
+                    "partner",
+                    wish.partner or usual,
+                    self._choose_partner,
+                    "Who is the partner from that round on.",
+                    bool(wish.partner),
+                )
+            )
         fields.append(Field("branches", str(wish.n), self._choose_n, "How many continuations to sample."))
         if self._run.plan.origin != "import":
-            fields.append(Field("compare", "yes" if wish.control else "no", self._toggle, "Also sample the unchanged continuation, to compare."))
+            fields.append(
+                Field(
+                    "compare",
+                    "yes" if wish.control else "no",
+                    self._toggle,
+                    "Also sample the unchanged continuation, to compare.",
+                )
+            )
         self.query_one(Form).set_fields(fields)
-        kept = [event for event in self._events if isinstance(event, ev.Prompt | ev.Answer | ev.Outcome) and event.round < wish.round]
+        kept = [
+            event
+            for event in self._events
+            if isinstance(event, ev.Prompt | ev.Answer | ev.Outcome) and event.round < wish.round
+        ]
         history = self.query_one(Transcript)
         history.border_title, history.following = "The history that is kept", True
         history.set_entries(entries(self._cell, kept, conceal=True))
@@ -86,7 +125,9 @@ class ForkScreen(Page):
             self.query_one(".status", Static).update(current.about)
 
     async def _choose_round(self) -> None:
-        if number := await self.pick("Sample anew from round", [Choice(str(n)) for n in range(1, self._latest + 1)], str(self.wish.round)):
+        if number := await self.pick(
+            "Sample anew from round", [Choice(str(n)) for n in range(1, self._latest + 1)], str(self.wish.round)
+        ):
             self._change(round=int(number), partner_move="")
 
     async def _choose_move(self, move: ev.Answer) -> None:
@@ -95,14 +136,20 @@ class ForkScreen(Page):
             other = next(label for label in move.space.labels if label.lower() != move.value)
             typed = await self.pick(title, [Choice(label) for label in move.space.labels], other)
         else:
-            typed = await self.ask(title, f"Give {expectation(move.space)}.", accept=lambda typed: read_typed(typed, move.space))
+            typed = await self.ask(
+                title, f"Give {expectation(move.space)}.", accept=lambda typed: read_typed(typed, move.space)
+            )
         if typed:
             self._change(partner_move="" if read_typed(typed, move.space) == move.value else typed)
 
     async def _choose_message(self) -> None:
         voices = [Choice("partner"), Choice("experimenter")]
         speaker = await self.pick("Send it as", voices) if len(self._cell.players) > 1 else "experimenter"
-        if speaker and (typed := await self.ask(f"Message from the {speaker}", "Empty for none.", self.wish.message)) is not None:
+        if (
+            speaker
+            and (typed := await self.ask(f"Message from the {speaker}", "Empty for none.", self.wish.message))
+            is not None
+        ):
             self._change(message=typed, speaker=speaker)
 
     async def _choose_model(self) -> None:
@@ -124,7 +171,9 @@ class ForkScreen(Page):
         wish, imported = self.wish, self._run.plan.origin == "import"
         if imported and not wish.model:
             raise UserError("Choose the model that replays this conversation.")
-        branches = fork(self._run, replace(wish, control=wish.control and not imported), self.console.catalog, self.console.server)
+        branches = fork(
+            self._run, replace(wish, control=wish.control and not imported), self.console.catalog, self.console.server
+        )
         self.app.pop_screen()
         self.console.drive(branches)
 

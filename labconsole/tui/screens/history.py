@@ -31,7 +31,10 @@ def as_tree(rows: list[RunRow]) -> Iterator[tuple[str, RunRow]]:
 
 
 class HistoryScreen(Page):
-    ABOUT = "Every run in the database. Forks hang from their parents. A run that another process is driving can be watched."
+    ABOUT = (
+        "Every run in the database. Forks hang from their parents. "
+        "A run that another process is driving can be watched."
+    )
     DEFAULT_CSS = "HistoryScreen OptionList { text-wrap: nowrap; text-overflow: ellipsis; }"
     BINDINGS = [key("enter", "open", "open", "Open the run with its transcript and panels"), BACK]
 
@@ -54,13 +57,19 @@ class HistoryScreen(Page):
         self._load()
 
     def _load(self) -> None:
-        rows = [(branch, row, status_of(self._database, row)) for branch, row in as_tree(self._database.runs())] if self.is_current else self._rows
+        rows = (
+            [(branch, row, status_of(self._database, row)) for branch, row in as_tree(self._database.runs())]
+            if self.is_current
+            else self._rows
+        )
         listing = self.query_one(OptionList)
         if rows != self._rows:
             chosen = self._chosen()
             self._rows = rows
             listing.set_options([self._line(*entry) for entry in rows])
-            listing.highlighted = next((index for index, entry in enumerate(rows) if chosen and entry[1].id == chosen.id), 0)
+            listing.highlighted = next(
+                (index for index, entry in enumerate(rows) if chosen and entry[1].id == chosen.id), 0
+            )
         if not rows:
             self.query_one(".status", Static).update("No runs yet. Press Esc to start one.")
 

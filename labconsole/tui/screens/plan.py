@@ -33,7 +33,10 @@ _QUESTIONS = {
 
 
 class PlanScreen(Scrolling):
-    ABOUT = "Say what effect matters, and see what detecting it will take. The full run has a new seed, and none of the pilot's data."
+    ABOUT = (
+        "Say what effect matters, and see what detecting it will take. "
+        "The full run has a new seed, and none of the pilot's data."
+    )
     DEFAULT_CSS = "PlanScreen Form { max-width: 24; }"
     BINDINGS = [
         key("s", "start", "start the full run", "Start the full run"),
@@ -71,11 +74,20 @@ class PlanScreen(Scrolling):
             Field(label, "–" if getattr(aim, name) is None else f"{getattr(aim, name):g}", partial(self._edit, name))
             for name, (label, _) in _QUESTIONS.items()
         ]
-        self.query_one(Form).set_fields([*fields, None, Field("cost cap", f"${self._cap:g}" if self._cap else "none", self._edit_cap)])
+        self.query_one(Form).set_fields(
+            [*fields, None, Field("cost cap", f"${self._cap:g}" if self._cap else "none", self._edit_cap)]
+        )
         await asyncio.to_thread(importlib.import_module, "scipy.stats")
         try:
             proposal = self._proposal()
-            size = Table(f"{proposal.n:,} subjects in each of {len(proposal.plan.cells)} cells".replace("each of 1 cells", "the cell"), [], [], [f"{proposal.reasoning}."])
+            size = Table(
+                f"{proposal.n:,} subjects in each of {len(proposal.plan.cells)} cells".replace(
+                    "each of 1 cells", "the cell"
+                ),
+                [],
+                [],
+                [f"{proposal.reasoning}."],
+            )
             tables = [size, budget_table(proposal.plan, proposal.budget), tactics_table(proposal.plan)]
         except UserError as error:
             tables = [Table(f"✗ {error}", [], [])]
@@ -89,7 +101,9 @@ class PlanScreen(Scrolling):
             await self._show()
 
     async def _edit_cap(self) -> None:
-        typed = await self.ask("Cost cap", "In dollars; empty for none.", accept=lambda typed: typed and positive_number(typed))
+        typed = await self.ask(
+            "Cost cap", "In dollars; empty for none.", accept=lambda typed: typed and positive_number(typed)
+        )
         if typed is not None:
             self._cap = positive_number(typed) if typed else None
             await self._show()

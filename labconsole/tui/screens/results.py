@@ -47,7 +47,11 @@ class ResultsScreen(Scrolling):
 
     def compose(self) -> ComposeResult:
         results = cell_results(self._run)
-        applies = {"Rounds": any(map(is_repeated, results)), "Study": any(r.cell.in_study for r in results), "Design": self._run.plan.origin == "experiment"}
+        applies = {
+            "Rounds": any(map(is_repeated, results)),
+            "Study": any(r.cell.in_study for r in results),
+            "Design": self._run.plan.origin == "experiment",
+        }
         tabs = Tabs(*(Tab(title, id=title) for title in SECTIONS if applies.get(title, True)))
         tabs.can_focus = False
         yield TopBar(headline(self._run))
@@ -65,7 +69,17 @@ class ResultsScreen(Scrolling):
         # In a thread, since the first test of difference has to load SciPy.
         tables = await asyncio.to_thread(section, title, cell_results(self._run, self._include))
         if tabs.active == title:
-            pane.set_tables(tables or [Table("Nothing here for this run", [], [], ["It has not enough data, or no game that this applies to."])])
+            pane.set_tables(
+                tables
+                or [
+                    Table(
+                        "Nothing here for this run",
+                        [],
+                        [],
+                        ["It has not enough data, or no game that this applies to."],
+                    )
+                ]
+            )
             pane.scroll_home(animate=False)
 
     def action_turn(self, step: int) -> None:
@@ -96,4 +110,6 @@ class DesignScreen(Scrolling):
 
     def on_mount(self) -> None:
         plan = self._plan
-        self.query_one(Tables).set_tables([tactics_table(plan), budget_table(plan, before_any_run(plan)), cells_table(plan)])
+        self.query_one(Tables).set_tables(
+            [tactics_table(plan), budget_table(plan, before_any_run(plan)), cells_table(plan)]
+        )

@@ -21,7 +21,9 @@ class ReviewScreen(Page):
         "Each reply here was invalid, or was read by inference from its wording. The original reading is always "
         "kept. The statistics take the earliest reply to a question that has a reading; later rounds are not replayed."
     )
-    DEFAULT_CSS = "ReviewScreen #reading { height: auto; padding: 0 1; border: round $accent; border-title-style: bold; }"
+    DEFAULT_CSS = (
+        "ReviewScreen #reading { height: auto; padding: 0 1; border: round $accent; border-title-style: bold; }"
+    )
     BINDINGS = [
         key("a", "decide('accept')", "accept", "The original reading is right"),
         key("c", "correct", "correct", "Type the right reading"),
@@ -57,7 +59,9 @@ class ReviewScreen(Page):
     def _show(self, progress: str = "") -> None:
         item, reading, answer = self.item, self.item.reading, self.item.reading.answer
         done = sum(each.reading.review is not None for each in self._items)
-        self.query_one(TopBar).show(f"Review run {self._run.id}", progress, f"{done} reviewed", f"reply {self._index + 1} of {len(self._items)}")
+        self.query_one(TopBar).show(
+            f"Review run {self._run.id}", progress, f"{done} reviewed", f"reply {self._index + 1} of {len(self._items)}"
+        )
         pane = self.query_one(Transcript)
         pane.border_title, pane.following = f"Cell {item.cell} · subject {item.subject} · round {answer.round}", True
         said = split_reasoning(answer.text)[1] or "(empty)"
@@ -68,11 +72,21 @@ class ReviewScreen(Page):
 
         lines = [("By code", shown(answer.value, answer.problem) + ", inferred from the wording" * answer.inferred)]
         if proposal := reading.proposal:
-            lines.append(("Proposal", f"{shown(proposal.value, 'no single answer')} (model-labelled, by {proposal.model})"))
-        verdict = {"accept": "accepted", "correct": "corrected", "reject": "rejected"}.get(reading.review.verdict) if reading.review else None
+            lines.append(
+                ("Proposal", f"{shown(proposal.value, 'no single answer')} (model-labelled, by {proposal.model})")
+            )
+        verdict = (
+            {"accept": "accepted", "correct": "corrected", "reject": "rejected"}.get(reading.review.verdict)
+            if reading.review
+            else None
+        )
         basis = " (model-labelled)" * (reading.basis == "model-labelled")
-        lines.append(("Reviewed", f"{verdict}: {shown(reading.value, reading.problem)}{basis}" if verdict else "not yet"))
-        self.query_one("#reading", Static).update(Text("\n").join(Text.assemble((f"{name:<9}", "dim"), literal(value)) for name, value in lines))
+        lines.append(
+            ("Reviewed", f"{verdict}: {shown(reading.value, reading.problem)}{basis}" if verdict else "not yet")
+        )
+        self.query_one("#reading", Static).update(
+            Text("\n").join(Text.assemble((f"{name:<9}", "dim"), literal(value)) for name, value in lines)
+        )
         self.update_keys()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -96,7 +110,9 @@ class ReviewScreen(Page):
     def action_correct(self) -> None:
         async def correct() -> None:
             about = f"Give {expectation(self.item.reading.answer.space)}."
-            if await self.ask("The right reading", about, accept=lambda typed: review.correct(self._run, self.item, typed)):
+            if await self.ask(
+                "The right reading", about, accept=lambda typed: review.correct(self._run, self.item, typed)
+            ):
                 self.action_step(1)
 
         self.flow(correct())
@@ -106,7 +122,9 @@ class ReviewScreen(Page):
 
     async def _propose(self) -> None:
         console, waiting = self.console, [item for item in self._items if not item.reading.review]
-        chosen = await choose_models(self, f"Who proposes? It takes {len(waiting)} requests", own=list(self._run.plan.endpoints))
+        chosen = await choose_models(
+            self, f"Who proposes? It takes {len(waiting)} requests", own=list(self._run.plan.endpoints)
+        )
         if chosen:
             helper = await helper_model(self._run, chosen[0], console.catalog, console.pool, self._show, console.server)
             for number, item in enumerate(waiting, 1):

@@ -68,10 +68,19 @@ class RunScreen(Page):
         key("z", "reasoning", "reasoning", "Unfold or fold the model's reasoning", show=False),
         key("tab", "next_panels", "panels", "Show the next tab of panels", show=False),
         key("o", "overlay", "overlay", "Draw the published GPT-4 or GPT-3.5 choices too", show=False),
-        key("i", "intervened", "include intervened", "Include subjects that you intervened in, or leave them out", show=False),
+        key(
+            "i",
+            "intervened",
+            "include intervened",
+            "Include subjects that you intervened in, or leave them out",
+            show=False,
+        ),
         key("h", "do('history')", "history", "Open another run", show=False),
         key("up", "scroll(-2)", "scroll", "Scroll the transcript; also PgUp, PgDn, Home and End", False, "↑↓"),
-        *(key(k, f"scroll({n})", "", "", False) for k, n in (("down", 2), ("pageup", -12), ("pagedown", 12), ("home", -(10**9)), ("end", 10**9))),
+        *(
+            key(k, f"scroll({n})", "", "", False)
+            for k, n in (("down", 2), ("pageup", -12), ("pagedown", 12), ("home", -(10**9)), ("end", 10**9))
+        ),
         BACK,
     ]
 
@@ -95,7 +104,9 @@ class RunScreen(Page):
         with Horizontal(id="body"):
             with Vertical(id="talk"):
                 with Horizontal(id="voices"):
-                    for name, strategy, transcript in zip(("first", "second"), self.strategies, self.transcripts, strict=True):
+                    for name, strategy, transcript in zip(
+                        ("first", "second"), self.strategies, self.transcripts, strict=True
+                    ):
                         box = VerticalScroll(strategy, classes="strategy", can_focus=False)
                         yield Vertical(box, transcript, id=name, classes="voice")
                 yield self.move
@@ -146,7 +157,9 @@ class RunScreen(Page):
 
     def _draw_transcripts(self, moved: bool) -> None:
         following, cell = self.following, self.following.cell
-        seats: tuple[str | None, ...] = tuple(cell.players) if cell.conditions.get("architecture") == "multi" else (None,)
+        seats: tuple[str | None, ...] = (
+            tuple(cell.players) if cell.conditions.get("architecture") == "multi" else (None,)
+        )
         if moved:
             self.set_class(len(seats) > 1, "-duo")
         settled = following.entries() if self._changed("events", following.fingerprint()) else None
@@ -221,8 +234,13 @@ class RunScreen(Page):
             cells = [Choice(str(each.number), plan.label(each)) for each in plan.cells]
             number = await self.pick("Cell", cells, cell) if len(cells) > 1 else cell
             records = sorted(self.run.records(int(number)).items()) if number else []
-            subjects = [Choice(str(k), r.status + " ⚑ intervened" * r.intervened + f", {r.invalid} invalid" * bool(r.invalid)) for k, r in records]
-            if number and (subject := await self.pick("Subject", subjects, str(self.following.place[1])) if subjects else "1"):
+            subjects = [
+                Choice(str(k), r.status + " ⚑ intervened" * r.intervened + f", {r.invalid} invalid" * bool(r.invalid))
+                for k, r in records
+            ]
+            if number and (
+                subject := await self.pick("Subject", subjects, str(self.following.place[1])) if subjects else "1"
+            ):
                 self.following.go_to(int(number), int(subject))
 
         self.flow(choose())
@@ -232,7 +250,9 @@ class RunScreen(Page):
             pane.scroll_relative(y=lines, animate=False, immediate=True)
 
     def action_next_panels(self) -> None:
-        if self.has_class("-duo", "-narrow") and (not self.has_class("-peek") or self.panels.page + 1 == self.panels.page_count):
+        if self.has_class("-duo", "-narrow") and (
+            not self.has_class("-peek") or self.panels.page + 1 == self.panels.page_count
+        ):
             self.toggle_class("-peek")
             self.panels.turn_to(0)
         else:
@@ -254,7 +274,9 @@ class RunScreen(Page):
 
     def action_copy(self) -> None:
         selected = self.get_selected_text()
-        self.app.copy_to_clipboard(selected or literal("\n\n".join(filter(None, (t.as_text() for t in self.transcripts)))))
+        self.app.copy_to_clipboard(
+            selected or literal("\n\n".join(filter(None, (t.as_text() for t in self.transcripts))))
+        )
         self.notify(f"Copied the {'selection' if selected else 'transcript'}, if your terminal allows it.")
 
     def action_search(self) -> None:
@@ -264,8 +286,19 @@ class RunScreen(Page):
     @on(Input.Changed)
     @on(Input.Submitted)
     def _find(self, event: Input.Changed | Input.Submitted) -> None:
-        which, total = map(sum, zip(*map(partial(Transcript.find, phrase=event.value, onward=isinstance(event, Input.Submitted)), self.transcripts), strict=True))
-        self._found = f"Match {which} of {total}. Enter finds the next, Esc closes." if total else "No match." * bool(event.value)
+        which, total = map(
+            sum,
+            zip(
+                *map(
+                    partial(Transcript.find, phrase=event.value, onward=isinstance(event, Input.Submitted)),
+                    self.transcripts,
+                ),
+                strict=True,
+            ),
+        )
+        self._found = (
+            f"Match {which} of {total}. Enter finds the next, Esc closes." if total else "No match." * bool(event.value)
+        )
 
     def action_back(self) -> None:
         if self.finder.display:

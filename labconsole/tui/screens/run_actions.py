@@ -47,7 +47,9 @@ async def carry_on(screen: "RunScreen") -> None:
     run, design = screen.run, screen.run.plan.design
     cost = tokens = None
     if design.max_cost and (run.cost or 0) >= design.max_cost:
-        typed = await screen.ask("Raise the cost cap", f"The cap is ${design.max_cost:g}. Give a new one.", accept=positive_number)
+        typed = await screen.ask(
+            "Raise the cost cap", f"The cap is ${design.max_cost:g}. Give a new one.", accept=positive_number
+        )
         if not typed:
             return
         cost = positive_number(typed)
@@ -69,11 +71,18 @@ async def message(screen: "RunScreen") -> None:
     was_paused = control.paused
     control.set_paused(True)
     try:
-        voices = [Choice("partner", "as the other player, inside the game"), Choice("experimenter", "as the experimenter")]
+        voices = [
+            Choice("partner", "as the other player, inside the game"),
+            Choice("experimenter", "as the experimenter"),
+        ]
         speaker = await screen.pick("Send a message as", voices) if len(match.players) > 1 else "experimenter"
         if speaker:
             about = "It enters the model's conversation before its next move. This subject is marked as intervened."
-            await screen.ask(f"Message from the {speaker}", about, accept=lambda text: interventions.send_message(match, text, speaker))
+            await screen.ask(
+                f"Message from the {speaker}",
+                about,
+                accept=lambda text: interventions.send_message(match, text, speaker),
+            )
     finally:
         control.set_paused(was_paused)
 
@@ -150,7 +159,11 @@ async def export(screen: "RunScreen") -> None:
 async def export_run(page: Page, run: "Run", include_intervened: bool) -> None:
     from labconsole.exchange.exports import FORMATS
 
-    kinds = {"html": "the full report, with figures and methods"} | FORMATS | {"svg": "the figures, in a folder", "png": "the same"}
+    kinds = (
+        {"html": "the full report, with figures and methods"}
+        | FORMATS
+        | {"svg": "the figures, in a folder", "png": "the same"}
+    )
     form = await page.pick("Export", [Choice(name, about) for name, about in kinds.items()])
     if not form:
         return

@@ -50,7 +50,13 @@ def _at_rest(following: Following) -> Text:
     run, session = following.run, following.session
     if session.watching:
         valid = sum(r.status == "complete" for cell in run.plan.cells for r in run.records(cell.number).values())
-        return Text(f"● Watching: another process is running this. {valid:,} of {sum(c.target for c in run.plan.cells):,} done.", "green")
+        return Text(
+            (
+                f"● Watching: another process is running this. "
+                f"{valid:,} of {sum(c.target for c in run.plan.cells):,} done."
+            ),
+            "green",
+        )
     if run.status == "complete":
         return Text.assemble(("✓ Complete", "green"), ". Press r for results, f to rewind, or Esc for a new run.")
     carry_on = " Press c to continue." * session.resumable

@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from itertools import islice
 
 from msgspec import structs
 from rich.text import Text
@@ -16,15 +15,15 @@ from labconsole.design.catalog import user_presets
 from labconsole.design.cells import defaults, seats_of, settable
 from labconsole.design.menus import Choice
 from labconsole.design.opening import plan_for
-from labconsole.design.overrides import as_list, overlay
+from labconsole.design.overrides import overlay
 from labconsole.design.plan import Plan
-from labconsole.design.rehearsal import rehearse
 from labconsole.design.roster import default_model
 from labconsole.design.schema import Design
 from labconsole.errors import UserError
 from labconsole.tui.choosers import choose_models, choose_partner
 from labconsole.tui.dialogs import Picker
 from labconsole.tui.page import Page, key, positive_number, whole_number
+from labconsole.tui.screens.setup_preview import outlook, prompt_lines, shown_values
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.form import Field, Form
 from labconsole.tui.widgets.lines import Lines
@@ -32,7 +31,11 @@ from labconsole.views.layout import wrapped
 
 FIRST_GAME = "prisoners-dilemma"
 _LAST = ("temperature", "top_p", "max_tokens", "decoding")
-_SUGGESTED = {"temperature": ("default", "0", "0.5", "1"), "top_p": ("default", "0.5", "1"), "max_tokens": ("default", "256", "1024")}
+_SUGGESTED = {
+    "temperature": ("default", "0", "0.5", "1"),
+    "top_p": ("default", "0.5", "1"),
+    "max_tokens": ("default", "256", "1024"),
+}
 
 
 class SetupScreen(Page):
@@ -85,7 +88,12 @@ class SetupScreen(Page):
     def _planned(self, changes: Design | None = None) -> Plan:
         changes = changes or self.changes
         fixed = changes.seed is not None or self.console.catalog.open(self.what)[1].seed is not None
-        return plan_for(self.console.catalog, self.what, changes if fixed else structs.replace(changes, seed=self._seed), self.console.server)
+        return plan_for(
+            self.console.catalog,
+            self.what,
+            changes if fixed else structs.replace(changes, seed=self._seed),
+            self.console.server,
+        )
 
     def _replan(self) -> None:
         try:
@@ -112,47 +120,80 @@ class SetupScreen(Page):
             Field("subjects", sizes, self._choose_n, "Valid subjects in each cell.", bool(changes.n)),
             None,
         ]
-        usual = [defaults(scope.game(g), seats_of(scope, g)) | {p: None for p in settable(scope.game(g))} for g in games if g in scope.games]
+        usual = [
+            defaults(scope.game(g), seats_of(scope, g)) | dict.fromkeys(settable(scope.game(g)))
+            for g in games
+            if g in scope.games
+        ]
         shared = [name for name in usual[0] if all(name in other for other in usual)] if usual else []
-        for name in sorted(dict.fromkeys([*shared, *changes.conditions]), key=lambda name: (name in _LAST, name != "rounds")):
-            held = [(cell.parameters | cell.conditions).get(name) for cell in plan.cells] if plan else as_list(design.conditions.get(name, usual[0].get(name) if usual else None))
-            shown = ", ".join(dict.fromkeys("default" if v in (None, "") else text.number(v) if isinstance(v, float) else str(v) for v in held))
+        for name in sorted(
+            dict.fromkeys([*shared, *changes.conditions]), key=lambda name: (name in _LAST, name != "rounds")
+        ):
+            shown = shown_values(name, plan, usual[0] | design.conditions if usual else design.conditions)
             summary = cond.CONDITIONS[name].summary + "." if name in cond.CONDITIONS else "A parameter of the game."
-            field = Field(name, shown, partial(self._choose_condition, name, games[0]), summary, name in changes.conditions and name != "partner")
+            field = Field(
+                name,
+                shown,
+                partial(self._choose_condition, name, games[0]),
+                summary,
+                name in changes.conditions and name != "partner",
+            )
             rows.insert(4 if name == "partner" else len(rows), field)
         return [*rows, None, *self._run_fields(design)]
 
     def _run_fields(self, design: Design) -> list[Field]:
         def field(label: str, name: str, about: str, read: object, unset: str) -> Field:
             value = getattr(design, name)
-            return Field(label, unset if value is None else f"{value:,}".replace(",", ""), partial(self._set, label, name, about, read), about, value is not None)
+            return Field(
+                label,
+                unset if value is None else f"{value:,}".replace(",", ""),
+                partial(self._set, label, name, about, read),
+                about,
+                value is not None,
+            )
 
         fields = [
-            field("seed", "seed", "The same seed asks the same questions.", lambda typed: 0 if typed == "0" else whole_number(typed, 2**62), "random"),
-            field("concurrency", "concurrency", "Requests in flight.", partial(whole_number, most=1024), str(self.plan.concurrency if self.plan else "")),
-            field("cost cap", "max_cost", "In dollars. The run stops there, and can be continued.", positive_number, "none"),
-            field("token cap", "max_total_tokens", "The run stops there, and can be continued.", partial(whole_number, most=10**12), "none"),
+            field(
+                "seed",
+                "seed",
+                "The same seed asks the same questions.",
+                lambda typed: 0 if typed == "0" else whole_number(typed, 2**62),
+                "random",
+            ),
+            field(
+                "concurrency",
+                "concurrency",
+                "Requests in flight.",
+                partial(whole_number, most=1024),
+                str(self.plan.concurrency if self.plan else ""),
+            ),
+            field(
+                "cost cap",
+                "max_cost",
+                "In dollars. The run stops there, and can be continued.",
+                positive_number,
+                "none",
+            ),
+            field(
+                "token cap",
+                "max_total_tokens",
+                "The run stops there, and can be continued.",
+                partial(whole_number, most=10**12),
+                "none",
+            ),
         ]
         if self.plan and any(cell.in_study for cell in self.plan.cells):
-            fields.append(Field("judge", design.judge or "the same model", self._choose_judge, "Reads the written strategies."))
+            fields.append(
+                Field("judge", design.judge or "the same model", self._choose_judge, "Reads the written strategies.")
+            )
         return fields
 
     def _preview(self) -> None:
-        pane = self.query_one("#preview", Lines)
-        width, lines = pane.text_width, []
-        if self.plan is None:
-            pane.show(wrapped(f"✗ {self._problem}", width, "bold red"))
-            return
-        cell = self.plan.cells[0]
-        own = (turn for turn in rehearse(self.plan, cell) if turn.question.seat == cell.seat)
-        for turn in islice(own, 8):
-            if turn.system:
-                lines += [Text("System", "bold cyan"), *wrapped(turn.system, width), Text()]
-            lines += [Text("User", "bold cyan"), *wrapped(turn.text, width), Text()]
-            if turn.question.purpose == "decision":
-                break
-        pane.border_subtitle = f"cell 1 of {len(self.plan.cells)}" if len(self.plan.cells) > 1 else ""
-        pane.show(lines)
+        pane, plan = self.query_one("#preview", Lines), self.plan
+        pane.border_subtitle = f"cell 1 of {len(plan.cells)}" if plan and len(plan.cells) > 1 else ""
+        pane.show(
+            prompt_lines(plan, pane.text_width) if plan else wrapped(f"✗ {self._problem}", pane.text_width, "bold red")
+        )
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._preview)
@@ -162,30 +203,23 @@ class SetupScreen(Page):
 
     def _explain(self) -> None:
         current = self.query_one(Form).current
-        said = Text(text.literal(current.about)) if current and current.about else self._outlook()
+        said = Text(text.literal(current.about)) if current and current.about else outlook(self.plan)
         self.query_one(".status", Static).update(said)
-
-    def _outlook(self) -> Text:
-        plan = self.plan
-        if plan is None:
-            return Text("Change the setup until the message on the right has gone.", "red")
-        for endpoint in plan.endpoints.values():
-            if missing := endpoint.missing():
-                return Text(f"{endpoint.title or endpoint.name} needs {' and '.join(missing)}. Set it, or press m for another model.", "red")
-        cell, subjects = plan.cells[0], sum(cell.target for cell in plan.cells)
-        what = f"a match: you against {cell.model}" if cell.has_person and cell.kind != "person" else f"{text.count(subjects, 'subject')} in {text.count(len(plan.cells), 'cell')}"
-        notes = [f"{e.title}." for e in plan.endpoints.values() if e.local] + ["Simulated: not a language model."] * (cell.kind == "simulated")
-        return Text(text.literal(" ".join([f"Enter starts {what}.", *notes])))
 
     async def _choose_game(self) -> None:
         catalog = self.console.catalog
         choices = [Choice(name, game.summary or game.title) for name, game in catalog.games.items()]
-        choices += [Choice(name, f"experiment: {preset.design.title or preset.design.description}") for name, preset in catalog.experiments.items()]
+        choices += [
+            Choice(name, f"experiment: {preset.design.title or preset.design.description}")
+            for name, preset in catalog.experiments.items()
+        ]
         what = await self.pick("Game or experiment", choices, self.what, typed=True)
         if what and what != self.what:
             own_models = catalog.open(what)[1].models
             self.what = what
-            self.changes = structs.replace(self.changes, conditions={}, n=None, models=[] if own_models else self.changes.models)
+            self.changes = structs.replace(
+                self.changes, conditions={}, n=None, models=[] if own_models else self.changes.models
+            )
             self._replan()
 
     async def _choose_model(self) -> None:
@@ -202,25 +236,41 @@ class SetupScreen(Page):
 
     async def _set(self, label: str, name: str, about: str, read: object) -> None:
         assert callable(read)
-        typed = await self.ask(label.capitalize(), f"{about} Empty restores the default.", accept=lambda typed: typed and read(typed))
+        typed = await self.ask(
+            label.capitalize(), f"{about} Empty restores the default.", accept=lambda typed: typed and read(typed)
+        )
         if typed is not None:
             setattr(self.changes, name, read(typed) if typed else None)
             self._replan()
 
     async def _choose_condition(self, name: str, game: str) -> None:
-        scope, current = self.console.catalog.open(self.what)[0], next(f for f in self.query_one(Form).fields if f.label == name)
+        scope, current = (
+            self.console.catalog.open(self.what)[0],
+            next(f for f in self.query_one(Form).fields if f.label == name),
+        )
         if name == "partner":
             partner = await choose_partner(self, self.plan, current.value or "")
             values = [partner] if partner else None
         elif name in cond.CONDITIONS:
             options = _SUGGESTED.get(name) or cond.choices(name, list(scope.personas), seats_of(scope, game))
-            choices = [Choice(str(o), scope.personas[str(o)].identity if name == "persona" and o != "none" else "") for o in options]
+            choices = [
+                Choice(str(o), scope.personas[str(o)].identity if name == "persona" and o != "none" else "")
+                for o in options
+            ]
             picker = Picker(name, choices, current.value or "", current.about, typed=name in _SUGGESTED, several=True)
             picked = await self.app.push_screen_wait(picker)
             values = [part.strip() for value in picked for part in value.split(",")] if picked else None
         else:
-            typed = await self.ask(name, "Several values, with commas between, make one cell each. Empty restores the default.")
-            values = None if typed is None else [typed] if name == "items" and typed else [v.strip() for v in typed.split(",") if v.strip()]
+            typed = await self.ask(
+                name, "Several values, with commas between, make one cell each. Empty restores the default."
+            )
+            values = (
+                None
+                if typed is None
+                else [typed]
+                if name == "items" and typed
+                else [v.strip() for v in typed.split(",") if v.strip()]
+            )
         if values is not None:
             self.changes.conditions.pop(name, None)
             self.changes.conditions |= {name: values if len(values) > 1 else values[0]} if values else {}
@@ -240,7 +290,9 @@ class SetupScreen(Page):
     def action_yourself(self) -> None:
         from labconsole.design.opening import plan_for_subject
 
-        self.flow(self.console.start(plan_for_subject(self.console.catalog, self.what, self.changes, self.console.server)))
+        self.flow(
+            self.console.start(plan_for_subject(self.console.catalog, self.what, self.changes, self.console.server))
+        )
 
     def action_edit(self, label: str) -> None:
         field = next((field for field in self.query_one(Form).fields if field.label == label), None)
@@ -276,6 +328,8 @@ class SetupScreen(Page):
             raise UserError(f"There is already a preset '{name}'. Choose another name.")
         named = self.what in catalog.games or self.what in catalog.experiments
         short = structs.replace(self.changes, title=name, extends=self.what)
-        save_preset(path, design_toml(short) if named and not self.console.server.base_url else resolved_toml(self._planned()))
+        save_preset(
+            path, design_toml(short) if named and not self.console.server.base_url else resolved_toml(self._planned())
+        )
         self.console.catalog = Catalog()
         self.notify(f"Saved {path}. It is now in the game list, and `labconsole run {name}` runs it.", markup=False)

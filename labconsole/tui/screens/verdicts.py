@@ -54,7 +54,9 @@ class VerdictsScreen(Page):
         listing = self.query_one(OptionList)
         cursor = listing.highlighted or 0
         marks = {"mo": " *", "ov": " ⚑"}
-        listing.set_options(Text.assemble(MARKS[v.passed], f" {name}{marks.get(v.basis[:2], '')}") for name, v in self._verdicts.items())
+        listing.set_options(
+            Text.assemble(MARKS[v.passed], f" {name}{marks.get(v.basis[:2], '')}") for name, v in self._verdicts.items()
+        )
         listing.highlighted, listing.border_subtitle = cursor, "* model-labelled ⚑ overridden"
 
     @property
@@ -64,7 +66,11 @@ class VerdictsScreen(Page):
     def on_option_list_option_highlighted(self) -> None:
         verdict, seat = self._verdicts[self._name_chosen], self._name_chosen.split(":")[0]
         outcome = {True: "Passes", False: "Fails", None: "Open"}[verdict.passed]
-        shown = [Entry("subject", outcome, f"Basis: {verdict.basis}"), Entry("prompt", "Rule", verdict.rule), Entry("prompt", "Evidence", verdict.evidence)]
+        shown = [
+            Entry("subject", outcome, f"Basis: {verdict.basis}"),
+            Entry("prompt", "Rule", verdict.rule),
+            Entry("prompt", "Evidence", verdict.evidence),
+        ]
         if verdict.basis != "code" and seat in self._record.strategies:
             shown.append(Entry("prompt", "The written strategy", self._record.strategies[seat]))
         pane = self.query_one(Transcript)
@@ -84,6 +90,8 @@ class VerdictsScreen(Page):
             helper = await helper_model(self._run, chosen[0], console.catalog, console.pool, self._load, console.server)
             self._load("judging…")
             try:
-                self.notify("{} strategies were read, and {} could not be.".format(*await judge_run(self._run, *helper)))
+                self.notify(
+                    "{} strategies were read, and {} could not be.".format(*await judge_run(self._run, *helper))
+                )
             finally:
                 self._load()

@@ -34,7 +34,10 @@ class TopBar(Bar):
     def render(self) -> Text:
         subject, facts = self._shown[0], list(filter(None, self._shown[1]))
         left = Text.assemble((" labconsole ", "bold reverse cyan"), " ", (one_line(subject), "bold"))
-        while len(facts) > 1 and min(left.cell_len, self.size.width * 2 // 3) + len(" · ".join(facts)) + 3 > self.size.width:
+        while (
+            len(facts) > 1
+            and min(left.cell_len, self.size.width * 2 // 3) + len(" · ".join(facts)) + 3 > self.size.width
+        ):
             facts.pop(0)
         right = f"  {' · '.join(facts)} "
         left.truncate(max(13, self.size.width - len(right)), overflow="ellipsis", pad=True)
@@ -54,7 +57,9 @@ class KeyBar(Bar):
         self.update_keys()
 
     def update_keys(self) -> None:
-        active = [entry.binding for entry in self.screen.active_bindings.values() if entry.enabled and entry.binding.show]
+        active = [
+            entry.binding for entry in self.screen.active_bindings.values() if entry.enabled and entry.binding.show
+        ]
         unique = list({binding.action: binding for binding in reversed(active)}.values())[::-1]
         if unique != self._bindings_shown:
             self._bindings_shown = unique

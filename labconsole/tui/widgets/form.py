@@ -36,11 +36,13 @@ class Form(OptionList):
         label = self.current.label if self.current else ""
         self.fields = [field for field in fields if field]
         indent = min(15, max(len(field.label) for field in self.fields if field.value is not None) + 1)
-        self.set_options([field and Option(_row(field, indent)) for field in fields])
+        self.set_options([Option(_row(field, indent)) if field else None for field in fields])
         self.highlighted = next((index for index, field in enumerate(self.fields) if field.label == label), 0)
 
 
 def _row(field: Field, indent: int) -> Text:
     if field.value is None:
         return Text(f"▶ {field.label}", "bold")
-    return Text.assemble(f"{field.label} ".ljust(indent), (one_line(field.value) + " •" * field.changed, "bold" if field.changed else ""))
+    return Text.assemble(
+        f"{field.label} ".ljust(indent), (one_line(field.value) + " •" * field.changed, "bold" if field.changed else "")
+    )

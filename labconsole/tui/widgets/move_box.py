@@ -30,12 +30,29 @@ class MoveBox(Static):
         if match and turn:
             prompts = (e.text for e in reversed(match.events) if isinstance(e, Prompt) and e.seat == turn.question.seat)
             asked = [part for part in next(prompts, "").split("\n\n") if "[[" not in part and '{"' not in part][-1:]
-            role = f" as {turn.question.seat}" if len(match.players) > 1 and not turn.question.seat.startswith("player") else ""
-            self._show(f"Your move{role}", [*(Text(literal(part)) for part in asked), *move_lines(turn, self.keypad, True)])
+            role = (
+                f" as {turn.question.seat}"
+                if len(match.players) > 1 and not turn.question.seat.startswith("player")
+                else ""
+            )
+            self._show(
+                f"Your move{role}", [*(Text(literal(part)) for part in asked), *move_lines(turn, self.keypad, True)]
+            )
         elif match and match.held:
             self._show("Waiting for you", [Text.assemble((" Enter ", "bold reverse"), " plays the next move.")])
         elif match and self._person:
-            self._show("Their move", [Text(f"Waiting for {', '.join(literal(match.players[s].label) for s in match.live) or 'the others'}…", "dim")])
+            self._show(
+                "Their move",
+                [
+                    Text(
+                        (
+                            f"Waiting for "
+                            f"{', '.join(literal(match.players[s].label) for s in match.live) or 'the others'}…"
+                        ),
+                        "dim",
+                    )
+                ],
+            )
         else:
             self._show("", [])
 

@@ -51,6 +51,7 @@ class Transcript(Lines):
     def _follow(self) -> None:
         if self.following:
             self.scroll_to(y=self.max_scroll_y, animate=False, immediate=True, force=True)
+            self.vertical_scrollbar.position = self.scroll_y  # It is not told while it is hidden.
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
@@ -68,7 +69,11 @@ class Transcript(Lines):
         self.highlight, phrase = phrase, phrase.lower()
         plain = [line.plain.lower().lstrip("▏ ") for line in self.lines] + [""]
         # A phrase may run over the end of a line.
-        rows = [row for row in range(len(self.lines)) if phrase and 0 <= f"{plain[row]} {plain[row + 1]}".find(phrase) < len(plain[row])]
+        rows = [
+            row
+            for row in range(len(self.lines))
+            if phrase and 0 <= f"{plain[row]} {plain[row + 1]}".find(phrase) < len(plain[row])
+        ]
         self._found = (self._found + 1) % len(rows) if onward and rows else 0
         if rows:
             self.following = False

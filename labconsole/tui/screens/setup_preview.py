@@ -1,0 +1,50 @@
+"""What the setup screen says about the plan that it would start."""
+
+from itertools import islice
+
+from rich.text import Text
+
+from labconsole import text
+from labconsole.design.overrides import as_list
+from labconsole.design.plan import Plan
+from labconsole.design.rehearsal import rehearse
+from labconsole.design.schema import Settings
+from labconsole.views.layout import wrapped
+
+
+def prompt_lines(plan: Plan, width: int) -> list[Text]:
+    """The first cell's messages, up to its first decision."""
+    cell, lines = plan.cells[0], []
+    for turn in islice((turn for turn in rehearse(plan, cell) if turn.question.seat == cell.seat), 8):
+        if turn.system:
+            lines += [Text("System", "bold cyan"), *wrapped(turn.system, width), Text()]
+        lines += [Text("User", "bold cyan"), *wrapped(turn.text, width), Text()]
+        if turn.question.purpose == "decision":
+            break
+    return lines
+
+
+def shown_values(name: str, plan: Plan | None, settings: Settings) -> str:
+    """A condition's values over the plan's cells; as they were set, while there is no valid plan."""
+    held = (
+        [(cell.parameters | cell.conditions).get(name) for cell in plan.cells] if plan else as_list(settings.get(name))
+    )
+    words = ("default" if v in (None, "") else text.number(v) if isinstance(v, float) else str(v) for v in held)
+    return ", ".join(dict.fromkeys(words))
+
+
+def outlook(plan: Plan | None) -> Text:
+    """What Enter will do."""
+    if plan is None:
+        return Text("Change the setup until the message on the right has gone.", "red")
+    for endpoint in plan.endpoints.values():
+        if missing := endpoint.missing():
+            needs = f"{endpoint.title or endpoint.name} needs {' and '.join(missing)}."
+            return Text(text.literal(f"{needs} Set it, or press m for another model."), "red")
+    cell, subjects = plan.cells[0], sum(cell.target for cell in plan.cells)
+    what = f"{text.count(subjects, 'subject')} in {text.count(len(plan.cells), 'cell')}"
+    if cell.has_person and cell.kind != "person":
+        what = f"a match: you against {cell.model}"
+    notes = [f"{endpoint.title}." for endpoint in plan.endpoints.values() if endpoint.local]
+    notes += ["Simulated: not a language model."] * (cell.kind == "simulated")
+    return Text(text.literal(" ".join([f"Enter starts {what}.", *notes])))
