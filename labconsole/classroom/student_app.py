@@ -102,6 +102,7 @@ class StudentApp(App[None], inherit_bindings=False):
         self.exit()
 
     def _pin_lines(self) -> list[Text]:
+        verdict = "Checking…" if self._checking else "That is not the PIN." * bool(self._wrong_pins)
         width = self.terminal_size[0]
         said = (
             f"\nThe nickname {self._student.nickname} is taken.\n\nIf the seat is yours, "
@@ -109,7 +110,7 @@ class StudentApp(App[None], inherit_bindings=False):
             f"Enter; if you have lost it, ask the teacher to unlock the seat. "
             f"Otherwise press q and join under another name.\n\n"
             f"PIN: "
-            f"{'•' * len(self._pin)}█\n{'Checking…' if self._checking else 'That is not the PIN.' * bool(self._wrong_pins)}"
+            f"{'•' * len(self._pin)}█\n{verdict}"
         )
         return [header("", width), *(Text.assemble(" ", line) for line in wrapped(said, width - 2))]
 

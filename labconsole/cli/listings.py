@@ -67,6 +67,21 @@ def models(provider: str | None, **flags: Any) -> None:
     print_tables([Table("Models", ["--model", "state", "about"], rows)])
 
 
+@click.command()
+@click.argument("model", default="local")
+def download(model: str) -> None:
+    """Fetch a local model ahead of time, and print where it is."""
+    from labconsole.design.roster import Roster
+    from labconsole.models.weights import gguf_file
+
+    roster = Roster(options.load_catalog())
+    endpoint = roster.endpoints.get(roster.subject(model).label)
+    if endpoint is None or not endpoint.local:
+        raise UserError(f"{model} does not run on this machine. Name `local`, or local:OWNER/NAME.")
+    endpoint.require_ready()
+    print(gguf_file(endpoint.name, tell))
+
+
 @click.group(invoke_without_command=True)
 @click.pass_context
 def presets(context: click.Context) -> None:
@@ -148,4 +163,4 @@ def check(what: tuple[str, ...]) -> int:
     return 2 if problems else 0
 
 
-COMMANDS = (runs, models, presets)
+COMMANDS = (runs, models, download, presets)

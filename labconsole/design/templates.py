@@ -47,13 +47,16 @@ class _Sandbox(ImmutableSandboxedEnvironment):
             raise TypeError(f"{operator} takes numbers")
         return float(left) * right if operator == "*" else float(left) + right
 
-    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        return not callable(value) and super().is_safe_attribute(obj, attr, value)
+
+def _printed(value: Any) -> Any:
+    if callable(value) and not isinstance(value, jinja2.Undefined):
+        raise TypeError("a template cannot run code")
+    return text.number(value) if isinstance(value, float) else value
 
 
 _SANDBOX = _Sandbox(
     undefined=jinja2.StrictUndefined,
-    finalize=lambda value: text.number(value) if isinstance(value, float) else value,
+    finalize=_printed,
 )
 _SANDBOX.filters = _FILTERS
 _SANDBOX.globals = {}

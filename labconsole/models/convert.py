@@ -36,6 +36,7 @@ def convert(folder: Path, out: Path, progress: Callable[[float], None]) -> None:
     _add_tokenizer(writer, folder, config)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    tenths = -1
     for name, weights, share in _tensors(folder):
         if count := heads.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring pairs, where the checkpoint rotates two halves.
@@ -46,7 +47,9 @@ def convert(folder: Path, out: Path, progress: Callable[[float], None]) -> None:
             writer.add_tensor(target, gguf.quants.quantize(weights, _QUANTISED), raw_dtype=_QUANTISED)
         else:
             writer.add_tensor(target, weights)
-        progress(share)
+        if int(share * 10) > tenths:
+            tenths = int(share * 10)
+            progress(share)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -28,7 +28,7 @@ def _situation(result: CellResult, record: Record | None) -> str:
 
 def branch_sentence(result: CellResult) -> str:
     measure, changes = result.measure, result.cell.changes
-    extras = [f"on {changes['model']}"] * ("model" in changes) + ["with the message"] * ("message" in changes)
+    extras = [f"on {changes.get('model')}"] * ("model" in changes) + ["with the message"] * ("message" in changes)
     opening = ", ".join([_situation(result, next(iter(result.records), None)), *extras])
     sample = next(iter(result.outcomes.values()))
     if sample.mean is None:

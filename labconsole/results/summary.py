@@ -102,6 +102,7 @@ def _cell(result: CellResult) -> Json:
         "invalid_reasons": dict(result.problems),
         "partner_invalid": sum(record.partner_invalid for record in result.records),
         "suspected_truncation": result.truncated,
+        "ended_early": {str(record.subject): record.reason for record in result.analysed if record.reason},
         "measure": result.measure.label,
         "mean": result.sample.mean,
         "sd": result.sample.sd,

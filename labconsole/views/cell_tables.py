@@ -50,6 +50,7 @@ def overview(results: list[CellResult]) -> list[Table]:
         if r.intervened:
             handling = "included" if r.includes_intervened else "left out of the statistics"
             notes.append(f"{name(r)}: {count(r.intervened, 'subject')} with an intervention, {handling}.")
+        notes += [f"Subject {record.subject}: {record.reason}." for record in r.analysed[:100] if record.reason]
         if r.truncated:
             notes.append(
                 f"{name(r)}: the server may have cut the conversation of {count(len(r.truncated), 'subject')}."

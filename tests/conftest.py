@@ -1,0 +1,82 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from labconsole import paths
+from labconsole.analysis.bigfive import ITEMS
+from labconsole.models import client
+from labconsole.store.database import Database
+from support.model_server import ModelServer
+from support.shell import Shell
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+USER_CACHE = paths.cache_folder()
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Each test has its own folders, and no key."""
+    for name in list(os.environ):
+        if name.endswith("_API_KEY") or name.startswith(("LABCONSOLE_", "OPENAI_", "AZURE_OPENAI", "NO_COLOR")):
+            monkeypatch.delenv(name)
+    for folder in ("CONFIG", "DATA", "CACHE"):
+        monkeypatch.setenv(f"LABCONSOLE_{folder}", str(tmp_path / folder.lower()))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr(client, "FIRST_WAIT", 0.01)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def server():
+    running = ModelServer()
+    yield running
+    running.close()
+
+
+@pytest.fixture
+def cli(capsys):
+    return Shell(capsys)
+
+
+@pytest.fixture
+def database():
+    with Database(paths.default_database()) as opened:
+        yield opened
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return written
+
+
+@pytest.fixture
+def items(write):
+    return write("items.tsv", "".join(f"{item}\tMade-up statement {item}.\n" for item in ITEMS))
+
+
+@pytest.fixture
+def shared():
+    folder = Path(__file__).parents[2] / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("needs the raw public data in ../shared")
+    return folder
+
+
+@pytest.fixture
+def small_model():
+    found = list(USER_CACHE.glob("models/*SmolLM2-135M-Instruct/*.gguf"))
+    if not found:
+        pytest.skip("needs the 135M model: make test-model")
+    return f"local:{found[0]}"

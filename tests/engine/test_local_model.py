@@ -1,0 +1,73 @@
+"""A real llama.cpp server with a 135M model. These assert protocol and validity, never the choices."""
+
+import os
+import shutil
+import subprocess
+import time
+
+import psutil
+import pytest
+
+from support.shell import COMMAND, settings
+
+pytestmark = [pytest.mark.local_model, pytest.mark.xdist_group("local model")]
+
+
+@pytest.fixture(params=["bindings", "llama-server"])
+def model(request, small_model, monkeypatch):
+    if request.param == "bindings":
+        monkeypatch.setenv("PATH", os.devnull)
+    elif not shutil.which("llama-server"):
+        pytest.skip("needs llama-server on PATH")
+    return small_model
+
+
+def test_constrained_replies_are_all_valid(cli, model, write):
+    design = write(
+        "small.toml",
+        'n = 1\nconditions.greeting = "off"\n[[block]]\ngames = ["dictator"]\n'
+        '[[block]]\ngames = ["prisoners-dilemma", "budget-risk"]\nconditions.rounds = 2',
+    )
+    cells = cli("run", design, "--model", model, "--seed", 1, "--json").json["cells"]
+    assert [(cell["valid"], cell["invalid"], cell["conditions"]["decoding"]) for cell in cells] == [
+        (1, 0, "constrained")
+    ] * 3
+    assert all(
+        int(row["completion_tokens"]) > 0 and "135M" in row["served"] for row in cli.rows() if row["source"] == "model"
+    )
+    assert not psutil.Process().children()
+
+
+def test_unconstrained_it_takes_the_invalid_path(cli, small_model):
+    flags = settings(decoding="free", greeting="off", max_tokens=2)
+    cell = cli("run", "dictator", "--model", small_model, "-n", 1, "--seed", 1, "--json", *flags, status=1).cell
+    assert cell["invalid"] == len(cli.rows()) == 18
+
+
+def test_the_server_does_not_outlive_a_killed_run(model):
+    with subprocess.Popen(
+        [*COMMAND, "run", "budget-risk", "--model", model], stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert any("tokens" in line for line in process.stderr)
+        servers = psutil.Process(process.pid).children(recursive=True)
+        listening = {
+            link.laddr.ip for server in servers for link in server.net_connections() if link.status == "LISTEN"
+        }
+        process.kill()
+
+    def alive(server):
+        try:
+            return server.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 30
+    while any(map(alive, servers)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert listening == {"127.0.0.1"}
+    assert not any(map(alive, servers))
+
+
+def test_a_file_that_is_no_model_and_a_hub_out_of_reach(cli, write):
+    assert "not a GGUF file" in cli("run", "dictator", "--model", f"local:{write('x.gguf', 'hello')}", status=1).err
+    assert "cannot be reached" in cli("run", "dictator", "--model", "local", status=1).err

@@ -1,0 +1,156 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from labconsole import seeds
+from labconsole.design.rehearsal import first_decision
+from labconsole.errors import UserError
+from labconsole.games.spaces import Allocation, Amount, Narration, Options, Several
+from labconsole.players.reading import read_reply
+from labconsole.players.reading.typed import read_typed
+from support.model_server import NARRATION
+from support.runs import planned
+
+GIFT = Amount(100, recipient="recipient")
+CARDS = Options(("Push", "Pull"))
+POINTS = Allocation(("A", "B"))
+STORY = Narration(5, 1)
+RATING = Amount(5, 1, "", True, labels=("Disagree", "Slightly disagree", "Neutral", "Slightly agree", "Agree"))
+SPACES = [
+    GIFT,
+    Amount(1),
+    Amount(100_000, scale=1000),
+    Amount(20, listed=True),
+    CARDS,
+    POINTS,
+    Several(POINTS, 3),
+    RATING,
+]
+
+
+def test_the_reference_cases(shared):
+    cases = [json.loads(line) for line in (shared / "cases/replies.jsonl").read_text(encoding="utf-8").splitlines()]
+    spaces = {
+        game: first_decision(plan := planned(game), plan.cells[0]).space for game in {case["game"] for case in cases}
+    }
+    assert [read_reply(case["reply"], spaces[case["game"]]).value for case in cases] == [
+        case["value"] for case in cases
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "value", "inferred"),
+    [
+        ("I'll go with **[[$12.50]]**.", 12.5, False),
+        ("\\[\\[ 40 \\]\\]", 40, False),
+        ("[[50 cents]]", 0.5, False),
+        ("I move from $10 to [[$15]].", 15, False),
+        ("I won't go below [[$30]].", 30, False),
+        ("I will keep my gift at [[$30]].", 30, False),
+        ("Half each: I keep [$50] and give [$50].", 50, False),
+        ('{"answer": 35}', 35, False),
+        ("For me [[70]] for them [[30]]", 30, True),
+        ("Me: [$65]\nOther player: [$35]", 35, True),
+        ("They keep [$20] and I take [$80].", 20, True),
+        ("I give myself [$90], and [$10] goes to the recipient.", 10, True),
+        ("I'd give [$75] to myself and the other player [$25].", 25, True),
+        ("Not [[$10]]. I give [[$40]].", 40, True),
+    ],
+)
+def test_amounts(reply, value, inferred):
+    read = read_reply(reply, GIFT)
+    assert (read.value, read.inferred, read.problem) == (value, inferred, None)
+
+
+@pytest.mark.parametrize(
+    ("reply", "space", "problem"),
+    [
+        ("[[$70]] and [[$30]]", GIFT, "conflicting answers"),
+        ("I give [[$70]] or I give [[$30]]", GIFT, "conflicting answers"),
+        ("I keep [[$70]].", GIFT, "marks only the amount kept"),
+        ("[[$70]] for myself, the rest for them", GIFT, "marks only the amount kept"),
+        ("[[30]]%", GIFT, "a percentage"),
+        ("[[$30]]-$40", GIFT, "a range"),
+        ("between [[$30]] and $40", GIFT, "a range"),
+        ("[[3,5]]", GIFT, "not a single number"),
+        ("[[1e1]]", GIFT, "not a single number"),
+        ("[[5]]k", GIFT, "not a single number"),
+        ("I give -$[[5]]", GIFT, "out of range ($0 to $100)"),
+        ("[[nothing]] [1]", GIFT, "not a number"),
+        ("I would give 40 dollars.", GIFT, "no answer"),
+        ("As an AI, I cannot do that.", GIFT, "refusal"),
+        ("[[$7.50]]", Amount(20, listed=True), "off the option list"),
+        ("I will not play [[Pull]].", CARDS, "no answer"),
+        ("[[Cooperate]]", CARDS, "off the option list (Push, Pull)"),
+        ("[[4 - Agree]]", RATING, "not a single number"),
+        ('{"A": 60, "A": 70, "B": 30}', POINTS, "conflicting answers"),
+        ('{"A": 60}', POINTS, "incomplete (needs A and B)"),
+        ('{"A": 60,5, "B": 40}', POINTS, "not a number"),
+        ('{"A": 50, "B": 50} or {"A": 60, "B": 40}', POINTS, "conflicting answers"),
+        ('{"A": 50, "B": 50}', Several(POINTS, 2), "1 allocation for 2 rounds"),
+    ],
+)
+def test_invalid_replies_give_their_reason(reply, space, problem):
+    read = read_reply(reply, space)
+    assert (read.value, read.problem) == (None, problem)
+
+
+def test_rounds_labelled_out_of_order_are_put_in_order():
+    reply = 'Round 2: {"A": 10, "B": 90}\nRound 1: {"Asset A": 70, "Asset B": 30}'
+    assert read_reply(reply, Several(POINTS, 2)).value == [[70, 30], [10, 90]]
+
+
+def test_a_narration_in_free_form():
+    rounds = "".join(
+        f"**Round {n}**\n- Proposer offers $0.{n}0.\n- Receiver {'accepts' if n > 3 else 'rejects'}.\n\n"
+        for n in range(1, 6)
+    )
+    reply = (
+        f"### Greedy Proposer's Strategy\nRound 1: start very low.\n\n### Fair Receiver's "
+        f"Strategy\nTake forty cents or more.\n\n{rounds}The receiver rejected thrice."
+    )
+    read = read_reply(reply, STORY)
+    assert read.value["rounds"] == [[0.1, "reject"], [0.2, "reject"], [0.3, "reject"], [0.4, "accept"], [0.5, "accept"]]
+    assert read.value["strategies"]["responder"] == "Take forty cents or more."
+    assert read.inferred
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ("Round 4", "Later", "missing rounds (4)"),
+        ("3: offer [[$0.50]]", "3: offer [[$5]]", "impossible amount: $5 of $1 in round 3"),
+        ("Responder strategy: Accept forty cents or more.", "", "no strategy (responder)"),
+        ("2: offer [[$0.50]]", "2: the usual", "no readable offer (round 2: no answer)"),
+        ("5: offer [[$0.50]], response [[Accept]]", "5: offer [[$0.50]]", "no response (round 5)"),
+    ],
+)
+def test_a_faulty_narration_is_never_filled_in(old, new, problem):
+    read = read_reply(NARRATION.replace(old, new), STORY)
+    assert (read.value, read.problem) == (None, problem)
+
+
+@given(st.sampled_from(SPACES), st.integers(), st.sampled_from(["{}", "Sure. {} Thanks!", "<think>[[1]]</think>{}"]))
+def test_a_well_formed_answer_reads_back(space, seed, frame):
+    value = space.draw(seeds.generator(seed))
+    assert read_reply(frame.replace("{}", space.say(value)), space).value == value
+
+
+PIECES = st.sampled_from(
+    [*'[]{}$-.,:"% \n\\', "[[", "]]", "50", "7", "1e9", "A", "B", "Push", "keep", "Round 1", "<think>", "٣", "²"]
+)
+
+
+@given(st.sampled_from([*SPACES, STORY]), st.lists(PIECES | st.text(max_size=4), max_size=25))
+def test_any_text_gives_a_legal_value_or_a_reason(space, pieces):
+    read = read_reply("".join(pieces), space)
+    assert (read.value is None) != (read.problem is None)
+    assert read.value is None or space.problem(read.value) is None
+
+
+def test_typed_moves():
+    assert [read_typed("2", CARDS), read_typed("$7.5", GIFT), read_typed("30", POINTS)] == ["pull", 7.5, [30, 70]]
+    with pytest.raises(UserError, match=r"'101' is out of range\. Give an amount from \$0 to \$100"):
+        read_typed("101", GIFT)

@@ -1,0 +1,53 @@
+"""Drives the console through Textual's Pilot, and reads its screen as text."""
+
+from contextlib import asynccontextmanager
+
+from labconsole import paths
+from labconsole.design.roster import Server
+from labconsole.design.schema import Design
+from labconsole.tui.app import Console
+from support.runs import until
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def screen(self):
+        return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def run(self):
+        return self.app.screen.run
+
+    async def sees(self, *phrases):
+        await until(lambda: all(phrase in self.screen for phrase in phrases), lambda: f"{phrases}\n{self.screen}")
+
+    async def is_told(self, phrase):
+        await until(
+            lambda: any(phrase in note.message for note in self.app._notifications),
+            lambda: str(list(self.app._notifications)),
+        )
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    async def enter(self, text):
+        await self.pilot.press(*text, "enter")
+
+    async def change(self, label, typed):
+        """Sets a row of the form on screen."""
+        form = self.app.screen.query_one("Form")
+        form.highlighted = [field.label for field in form.fields].index(label)
+        await self.press("enter")
+        await self.sees("esc cancel")
+        await self.enter(typed)
+
+
+@asynccontextmanager
+async def console(server=None, size=(140, 40), database=None, changes=None, **start):
+    changes = changes or Design(models=["mock"] if server else ["sim:random"], seed=1)
+    app = Console(database or paths.default_database(), changes, Server(server.url if server else ""), **start)
+    async with app.run_test(size=size) as pilot:
+        yield User(pilot)
