@@ -53,20 +53,20 @@ class Room:
         self.activity: Activity | None = None
         self.watched: Following | None = None
         """The teacher's own run, while it is shown to everyone."""
-        self.locked = self.ready = False
+        self.locked = False
         self.notice = ""
         self._activities = 0
 
     async def connect(self, notify: Callable[[str], None]) -> None:
         for label, endpoint in self.run.plan.endpoints.items():
             await self.seating.connect(label, endpoint, notify)
-        self.ready = True
 
     def report(self, problem: str) -> None:
         """For the teacher. A student never sees why something failed."""
         if problem != self.notice:
             self.notice = problem
-            self.tell(problem)
+            if problem:
+                self.tell(problem)
 
     def save(self) -> None:
         try:
@@ -99,7 +99,10 @@ class Room:
         cell = self._plan(game, subject="model").cells[0]
         if len(cell.players) == 1:
             return ["alone"]
-        return ["model", "classmate", "blind", "alone"] if len(cell.players) == 2 else ["classmate", "model", "alone"]
+        # Blind only where the model can hold either seat, or the seats are alike.
+        alike = cell.seat.startswith("player") and not cell.parameters.get("partner_payoffs")
+        blind = len(cell.players) == 2 and (alike or "seat" in cell.conditions)
+        return ["model", "classmate", "blind", "alone"] if blind else ["classmate", "model", "alone"]
 
     def add_cell(self, game: str, mode: Mode, subject: str = "", partner: str = "", seat: str = "") -> Cell:
         made, plan = self._plan(game, subject, partner, seat), self.run.plan
@@ -117,8 +120,7 @@ class Room:
         return plan.cells[-1]
 
     async def start(self, game: str, mode: Mode) -> Activity:
-        if not self.ready:
-            raise UserError("The model is not ready yet.")
+        await self.connect(self.report)
         if mode not in self.modes(game):
             raise UserError(f"{game} cannot be played that way. It can be: {', '.join(self.modes(game))}.")
         if mode in ("classmate", "blind") and not self.present:

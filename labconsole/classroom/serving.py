@@ -2,8 +2,9 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
 from labconsole.classroom.room import Room
@@ -23,13 +24,13 @@ async def open_class(
     if settings.code is not None and not settings.code.strip():
         raise UserError("The code cannot be empty. Leave --code out for a random one.")
     room = Room(settings, catalog, database, pool, tell)
-    with driving(database.path, room.run.id):
+    # Textual apps that end out of order leave the process writing to one that is gone, so this restores it.
+    with driving(database.path, room.run.id), redirect_stdout(sys.stdout), redirect_stderr(sys.stderr):
         painting = asyncio.create_task(room.keep_screens_current())
         door = None
         try:
             door = Door(room)
             if settings.headless:
-                await room.connect(lambda notice: tell(notice) if notice else None)
                 await room.start(settings.game, "model" if "model" in room.modes(settings.game) else "alone")
             await door.open()
             yield door
@@ -41,21 +42,22 @@ async def open_class(
 
 
 def serve(settings: Settings, catalog: Catalog, path: Path, tell: Callable[[str], None]) -> int:
-    interrupted = False
+    saved: list[int] = []
 
     async def hold_class(database: Database) -> None:
         async with Pool() as pool, open_class(settings, catalog, database, pool, tell) as door:
-            try:
-                await (_headless(door, tell) if settings.headless else _with_instructor(door, pool))
-            finally:
-                tell(f"The class is saved as run {door.room.run.id}. See it with: labconsole report {door.room.run.id}")
+            saved.append(door.room.run.id)
+            await (_headless(door, tell) if settings.headless else _with_instructor(door, pool))
 
-    with Database(path) as database:
-        try:
+    try:
+        with Database(path) as database:
             asyncio.run(hold_class(database))
-        except KeyboardInterrupt:
-            interrupted = True
-    return 130 if interrupted else 0
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        for run in saved:
+            tell(f"The class is saved as run {run}. See it with: labconsole report {run}")
+    return 0
 
 
 async def _with_instructor(door: Door, pool: Pool) -> None:

@@ -17,7 +17,10 @@ _CONNECTIONS_PER_POOL = 4
 class Transport:
     def __init__(self, endpoint: Endpoint, url: str, key: str) -> None:
         self._endpoint, self._url = endpoint, url
-        self._credentials = endpoint.headers(key)
+        self._headers = endpoint.headers(key)
+        if endpoint.constraint == "grammar":
+            # llama.cpp closes a connection after a streamed reply without saying so, and a reuse would fail.
+            self._headers["connection"] = "close"
         self._tls = httpx2.create_ssl_context() if url.startswith("https") else False
         self._clients: list[openai.AsyncOpenAI] = []
         self._free: list[openai.AsyncOpenAI] = []
@@ -39,7 +42,7 @@ class Transport:
         """The SDK adds OpenAI's key, organisation and custom headers from the environment, for any server."""
         for name in [name for name in request.headers if name.lower() not in _KEPT_HEADERS]:
             del request.headers[name]
-        request.headers.update(self._credentials)
+        request.headers.update(self._headers)
 
     async def send(self, body: dict[str, Any], reply: Reply) -> None:
         if not self._free:

@@ -39,7 +39,8 @@ def rounds(scene: Scene) -> Panel | None:
     if record is None or result.measure.kind not in ("amount", "option"):
         return None
     seats = list(cell.players if len(cell.players) > 1 else dict.fromkeys([cell.seat, *(m.seat for m in record.moves)]))
-    first = scene.you if scene.you and len(seats) > 2 else seats[0]
+    # Your own column is first, so that a blind match looks the same from either seat.
+    first = scene.you or seats[0]
     sides = [[first], [seat for seat in seats if seat != first]][: len(seats)]
     names = [_seat_name(scene, side[0]) if len(side) == 1 else "others" for side in sides]
     column = min(22, (scene.width - 4) // len(sides))

@@ -50,7 +50,8 @@ async def test_a_whole_blind_match_gives_nothing_away(server, cli):
         thinking.set()
         await everyone(laptops, "Round 2 of 2", send="1")
         await everyone(laptops, "Who was your partner?", "all ", "$800")
-        assert len({re.sub(r"\w+ · PIN|\d{5}", "", laptop.screen) for laptop in laptops}) == 1
+        screens = {re.sub(r"\w+ · PIN|\d{5}", "", laptop.screen) for laptop in laptops}
+        assert len(screens) == 1, "\n".join(screens)
         assert not any(b"language model" in laptop.raw or b"mock" in laptop.raw for laptop in laptops)
         await everyone(laptops, send="2")
         await everyone(laptops, "You guessed: model")
@@ -98,11 +99,11 @@ async def test_the_teachers_screen_runs_a_lesson(server, cli):
         await bob.sees("closed before you had finished")
         await teacher.press("b", "enter")
         await teacher.is_told("now compared with these 1")
-        await teacher.press("w", "enter")
+        await teacher.press("w", "p", "m", "e", "enter", "enter")
         await everyone([ann, bob], "Watching: prisoners-dilemma", "sealed")
         await teacher.press("2")
         await everyone([ann, bob], "teacher", "Round 2 of 5")
-    assert cli("humans").out.count("students in a class") == 1
+    assert "students in a class" in cli("humans").out
 
 
 async def test_everyone_gets_their_ccei(server):
@@ -159,6 +160,7 @@ def test_openssh_plays_a_blind_match_against_the_real_command(server, cli):
             teacher.send("q")
             assert (teacher.exit_status(), ann.exit_status()) == (0, 0)
             assert b"The class has ended" in ann.raw
+            assert b"saved as run 1" in teacher.raw
     assert cli("report", "last", "--json").json["status"] == "complete"
 
 

@@ -205,7 +205,7 @@ async def test_help_the_palette_and_a_remembered_theme():
 )
 async def test_each_games_panels_survive_a_resize(server, items, game):
     async with console(server, plan=planned(game, server, items=str(items))) as user:
-        await user.sees("Complete", "Replies")
+        await user.sees("Complete", "Rubric" if game == "sreedhar2024" else "n = 1")
         await user.press("o")
         for size in ((80, 24), (30, 10), (200, 60), (80, 24)):
             await user.pilot.resize_terminal(*size)

@@ -10,7 +10,10 @@ from labconsole import api
 from support.shell import settings
 
 CLEAN = "subject,value\n1,50\n2,35.5\n3,0\n4,100\n"
-BUDGET = "subject,round,return_a,return_b,points_a,points_b\n1,1,1,0.5,0,100\n1,2,0.5,1,100,0\n2,1,1,0.5,100,0\n2,2,0.5,1,0,100\n"
+BUDGET = (
+    "subject,round,return_a,return_b,points_a,points_b\n"
+    + "1,1,1,0.5,0,100\n1,2,0.5,1,100,0\n2,1,1,0.5,100,0\n2,2,0.5,1,0,100\n"
+)
 SAVED = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "quoted decimal commas": CLEAN.replace("35.5", '"35,5"'),

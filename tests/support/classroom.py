@@ -26,7 +26,6 @@ async def classroom(server, game="prisoners-dilemma", conditions=None, **options
     settings = Settings(game, changes, Server(server.url), **{"code": CODE, "port": 0} | options)
     with Database(paths.default_database()) as database:
         async with Pool() as pool, open_class(settings, Catalog(), database, pool, lambda notice: None) as door:
-            await door.room.connect(lambda notice: None)
             yield door
 
 
@@ -74,5 +73,5 @@ class Laptop:
 async def join(door, nickname, size=(80, 24)):
     connection = await connect(door, nickname)
     laptop = Laptop(connection, await connection.create_process(term_type="xterm", term_size=size, encoding=None))
-    await laptop.sees("labconsole")
+    await until(lambda: b"labconsole" in laptop.raw)
     return laptop

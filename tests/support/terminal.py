@@ -13,6 +13,7 @@ class Terminal:
         self._stream = pyte.ByteStream(self._screen)
         self.raw = b""
         env = os.environ | {"TERM": "xterm-256color", "LANG": "C.UTF-8"} | environment
+        env = {name: value for name, value in env.items() if name not in ("COLUMNS", "LINES")}
         self.process = pexpect.spawn(command[0], command[1:], dimensions=size[::-1], env=env)
         self.process.delaybeforesend = None
 

@@ -26,7 +26,7 @@ class Panels(Lines):
 
     @property
     def inner_width(self) -> int:
-        return self.text_width // self.across - layout.FRAME
+        return max(self.text_width // self.across, _NARROWEST - 4) - layout.FRAME
 
     @property
     def chart_height(self) -> int:
@@ -34,7 +34,7 @@ class Panels(Lines):
 
     def set_panels(self, panels: list[tuple[str, Panel]]) -> None:
         self._panels = panels
-        pages = layout.pages(panels, self.text_width // self.across, self.size.height - 1, self.across)
+        pages = layout.pages(panels, self.inner_width + layout.FRAME, self.size.height - 1, self.across)
         self.page_count = max(1, len(pages))
         self.page = min(self.page, self.page_count - 1)
         tabs = [self._tabs([names for names, _ in pages])] if len(pages) > 1 else []

@@ -1,0 +1,37 @@
+"""From starting the process to the first frame in a terminal, against a bare Textual app."""
+
+import sys
+import time
+from statistics import median
+
+from harness import LABCONSOLE, scratch_home, terminal
+
+BARE = """
+from textual.app import App
+from textual.widgets import Static
+
+class Bare(App):
+    def compose(self):
+        yield Static("first frame")
+
+Bare().run()
+"""
+
+
+def seconds_until(command, sign):
+    started = time.perf_counter()
+    child = terminal(command)
+    child.expect_exact(sign)
+    seconds = time.perf_counter() - started
+    child.close(force=True)
+    return seconds
+
+
+with scratch_home():
+    # The console's frame counts only once it shows the prompt preview.
+    pairs = [
+        (seconds_until([sys.executable, "-c", BARE], "first frame"), seconds_until(LABCONSOLE, "helpful"))
+        for _ in range(11)
+    ]
+bare, ours = map(median, zip(*pairs, strict=True))
+print(f"bare app {bare:.2f} s; labconsole {ours:.2f} s; {ours / bare:.2f}× (target: at most 2×)")

@@ -1,0 +1,90 @@
+"""What the benchmarks share: a scratch home, a streaming model server and a terminal."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from statistics import quantiles
+
+import pexpect
+
+LABCONSOLE = [sys.executable, "-m", "labconsole"]
+TOKENS = 50
+
+
+@contextmanager
+def scratch_home():
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.pop("LABCONSOLE_DB", None)
+        os.environ.update(LABCONSOLE_CONFIG=folder, LABCONSOLE_DATA=folder, TERM="xterm-256color")
+        yield folder
+
+
+@contextmanager
+def model_server(latency=0.2, between_tokens=0.0):
+    """In a process of its own. Yields its address."""
+    command = [sys.executable, __file__, str(latency), str(between_tokens)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.kill()
+
+
+def terminal(command, size=(140, 40)):
+    child = pexpect.spawn(command[0], command[1:], dimensions=size[::-1], timeout=300, maxread=65536)
+    child.delaybeforesend = child.delayafterread = None
+    return child
+
+
+def p95(values):
+    return quantiles(values, n=20)[-1]
+
+
+def timed(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def _framed(delta, finish=None):
+    choice = {"index": 0, "delta": delta, "finish_reason": finish}
+    chunk = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "bench", "choices": [choice]}
+    data = f"data: {json.dumps(chunk)}\n\n" + "data: [DONE]\n\n" * bool(finish)
+    return f"{len(data):x}\r\n{data}\r\n".encode()
+
+
+async def _serve(latency, between_tokens):
+    word, end = _framed({"content": "word "}), _framed({}, "stop") + b"0\r\n\r\n"
+
+    async def converse(reader, writer):
+        try:
+            while True:
+                head = (await reader.readuntil(b"\r\n\r\n")).lower()
+                body = await reader.readexactly(int(head.split(b"content-length:")[1].split()[0]))
+                answer = '{"A": 60, "B": 40}' if b"asset" in body else "[[Push]]" if b"Push" in body else "[[$40]]"
+                await asyncio.sleep(latency)
+                writer.write(
+                    b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
+                )
+                for _ in range(TOKENS - 1):
+                    writer.write(word)
+                    if between_tokens:
+                        await asyncio.sleep(between_tokens)
+                        await writer.drain()
+                writer.write(_framed({"content": answer}) + end)
+                await writer.drain()
+        except (asyncio.IncompleteReadError, ConnectionError):
+            writer.close()
+
+    server = await asyncio.start_server(converse, "127.0.0.1", 0, backlog=512)
+    print(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1", flush=True)
+    await server.serve_forever()
+
+
+if __name__ == "__main__":
+    asyncio.run(_serve(*map(float, sys.argv[1:])))
