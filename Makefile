@@ -25,6 +25,7 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
+	@$(BIN)/python -m compileall -q labconsole
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip

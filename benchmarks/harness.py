@@ -19,7 +19,9 @@ TOKENS = 50
 @contextmanager
 def scratch_home():
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("LABCONSOLE_DB", None)
+        # As for a user, compiled modules are cached.
+        for name in ("LABCONSOLE_DB", "PYTHONDONTWRITEBYTECODE"):
+            os.environ.pop(name, None)
         os.environ.update(LABCONSOLE_CONFIG=folder, LABCONSOLE_DATA=folder, TERM="xterm-256color")
         yield folder
 

@@ -26,7 +26,7 @@ with scratch_home() as home, model_server(between_tokens=0.02) as url:
         pause = time.perf_counter() + random.uniform(0.1, 0.25)
         while time.perf_counter() < pause:
             child.expect([pexpect.TIMEOUT, r"(?s).+"], timeout=0.01)
-        # The right arrow follows the next subject, which redraws the transcript and every panel.
+        # The right arrow follows the next subject, which replaces the whole transcript.
         started = time.perf_counter()
         child.send("\x1b[C")
         child.expect(rf"subject ({subject}) ")

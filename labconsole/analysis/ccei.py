@@ -16,6 +16,7 @@ from labconsole.games.rules.budget import draw_returns
 _TOLERANCE = 1e-12
 _BLOCK_CELLS = 80_000
 """Subjects are processed in blocks of about this many ratios, which fit a processor's cache."""
+_MOST_TIES = 20
 RANDOM_CHOOSERS = 2000
 
 
@@ -78,12 +79,15 @@ def garp_violations(prices: ArrayLike, bundles: ArrayLike) -> list[int]:
 
 
 def worst_cycle(prices: ArrayLike, bundles: ArrayLike) -> list[int]:
-    """The rounds (from 1) of a shortest cycle that sets the CCEI; empty where GARP holds."""
+    """The rounds (from 1) of a short cycle that sets the CCEI; empty where GARP holds."""
     r = _ratios(np.asarray(prices, dtype=float)[None], np.asarray(bundles, dtype=float)[None])[:, :, 0]
     index = ccei_path(prices, bundles)[-1]
     edges = r <= index + _TOLERANCE
     closing = edges & (r >= index - _TOLERANCE) if index < 1 else r < 1 - _TOLERANCE
-    cycles = (_route(edges, end, start) for start, end in np.argwhere(closing).tolist())
+    reaches = edges.copy()
+    for k in range(len(r)):
+        reaches |= reaches[:, k, None] & reaches[k]
+    cycles = (_route(edges, end, start) for start, end in np.argwhere(closing & reaches.T)[:_MOST_TIES].tolist())
     best = min(filter(None, cycles), key=len, default=[])
     first = best.index(min(best)) if best else 0
     return [number + 1 for number in best[first:] + best[:first]]

@@ -221,8 +221,10 @@ class Instructor(Console):
         self._door, self.pool = door, pool
         room.tell = lambda problem: None  # The status line shows the room's notice.
 
+    def get_default_screen(self) -> Page:
+        return ClassScreen(self._door)
+
     async def begin(self) -> None:
-        await self.push_screen(ClassScreen(self._door))
         self.run_worker(self._connect(self._door.room))
         self.set_interval(0.25, self._broadcast)
 

@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Callable
 
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.app import App
@@ -19,6 +20,7 @@ from labconsole.classroom.settings import GUESSES_PER_CONNECTION
 from labconsole.classroom.student import PIN_DIGITS, Student
 from labconsole.classroom.view import View, header
 from labconsole.errors import UserError
+from labconsole.tui.widgets.lines import segments
 from labconsole.views.layout import wrapped
 from labconsole.views.move import Keypad
 
@@ -41,7 +43,9 @@ class Board(Screen[None], inherit_bindings=False):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         lines = (self.lines[row] if row < len(self.lines) else Text() for row in crop.line_range)
-        return [Strip(line.render(self.app.console)).crop_extend(crop.x, crop.right, None) for line in lines]
+        return [
+            Strip(segments(line, Style(), self.app.console)).crop_extend(crop.x, crop.right, None) for line in lines
+        ]
 
 
 class StudentApp(App[None], inherit_bindings=False):

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, which keeps --help and the console quick."""
 
+import gc
 import io
 import os
 import sys
@@ -39,6 +40,8 @@ for _module in (console, running, data, listings):
 
 
 def main(arguments: list[str] | None = None) -> int:
+    # Starting up and loading a run make many objects and little garbage, so collect far less often.
+    gc.set_threshold(50_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

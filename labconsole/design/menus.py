@@ -8,7 +8,7 @@ from labconsole.design.rehearsal import rehearse
 from labconsole.design.roster import Roster
 from labconsole.errors import UserError
 from labconsole.models.endpoint import Endpoint, on_this_machine
-from labconsole.players.simulated import SIMULATED
+from labconsole.players.automata import SIMULATED
 from labconsole.players.strategies import STRATEGIES, fitting
 
 

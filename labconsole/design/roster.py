@@ -10,9 +10,8 @@ from labconsole.design.plan import Player
 from labconsole.design.schema import converted
 from labconsole.errors import UserError, nearest
 from labconsole.models.endpoint import Endpoint, check_url
-from labconsole.players.automata import HUMANS, automaton_name
+from labconsole.players.automata import HUMANS, SIMULATED, automaton_name
 from labconsole.players.person import ME, PERSON
-from labconsole.players.simulated import SIMULATED
 from labconsole.players.strategies import STRATEGIES
 
 _PROVIDER_SPELLINGS = {"llama.cpp": "llamacpp", "llama-cpp": "llamacpp", "lm-studio": "lmstudio", "google": "gemini"}

@@ -82,6 +82,8 @@ def _vet(node: nodes.Node) -> None:
     private = isinstance(node, nodes.Getattr) and node.attr.startswith("_")
     if not isinstance(node, _ALLOWED) or nested or private or (isinstance(node, nodes.Name) and node.name == "self"):
         raise UserError("a template cannot run code. It may use variables, arithmetic, filters, `if` and one `for`.")
+    if isinstance(node, nodes.Const) and isinstance(node.value, int | float) and abs(node.value) > 1e15:
+        raise UserError("a number in the template is too large.")
     if isinstance(node, nodes.Filter) and node.name not in _FILTERS:
         raise UserError(f"there is no filter '{node.name}'. {nearest(node.name, _FILTERS)}")
 

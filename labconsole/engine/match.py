@@ -156,7 +156,7 @@ class Match:
                 self._tasks[question.seat] = asyncio.create_task(self._obtain(question))
                 self._tasks[question.seat].add_done_callback(self._task_done)
         self.run.version += 1
-        self.run.database.flush()
+        self.run.database.flush_soon()
         await self._wake.wait()
         for seat in [seat for seat, task in self._tasks.items() if task.done()]:
             await self._finished(self._tasks.pop(seat))
@@ -213,6 +213,7 @@ class Match:
         elif isinstance(player, Person):
             value = await player.decide(self.turn(question))
             self.emit(self._answer(question, player.label, "person", value, question.space.say(value)))
+            self.run.database.flush()
 
     async def _ask_model(self, player: ModelPlayer, question: Question) -> None:
         seat = question.seat

@@ -123,6 +123,9 @@ class Run(Dataset):
             self._records[cell][subject] = self._folded(cell, subject)
         return self._records[cell]
 
+    def subjects(self, cell: int) -> list[int]:
+        return sorted(self._records[cell])
+
     def record(self, cell: int, subject: int) -> Record | None:
         if subject in self._stale[cell]:
             self._stale[cell].remove(subject)

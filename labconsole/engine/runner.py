@@ -166,7 +166,7 @@ class Runner:
             await judge_match(match, self.seating)
         match.emit(ending)
         self.run.close(match.cell.number, match.subject)
-        self.run.database.flush()
+        self.run.database.flush_soon()
 
     def _forget(self, task: asyncio.Task[None]) -> Match:
         match = self._tasks.pop(task)

@@ -100,7 +100,9 @@ def is_missing(cell: str) -> bool:
 
 
 def _name(cell: str) -> str:
-    return re.sub(r"[\s-]+", "_", re.sub(r"\s*\(\$\)$", "", cell.strip().strip("\ufeff\u200b\"'#").strip()).lower())
+    return re.sub(
+        r"[\s-]+", "_", re.sub(r"\s*\(\$\)$", "", cell.strip()[:200].strip("\ufeff\u200b\"'#").strip()).lower()
+    )
 
 
 def read_sheet(path: Path, is_header: Callable[[list[str]], bool], needs: str) -> Sheet:

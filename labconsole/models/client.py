@@ -74,6 +74,7 @@ class Client:
     async def _send(self, request: Request, reply: Reply) -> None:
         reply.waiting = reply.waiting or "queued"
         async with self.limiter:
+            await self.limiter.stagger()
             while (left := self.limiter.not_before - time.monotonic()) > 0:
                 reply.waiting, reply.until = "rate limited; going on", self.limiter.not_before
                 await asyncio.sleep(left)

@@ -4,6 +4,8 @@ import asyncio
 import time
 from collections import deque
 
+_APART = 0.001
+
 
 class Limiter:
     def __init__(self, ceiling: int) -> None:
@@ -13,6 +15,7 @@ class Limiter:
         """No request starts before this time, on the monotonic clock."""
         self._lowered_at = 0.0
         self._successes = 0
+        self._turnstile = asyncio.Lock()
         self._queue: deque[asyncio.Future[None]] = deque()
 
     async def __aenter__(self) -> None:
@@ -25,6 +28,11 @@ class Limiter:
             if not turn.cancelled():
                 await self.__aexit__()
             raise
+
+    async def stagger(self) -> None:
+        """Requests that start together also end together, and that burst would hold up keys and other replies."""
+        async with self._turnstile:
+            await asyncio.sleep(_APART if self.in_flight > 1 else 0)
 
     async def __aexit__(self, *_: object) -> None:
         self.in_flight -= 1

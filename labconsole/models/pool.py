@@ -1,7 +1,9 @@
 """The connections and local servers that a process holds open, so that runs can share them."""
 
 import asyncio
+import gc
 import importlib
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -32,7 +34,10 @@ class Pool:
         identity = repr((endpoint.name, url, endpoint.key_env, endpoint.key_header, endpoint.timeout))
         if identity not in self._transports:
             # In a thread, so that the screen stays alive while the SDK loads.
-            await asyncio.to_thread(importlib.import_module, "openai.resources.chat")
+            if "labconsole.models.transport" not in sys.modules:
+                await asyncio.to_thread(importlib.import_module, "labconsole.models.transport")
+                # The SDK's thousands of types would otherwise be walked, for a tenth of a second, by each collection.
+                gc.freeze()
             from labconsole.models.transport import Transport
 
             self._transports.setdefault(identity, Transport(endpoint, url, key))

@@ -12,6 +12,7 @@ from labconsole.models.stream import Reply, collect
 
 _KEPT_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
 _CONNECTIONS_PER_POOL = 4
+_STREAM = openai.AsyncStream[object]
 
 
 class Transport:
@@ -49,11 +50,13 @@ class Transport:
             self._open()
         client = self._free.pop()
         try:
-            # In extra_body the messages skip the SDK's type-driven copy, which is slow on long histories.
-            create = client.chat.completions.create
+            # The SDK's plain `post`: its typed `create` copies every message, which is slow on long histories.
+            request = {"model": self._endpoint.name, "stream": True, **body}
             async with (
                 asyncio.timeout(self._endpoint.timeout),
-                await create(model=self._endpoint.name, messages=[], stream=True, extra_body=body) as stream,
+                await client.post(
+                    "/chat/completions", cast_to=object, body=request, stream=True, stream_cls=_STREAM
+                ) as stream,
             ):
                 await collect(stream.response.aiter_bytes(), reply)
         except openai.APIStatusError as error:

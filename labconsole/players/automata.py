@@ -5,11 +5,16 @@ from difflib import get_close_matches
 
 from labconsole.errors import UserError, nearest
 from labconsole.games.spaces import Value
-from labconsole.players.simulated import SIMULATED, parse_simulated, play_humans, play_simulated
 from labconsole.players.strategies import ALIASES, STRATEGIES, play_strategy
 from labconsole.players.turn import Turn
 
 HUMANS = "humans"
+SIMULATED = {
+    "sim:random": "chooses uniformly at random",
+    "sim:selfish": "maximises its own expected payoff",
+    "sim:balanced": "weighs its own and the other's payoff equally; averse to risk",
+}
+DEFAULT_NOISE = 0.05
 
 
 @dataclass(frozen=True)
@@ -17,11 +22,23 @@ class Automaton:
     label: str
 
     def choose(self, turn: Turn) -> Value:
-        if self.label == HUMANS:
-            return play_humans(turn)
-        if self.label.startswith("sim:"):
-            return play_simulated(self.label, turn)
-        return play_strategy(self.label, turn)
+        if self.label != HUMANS and not self.label.startswith("sim:"):
+            return play_strategy(self.label, turn)
+        # Loaded on use: it needs NumPy, which the console's first frame does not.
+        from labconsole.players.simulated import play_humans, play_simulated
+
+        return play_humans(turn) if self.label == HUMANS else play_simulated(*parse_simulated(self.label), turn)
+
+
+def parse_simulated(spec: str) -> tuple[str, float]:
+    name, noise = ":".join(spec.split(":")[:2]), ":".join(spec.split(":")[2:])
+    try:
+        level = float(noise or DEFAULT_NOISE)
+    except ValueError:
+        level = -1
+    if not 0 <= level <= 1:
+        raise UserError(f"The noise in {spec} must be a number from 0 to 1, as in {name}:0.1.")
+    return name, level
 
 
 def automaton_name(spec: str) -> str | None:

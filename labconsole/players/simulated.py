@@ -12,12 +12,6 @@ from labconsole.games.spaces import Allocation, Amount, Options, Several, Value
 from labconsole.humans.baselines import FIRST, bundled_baseline
 from labconsole.players.turn import Turn
 
-SIMULATED = {
-    "sim:random": "chooses uniformly at random",
-    "sim:selfish": "maximises its own expected payoff",
-    "sim:balanced": "weighs its own and the other's payoff equally; averse to risk",
-}
-DEFAULT_NOISE = 0.05
 _WEIGHTS = {"sim:selfish": 1.0, "sim:balanced": 0.5}
 # The game whose humans answered each question, and the most that they could choose.
 _ANSWERED_IN = {
@@ -68,9 +62,8 @@ def play_humans(turn: Turn) -> Value:
     return "accept" if question.given * most >= _drawn(_humans(game), rng) * table.p.endowment else "reject"
 
 
-def play_simulated(spec: str, turn: Turn) -> Value:
-    """`sim:balanced:0.2` adds noise with a standard deviation of a fifth of the range."""
-    name, noise = parse_simulated(spec)
+def play_simulated(name: str, noise: float, turn: Turn) -> Value:
+    """`noise` is a standard deviation, as a share of the range."""
     question, rng = turn.question, turn.rng()
     space = question.space
     if name == "sim:random":
@@ -96,17 +89,6 @@ def play_simulated(spec: str, turn: Turn) -> Value:
     if isinstance(space, Amount) and question.name in _ANSWERED_IN:
         return _at_share(space, trembling(_best_share(_ANSWERED_IN[question.name][0], weight)))
     raise UserError(f"{name} needs payoffs to maximise, and this question has none. Use sim:random.")
-
-
-def parse_simulated(spec: str) -> tuple[str, float]:
-    name, noise = ":".join(spec.split(":")[:2]), ":".join(spec.split(":")[2:])
-    try:
-        level = float(noise or DEFAULT_NOISE)
-    except ValueError:
-        level = -1
-    if not 0 <= level <= 1:
-        raise UserError(f"The noise in {spec} must be a number from 0 to 1, as in {name}:0.1.")
-    return name, level
 
 
 @cache

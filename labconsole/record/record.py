@@ -47,7 +47,7 @@ class Record(Struct, omit_defaults=True, gc=False):
     moves: list[Move] = []
     paid: list[Paid] = []
     ccei: list[float] = []
-    """After each round, in a budget game."""
+    """After each round, once a budget game has ended."""
     accepted: int = 0
     """Decisions read from the subject's own replies."""
     inferred: int = 0
@@ -97,7 +97,9 @@ def fold(subject: int, events: Sequence[ev.Event], seat: str) -> Record:
             record.status, record.reason = event.status, event.reason
             if record.reviewed:
                 _reconsider(record, found, event)
-    if any(isinstance(reading.answer.space, Allocation | Several) for reading in found[-3:]):
+    if record.status != "running" and any(
+        isinstance(reading.answer.space, Allocation | Several) for reading in found[-3:]
+    ):
         record.ccei = budget_path(record.moves)
     return record
 

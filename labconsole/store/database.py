@@ -1,9 +1,10 @@
 """Reads and appends runs. Events are the truth; a finished subject's record is kept beside them for speed."""
 
+import asyncio
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from labconsole.record.events import Event
 from labconsole.record.record import Record
 from labconsole.store.schema import connect
 
+_SOON = 0.05
 _encode = msgspec.json.Encoder().encode
 _EVENT = msgspec.json.Decoder(Event)
 _RECORD = msgspec.json.Decoder(Record)
@@ -43,6 +45,7 @@ class Database:
     def __init__(self, path: Path, create: bool = True) -> None:
         self.path = path.expanduser()
         self._connection = connect(self.path, create)
+        self._timer: asyncio.TimerHandle | None = None
         self._events: list[tuple[int, int, int, str, str]] = []
         self._subjects: list[tuple[int, int, int, str, str | None]] = []
 
@@ -112,8 +115,21 @@ class Database:
     def unsaved(self) -> int:
         return len(self._events) + len(self._subjects)
 
+    def flush_soon(self) -> None:
+        """For what a replay would make again at no cost. Many such writes then share one commit."""
+        if self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(_SOON, self._flush_quietly)
+
+    def _flush_quietly(self) -> None:
+        self._timer = None
+        with suppress(StoreError):  # The next plain flush reports it.
+            self.flush()
+
     def flush(self) -> None:
         """On failure everything stays held, for the next try."""
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
         if not self.unsaved:
             return
         with self._guarded("write"), self._connection as connection:

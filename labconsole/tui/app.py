@@ -23,6 +23,7 @@ from labconsole.models.pool import Pool
 from labconsole.text import literal
 from labconsole.tui.dialogs import Help
 from labconsole.tui.page import Page
+from labconsole.tui.screens.setup import SetupScreen
 from labconsole.tui.themes import DARK, LIGHT
 
 if TYPE_CHECKING:
@@ -76,6 +77,9 @@ class Console(App[None]):
 
         return Database(self.database_path)
 
+    def get_default_screen(self) -> Screen[Any]:
+        return SetupScreen()
+
     async def on_mount(self) -> None:
         if not self.is_headless:
             for name in ("SIGHUP", "SIGTERM"):
@@ -87,9 +91,6 @@ class Console(App[None]):
             self.complain(error)
 
     async def begin(self) -> None:
-        from labconsole.tui.screens.setup import SetupScreen
-
-        await self.push_screen(SetupScreen())
         if self._first_plan:
             await self.start(self._first_plan)
         elif self._first_run:

@@ -1,4 +1,4 @@
-"""Small questions: pick from a list, type a line, edit a text, read the help."""
+"""Small questions: pick from a list, type a line, read the help."""
 
 from collections.abc import Awaitable, Callable
 
@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
-from textual.widgets import Input, OptionList, Static, TextArea
+from textual.widgets import Input, OptionList, Static
 
 from labconsole.design.menus import Choice
 from labconsole.errors import UserError
@@ -18,7 +18,7 @@ from labconsole.text import literal, one_line
 _MOST_SHOWN = 300
 
 
-def _box(title: str, hint: str) -> Vertical:
+def dialog_box(title: str, hint: str) -> Vertical:
     box = Vertical(classes="dialog")
     box.border_title, box.border_subtitle = Text(one_line(title)), hint
     return box
@@ -57,7 +57,7 @@ class Picker(ModalScreen[list[str] | None]):
         self._shown: list[Choice] = []
 
     def compose(self) -> ComposeResult:
-        with _box(self._title, "enter choose · " + "tab mark several · " * self._several + "esc cancel"):
+        with dialog_box(self._title, "enter choose · " + "tab mark several · " * self._several + "esc cancel"):
             yield Static(Text(literal(self._about)), classes="about")
             yield Input(placeholder="Type to filter" + ", or to give your own" * self._typed, compact=True)
             yield OptionList(compact=True)
@@ -142,7 +142,7 @@ class Prompt(ModalScreen[str | None]):
         self._title, self._about, self._value, self._accept = title, about, value, accept
 
     def compose(self) -> ComposeResult:
-        with _box(self._title, "enter confirm · esc cancel"):
+        with dialog_box(self._title, "enter confirm · esc cancel"):
             yield Static(Text(literal(self._about)), classes="about")
             yield Input(self._value, compact=True)
             yield Static(classes="refusal")
@@ -159,21 +159,6 @@ class Prompt(ModalScreen[str | None]):
             self.dismiss(event.value.strip())
 
 
-class Editor(ModalScreen[str | None]):
-    BINDINGS = [Binding("escape", "dismiss", priority=True), Binding("ctrl+s", "save", priority=True)]
-
-    def __init__(self, title: str, text: str) -> None:
-        super().__init__()
-        self._title, self._text = title, text
-
-    def compose(self) -> ComposeResult:
-        with _box(self._title, "ctrl+s save · esc cancel"):
-            yield TextArea(literal(self._text), compact=True)
-
-    def action_save(self) -> None:
-        self.dismiss(self.query_one(TextArea).text)
-
-
 class Help(ModalScreen[None]):
     BINDINGS = [Binding("escape,question_mark,q", "dismiss")]
 
@@ -185,6 +170,6 @@ class Help(ModalScreen[None]):
         table = Table.grid(padding=(0, 2))
         for key, meaning in self._keys:
             table.add_row(Text(key, "bold yellow", justify="right"), Text(meaning))
-        with _box("labconsole help", "↑↓ scroll · esc close"), VerticalScroll():
+        with dialog_box("labconsole help", "↑↓ scroll · esc close"), VerticalScroll():
             yield Static(Text(self._about), classes="about")
             yield Static(table)

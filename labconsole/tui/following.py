@@ -74,9 +74,7 @@ class Following:
         self.place, self.automatic = (cell, subject), False
 
     def step(self, step: int) -> None:
-        places = [
-            (cell.number, subject) for cell in self.run.plan.cells for subject in sorted(self.run.records(cell.number))
-        ]
+        places = [(cell.number, subject) for cell in self.run.plan.cells for subject in self.run.subjects(cell.number)]
         if places:
             self.go_to(*places[(places.index(self.place) + step) % len(places) if self.place in places else 0])
 

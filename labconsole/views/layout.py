@@ -2,13 +2,16 @@
 
 import textwrap
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
 from labconsole.text import literal
-from labconsole.views.panel import Panel
+
+if TYPE_CHECKING:
+    from labconsole.views.panel import Panel
 
 _MEASURER = Console(width=200, color_system=None)
 FRAME = 4
@@ -37,7 +40,7 @@ def folded(lines: list[Text], width: int) -> list[Text]:
     ]
 
 
-def boxed(panel: Panel, width: int) -> list[Text]:
+def boxed(panel: "Panel", width: int) -> list[Text]:
     inner = width - FRAME
     title = panel.title[: width - 6]
     lines = [Text.assemble(("╭─ ", "dim"), (title, "bold"), (" " + "─" * (width - 5 - cell_len(title)) + "╮", "dim"))]
@@ -48,7 +51,9 @@ def boxed(panel: Panel, width: int) -> list[Text]:
     return [*lines, Text("╰" + "─" * (width - 2) + "╯", "dim")]
 
 
-def pages(panels: list[tuple[str, Panel]], width: int, height: int, across: int) -> list[tuple[list[str], list[Text]]]:
+def pages(
+    panels: list[tuple[str, "Panel"]], width: int, height: int, across: int
+) -> list[tuple[list[str], list[Text]]]:
     """Each page's panel names and lines. Columns take panels in turn, so that each keeps its place."""
     packed: list[tuple[list[str], list[list[Text]]]] = []
     for name, panel in panels:

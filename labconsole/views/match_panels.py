@@ -5,7 +5,7 @@ from rich.text import Text
 from labconsole import text
 from labconsole.analysis import ccei
 from labconsole.games.spaces import Move
-from labconsole.record.record import Record
+from labconsole.record.record import Record, budget_path
 from labconsole.results import branches
 from labconsole.results.rationality import arrays, worst_rounds
 from labconsole.results.resemblance import resemblance
@@ -91,7 +91,7 @@ def rolling_ccei(scene: Scene) -> Panel | None:
     if result.measure.kind != "ccei":
         return None
     total = result.cell.rounds
-    path = record.ccei if record else []
+    path = record.ccei or budget_path(record.moves) if record else []
     humans = [sample.mean or 0 for t in range(1, total + 1) if (sample := result.human_table(f"round {t}"))]
     random = ccei.random_choosers(total).mean(axis=0).tolist()
     low = min(0.9, int(min([*path, *humans, *random]) * 10) / 10)

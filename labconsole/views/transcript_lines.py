@@ -1,5 +1,7 @@
 """Transcript entries as lines of a given width."""
 
+from functools import lru_cache
+
 from rich.text import Text
 
 from labconsole.design.plan import Cell
@@ -22,7 +24,9 @@ _LIVE_TAIL = 4000
 """Characters of an arriving reply that are redrawn on each frame."""
 
 
+@lru_cache(maxsize=2048)
 def entry_lines(entry: Entry, width: int, unfolded: bool = False) -> list[Text]:
+    """The lines are shared, and must not be changed."""
     style = _VOICES[entry.voice]
     if entry.voice == "outcome":
         return [*wrapped(f"── {entry.speaker}{': ' * bool(entry.remark)}{entry.remark}", width, style), Text()]

@@ -52,7 +52,7 @@ def _strategies(text: str) -> dict[str, str]:
     for role, heading in starts.items():
         end = min((other.start() for other in starts.values() if other.start() > heading.start()), default=None)
         strategies[role] = text[heading.end() : end].strip(":#- \n")
-        if len(strategies[role].split()) < 3:
+        if not re.search(r"\w", strategies[role]):
             raise Unreadable(f"no strategy ({role})")
     return strategies
 

@@ -26,7 +26,7 @@ SCROLLING = [
 
 class Scrolling(Page):
     def action_scroll(self, lines: int) -> None:
-        self.query_one(Tables).scroll_relative(y=lines, animate=False)
+        self.query_one(Tables).scroll_by(lines)
 
 
 class ResultsScreen(Scrolling):
@@ -80,7 +80,7 @@ class ResultsScreen(Scrolling):
                     )
                 ]
             )
-            pane.scroll_home(animate=False)
+            pane.go_to(0)
 
     def action_turn(self, step: int) -> None:
         tabs = self.query_one(Tabs)

@@ -97,7 +97,7 @@ class ReviewScreen(Page):
         self._show()
 
     def action_scroll(self, lines: int) -> None:
-        self.query_one(Transcript).scroll_relative(y=lines, animate=False)
+        self.query_one(Transcript).scroll_by(lines)
 
     def action_decide(self, verdict: str) -> None:
         review.decide(self._run, self.item, "accept" if verdict == "accept" else "reject")

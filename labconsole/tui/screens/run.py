@@ -29,6 +29,8 @@ from labconsole.views.transcript import Entry
 
 FRAME_SECONDS = 1 / 15
 _PANEL_SECONDS = 0.35
+_AFTER_A_KEY = 0.03
+"""The transcript is painted before the panels are worked out."""
 _WATCH_SECONDS = 0.5
 _OVERLAYS = ("", "GPT-4", "GPT-3.5")
 
@@ -148,7 +150,9 @@ class RunScreen(Page):
         if self._changed("status", said := Text(self._found) if self._found else run_status.status(following)):
             self.status.update(said, layout=self._changed("status rows", said.cell_len // max(1, self.size.width - 12)))
         view = (following.place, following.overlay, following.include_intervened, self.panels.size)
-        if self._changed("view", view) or (now > self._panels_due and self._changed("panels", self.run.version)):
+        if self._changed("view", view):
+            self._panels_due = now + _AFTER_A_KEY
+        if now > self._panels_due and self._changed("panels", (view, self.run.version)):
             self._draw_panels()
             # A large run's panels are redrawn less often, so that keys never wait long.
             self._panels_due = time.monotonic() + max(_PANEL_SECONDS, 20 * (time.monotonic() - now))
@@ -223,7 +227,8 @@ class RunScreen(Page):
 
     def action_step_subject(self, step: int) -> None:
         self.following.step(step)
-        self.draw()
+        # The transcript at once; the panels follow in the next frame.
+        self._draw_transcripts(self._changed("place", self.following.place))
 
     def action_follow_live(self) -> None:
         self.following.automatic = True
@@ -247,7 +252,7 @@ class RunScreen(Page):
 
     def action_scroll(self, lines: int) -> None:
         for pane in (self.panels,) if self.has_class("-peek") else self.transcripts:
-            pane.scroll_relative(y=lines, animate=False, immediate=True)
+            pane.scroll_by(lines)
 
     def action_next_panels(self) -> None:
         if self.has_class("-duo", "-narrow") and (

@@ -9,7 +9,7 @@ from labconsole.engine import interventions
 from labconsole.engine.amending import amend_plan
 from labconsole.errors import UserError
 from labconsole.models.stream import Reply
-from labconsole.tui.dialogs import Editor
+from labconsole.tui.editor import Editor
 from labconsole.tui.page import Page, positive_number, whole_number
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def available(screen: "RunScreen") -> dict[str, bool]:
     session, following, plan = screen.session, screen.following, screen.run.plan
     cell, match, driving = following.cell, following.match, session.runner is not None
     has_model = any(player.kind == "model" and player.label in plan.endpoints for player in cell.players.values())
-    several = len(plan.cells) > 1 or len(screen.run.records(cell.number)) > 1
+    several = len(plan.cells) > 1 or cell.target > 1 or screen.run.record(cell.number, 2) is not None
     in_play = match is not None
     return {
         "carry_on": session.resumable,

@@ -23,11 +23,9 @@ from labconsole.errors import UserError
 from labconsole.tui.choosers import choose_models, choose_partner
 from labconsole.tui.dialogs import Picker
 from labconsole.tui.page import Page, key, positive_number, whole_number
-from labconsole.tui.screens.setup_preview import outlook, prompt_lines, shown_values
+from labconsole.tui.screens.setup_preview import Preview, outlook, shown_values
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.form import Field, Form
-from labconsole.tui.widgets.lines import Lines
-from labconsole.views.layout import wrapped
 
 FIRST_GAME = "prisoners-dilemma"
 _LAST = ("temperature", "top_p", "max_tokens", "decoding")
@@ -63,14 +61,13 @@ class SetupScreen(Page):
         self.what = FIRST_GAME
         self.changes = Design()
         self.plan: Plan | None = None
-        self._problem = ""
         self._seed = seeds.fresh_seed()
 
     def compose(self) -> ComposeResult:
         yield TopBar("New run")
         with Horizontal():
             yield Form().add_class("pane")
-            yield Lines("preview", "pane")
+            yield Preview()
         yield Static(classes="status")
         yield KeyBar()
 
@@ -80,7 +77,6 @@ class SetupScreen(Page):
         if not given.n:
             self.changes.conditions.setdefault("partner", "me")
         self.query_one(Form).border_title = "Setup"
-        self.query_one("#preview").border_title = "The exact prompt"
         self._replan()
         for problem in self.console.catalog.problems.values():
             self.notify(f"A preset was not loaded. {problem}", severity="warning", timeout=15, markup=False)
@@ -97,11 +93,11 @@ class SetupScreen(Page):
 
     def _replan(self) -> None:
         try:
-            self.plan, self._problem = self._planned(), ""
+            self.plan, problem = self._planned(), ""
         except UserError as error:
-            self.plan, self._problem = None, str(error)
+            self.plan, problem = None, str(error)
         self.query_one(Form).set_fields(self._fields())
-        self._preview()
+        self.query_one(Preview).present(self.plan, problem)
         self._explain()
 
     def _fields(self) -> list[Field | None]:
@@ -187,16 +183,6 @@ class SetupScreen(Page):
                 Field("judge", design.judge or "the same model", self._choose_judge, "Reads the written strategies.")
             )
         return fields
-
-    def _preview(self) -> None:
-        pane, plan = self.query_one("#preview", Lines), self.plan
-        pane.border_subtitle = f"cell 1 of {len(plan.cells)}" if plan and len(plan.cells) > 1 else ""
-        pane.show(
-            prompt_lines(plan, pane.text_width) if plan else wrapped(f"✗ {self._problem}", pane.text_width, "bold red")
-        )
-
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._preview)
 
     def on_option_list_option_highlighted(self) -> None:
         self._explain()
@@ -301,7 +287,7 @@ class SetupScreen(Page):
         self.flow(field.act())
 
     def action_scroll(self, direction: int) -> None:
-        self.query_one("#preview").scroll_relative(y=5 * direction, animate=False)
+        self.query_one(Preview).scroll_by(5 * direction)
 
     def action_history(self) -> None:
         from labconsole.tui.screens.history import HistoryScreen

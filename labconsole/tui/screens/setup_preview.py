@@ -9,7 +9,25 @@ from labconsole.design.overrides import as_list
 from labconsole.design.plan import Plan
 from labconsole.design.rehearsal import rehearse
 from labconsole.design.schema import Settings
+from labconsole.tui.widgets.lines import Lines
 from labconsole.views.layout import wrapped
+
+
+class Preview(Lines):
+    BORDER_TITLE = "The exact prompt"
+
+    def __init__(self) -> None:
+        super().__init__(classes="pane")
+        self._shown: tuple[Plan | None, str] = (None, "")
+
+    def present(self, plan: Plan | None, problem: str) -> None:
+        self._shown, width = (plan, problem), self.size.width - 1
+        self.border_subtitle = f"cell 1 of {len(plan.cells)}" if plan and len(plan.cells) > 1 else ""
+        if width > 0:
+            self.show(prompt_lines(plan, width) if plan else wrapped(f"✗ {problem}", width, "bold red"))
+
+    def on_resize(self) -> None:
+        self.present(*self._shown)
 
 
 def prompt_lines(plan: Plan, width: int) -> list[Text]:

@@ -52,7 +52,7 @@ class Panels(Lines):
     def turn_to(self, page: int) -> None:
         self.page = page % self.page_count
         self.set_panels(self._panels)
-        self.scroll_home(animate=False)
+        self.go_to(0)
 
     def on_click(self, event: events.Click) -> None:
         if "page" in event.style.meta:

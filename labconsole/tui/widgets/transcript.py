@@ -1,7 +1,5 @@
 """The transcript. Finished entries are laid out once, so a chunk costs the same however long it has grown."""
 
-from textual import events
-
 from labconsole.tui.widgets.lines import Lines
 from labconsole.views.transcript import Entry
 from labconsole.views.transcript_lines import entry_lines
@@ -43,26 +41,16 @@ class Transcript(Lines):
         for entry in self.entries[first:]:
             self.lines += entry_lines(entry, self._width, self._unfolded)
             self._starts.append(len(self.lines))
-        for entry in self._live:
-            self.lines += entry_lines(entry, self._width, self._unfolded)
-        self.changed()
-        self._follow()
+        for entry in self._live:  # Uncached: each is seen once.
+            self.lines += entry_lines.__wrapped__(entry, self._width, self._unfolded)
+        self.go_to(self.last_top if self.following else self.top)
 
-    def _follow(self) -> None:
-        if self.following:
-            self.scroll_to(y=self.max_scroll_y, animate=False, immediate=True, force=True)
-            self.vertical_scrollbar.position = self.scroll_y  # It is not told while it is hidden.
+    def scroll_by(self, lines: int) -> None:
+        super().scroll_by(lines)
+        self.following = self.top == self.last_top
 
-    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
-        super().watch_scroll_y(old_value, new_value)
-        self.following = new_value >= self.max_scroll_y or (self.following and new_value > old_value)
-
-    def on_resize(self, event: events.Resize) -> None:
-        following = self.following
-        if self._width != self.text_width:
-            self._lay_out(0)
-        self.following = following
-        self._follow()
+    def on_resize(self) -> None:
+        self._lay_out(len(self.entries))
 
     def find(self, phrase: str, onward: bool) -> tuple[int, int]:
         """Scrolls to the first or the next match. Returns (which, of how many)."""
@@ -77,7 +65,7 @@ class Transcript(Lines):
         self._found = (self._found + 1) % len(rows) if onward and rows else 0
         if rows:
             self.following = False
-            self.scroll_to(y=max(0, rows[self._found] - 2), animate=False, immediate=True)
+            self.go_to(rows[self._found] - 2)
         self.refresh()
         return self._found + bool(rows), len(rows)
 
