@@ -151,6 +151,11 @@ def _ccei_distribution(axes: Axes, result: CellResult) -> None:
     _title(axes, result)
 
 
+def _short_label(comparison: comparisons.Comparison) -> str:
+    """The figure's title already names the game."""
+    return comparison_label(comparison).replace(f"{comparison.result.cell.game} · ", "")
+
+
 def _differences(axes: Axes, found: list[comparisons.Comparison]) -> None:
     for row, comparison in enumerate(found):
         test = comparison.test
@@ -158,7 +163,7 @@ def _differences(axes: Axes, found: list[comparisons.Comparison]) -> None:
         axes.plot([test.low, test.high], [row, row], color=BLUE)
         axes.plot(test.difference, row, "o", color=BLUE, markerfacecolor=BLUE if test.p_welch < 0.05 else "white")
     axes.axvline(0, color=GREY, linewidth=0.8)
-    axes.set_yticks(range(len(found)), [one_line(comparison_label(c), 56) for c in found])
+    axes.set_yticks(range(len(found)), [one_line(_short_label(c), 56) for c in found])
     axes.set(ylim=(len(found) - 0.5, -0.5), xlabel=f"difference in {found[0].result.measure.name} from the baseline")
 
 

@@ -139,7 +139,8 @@ class Database:
             )
             connection.executemany(
                 """INSERT INTO subjects (run, cell, subject, status, record) VALUES (?, ?, ?, ?, ?)
-                ON CONFLICT DO UPDATE SET status = excluded.status, record = excluded.record""",
+                ON CONFLICT (run, cell, subject)
+                DO UPDATE SET status = excluded.status, record = excluded.record""",
                 self._subjects,
             )
         self._events, self._subjects = [], []

@@ -112,7 +112,7 @@ def _opened(path: Path, writing: bool) -> sqlite3.Connection:
 def _migrate(connection: sqlite3.Connection, path: Path) -> None:
     with connection:
         connection.execute("BEGIN IMMEDIATE")
-        blank = not connection.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]
+        blank = not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
         for migration in MIGRATIONS[0 if blank else _check_identity(connection, path) :]:
             for statement in migration:
                 connection.execute(statement)

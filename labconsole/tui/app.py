@@ -183,5 +183,9 @@ class Console(App[None]):
             command for command in super().get_system_commands(screen) if command.title in ("Theme", "Screenshot")
         )
 
+    def action_help_quit(self) -> None:
+        """Ctrl+C, where nothing is selected to copy. Everything is saved, so it can simply quit."""
+        self.exit(return_code=130)
+
     def action_switch_theme(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name

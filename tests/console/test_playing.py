@@ -26,9 +26,8 @@ async def test_five_rounds_from_enter_with_each_move_sealed(server):
         await user.sees("labconsole", "The exact prompt", "You play 5 rounds")
         await user.press("enter")
         await until(lambda: len(server.requests) == 3)
-        await user.sees("Your move", "sealed")
+        await user.sees("Your move", "sealed", "First choice · n = 0")
         assert "hunch" not in user.screen
-        assert "First choice · n = 0" in user.screen
         for number, key in enumerate("12122", 1):
             await user.sees("Your move", f"round {number}/5")
             await user.press(key)

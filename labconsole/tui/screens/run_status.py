@@ -25,7 +25,7 @@ def pane_title(following: Following, seat: str | None) -> str:
     place = f"subject {following.place[1]}" + " ⚑ intervened" * bool(record and record.intervened)
     if seat:
         return f"{seat.capitalize()} ({cell.personality(seat)}) · {place}"
-    return "Transcript · " + f"cell {cell.number} · " * (len(following.run.plan.cells) > 1) + place
+    return f"Cell {cell.number} · {place}" if len(following.run.plan.cells) > 1 else f"Transcript · {place}"
 
 
 def status(following: Following) -> Text:
