@@ -41,8 +41,15 @@ def decode(raw: bytes, name: str) -> str:
         except UnicodeDecodeError:
             continue
         if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+            return _unfenced(text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a"))
     raise UserError(f"{name} is not a text file. Save it as UTF-8 text.")
+
+
+def _unfenced(text: str) -> str:
+    """Text pasted from a chat keeps its code fence. Line numbers stay as they were."""
+    if text.startswith("```") and text.rstrip().endswith("\n```"):
+        return text[text.index("\n") :].rstrip().removesuffix("```")
+    return text
 
 
 @contextmanager

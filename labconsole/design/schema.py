@@ -134,6 +134,7 @@ def read_preset(path: Path) -> Preset:
             raw = tomli.loads(text)
         except (ValueError, RecursionError) as error:
             hint = " Use straight quotes around values." if re.search(r"=\s*\[?[“”‘’]", text) else ""
+            hint += " It has no-break spaces; retype them as plain ones." * ("\u00a0" in text)
             raise UserError(f"not valid TOML: {error}.{hint}") from None
         return _preset(path, raw)
 

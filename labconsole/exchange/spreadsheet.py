@@ -15,6 +15,7 @@ from labconsole.text import one_line
 Row = tuple[int, list[str]]
 """A row's number in the file, and its cells."""
 _DELIMITERS = ",;\t|"
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _HEADER_WITHIN = 200
 _MISSING = {"", "na", "n/a", "nan", "null", "none", ".", "-", "#n/a"}
 _PLAIN = re.compile(r"[-+]?(\d{1,30}(\.\d*)?|\.\d+)(e[-+]?\d{1,2})?", re.I | re.A)
@@ -85,6 +86,7 @@ class Sheet:
 
 
 def _bare(cell: str) -> str:
+    cell = cell if cell.isascii() else cell.translate(_FULL_WIDTH)
     return (
         cell
         if cell.isdigit()

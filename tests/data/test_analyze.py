@@ -17,6 +17,8 @@ BUDGET = (
 SAVED = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "quoted decimal commas": CLEAN.replace("35.5", '"35,5"'),
+    "pasted from a chat": f"```csv\n{CLEAN}```\n",
+    "full-width digits": CLEAN.replace("50", "５０"),
     "tabs": CLEAN.replace(",", "\t"),
     "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "UTF-16": CLEAN.encode("utf-16"),
