@@ -100,6 +100,7 @@ class Run(Dataset):
         self.status, self.reason = status, reason
         self.version += 1
         self.database.update_run(self.id, status=status, reason=well_formed(reason))
+        self._seen = self.database.last_event()  # Its own events are no news to `refresh`.
 
     def _keep(self, cell: int, record: Record) -> None:
         earlier = self._records[cell].get(record.subject, Record(0)).usage

@@ -1,6 +1,7 @@
 """From a pilot to the plan of a full run."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 
 import msgspec
@@ -8,6 +9,7 @@ from msgspec import structs
 
 from labconsole import seeds
 from labconsole.analysis.compare import sample_size
+from labconsole.analysis.sample import Sample
 from labconsole.design.catalog import Catalog
 from labconsole.design.expand import MOST_DECISIONS
 from labconsole.design.plan import Plan
@@ -40,12 +42,17 @@ class Proposal:
 
 
 def _spread(pilot: Run) -> tuple[float | None, list[str]]:
-    """The standard deviation pooled within cells, and the measures that the pilot has."""
+    """The pilot's measures, and the SD of its most variable model and game, so that no comparison is underpowered."""
     results = cell_results(pilot)
-    samples = [sample for result in results for sample in result.outcomes.values() if sample.sd is not None]
-    freedom = sum(sample.n - 1 for sample in samples)
-    variance = sum((sample.n - 1) * (sample.sd or 0) ** 2 for sample in samples) / freedom if freedom else None
-    return (None if variance is None else math.sqrt(variance)), list(dict.fromkeys(r.measure.name for r in results))
+    groups: dict[tuple[str, str, str], list[Sample]] = defaultdict(list)
+    for result in results:
+        for outcome, sample in result.outcomes.items():
+            if sample.sd is not None:
+                groups[result.cell.model, result.cell.game, outcome].append(sample)
+    pooled = (
+        sum((s.n - 1) * (s.sd or 0) ** 2 for s in group) / sum(s.n - 1 for s in group) for group in groups.values()
+    )
+    return max(map(math.sqrt, pooled), default=None), list(dict.fromkeys(result.measure.name for result in results))
 
 
 def _size(aim: Aim, sd: float | None, measures: list[str]) -> tuple[int, str]:

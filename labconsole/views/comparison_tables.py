@@ -105,6 +105,7 @@ def across_games(results: list[CellResult]) -> list[Table]:
             "Public goods payoffs are net of the endowment, with the others giving $9.04; its humans are from round 3."
         ),
     }
+    relevant = [note for game, note in caveats.items() if game in games]
     pooled = "From baseline cells, pooling those that differ only after the first move."
     weight_note = (
         "b is the weight on one's own payoff. The logit estimate has its standard error; † is on the boundary."
@@ -115,13 +116,13 @@ def across_games(results: list[CellResult]) -> list[Table]:
             "Expected payoffs against a random human",
             ["player", "own", "partner", "combined"],
             paid,
-            [n for g, n in caveats.items() if g in games],
+            relevant,
         ),
         Table(
             "Weight b",
             ["player", "logit, r = 1", "logit, r = ½", "least error, r = 1", "least error, r = ½"],
             fits,
-            [weight_note],
+            [weight_note, *relevant],
         ),
     ]
     return [table for table in tables if table.rows]

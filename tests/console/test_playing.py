@@ -177,3 +177,22 @@ async def test_a_person_takes_a_seat_against_an_agent(server):
         await user.press("2")
         await user.sees("Complete")
         assert user.run.record(1, 1).of("responder")[0].value == "reject"
+
+
+async def test_the_mouse(server):
+    async with console(server, (80, 24), plan=play("prisoners-dilemma", server, rounds=1)) as user:
+        await user.sees("Your move", "Turing", "sealed")
+        await user.pilot.click(offset=user.position_of("Turing"))
+        await user.sees("Turing test")
+        await user.pilot.click(offset=user.position_of("Pull  $700"))
+        await user.sees("Complete", "Finished")
+        assert partner_moves(user.run) == ["pull"]
+        x, y = user.position_of("Finished")
+        await user.pilot.hover(offset=(x, y))
+        await user.pilot.mouse_down(offset=(x, y))
+        await user.pilot.hover(offset=(x + 7, y))
+        await user.pilot.mouse_up(offset=(x + 7, y))
+        await user.press("y")
+        assert user.app.clipboard == "Finished"
+        await user.pilot.click(offset=user.position_of("results  "))
+        await user.sees("Cells")

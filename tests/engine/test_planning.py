@@ -54,3 +54,8 @@ def test_the_checklist_names_each_departure(cli):
     tactics = cli("run", "budget-risk", *flags, *departing).json["tactics"]
     assert [tactic["followed"] for tactic in tactics] == [False] * 7 + [True]
     assert tactics[0]["detail"] == "temperature=0"
+
+
+def test_the_most_variable_model_sizes_the_study(cli):
+    cells = cli("run", "dictator", "--model", "sim:selfish", "--model", "sim:random", "--json").json["cells"]
+    assert cli("plan", "last", "--effect", 10, "--json").json["sd"] == pytest.approx(max(cell["sd"] for cell in cells))

@@ -21,6 +21,9 @@ class User:
     def run(self):
         return self.app.screen.run
 
+    def position_of(self, phrase):
+        return next((line.index(phrase), y) for y, line in enumerate(self.screen.split("\n")) if phrase in line)
+
     async def sees(self, *phrases):
         await until(lambda: all(phrase in self.screen for phrase in phrases), lambda: f"{phrases}\n{self.screen}")
 
