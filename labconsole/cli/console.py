@@ -1,5 +1,6 @@
 """Commands that open a screen: the console, play, open and serve."""
 
+import os
 import sys
 from typing import Any
 
@@ -16,6 +17,8 @@ def _require_terminal(alternative: str) -> None:
 
 
 def _open(flags: options.Flags, **start: Any) -> None:
+    # A key waits for Textual's next frame; this halves that wait, and an idle screen still draws nothing.
+    os.environ.setdefault("TEXTUAL_FPS", "120")
     from labconsole.tui.app import Console
 
     app = Console(options.database_path(flags), options.changes_of(flags), options.server_of(flags), **start)

@@ -155,7 +155,7 @@ class RunScreen(Page):
         if now > self._panels_due and self._changed("panels", (view, self.run.version)):
             self._draw_panels()
             # A large run's panels are redrawn less often, so that keys never wait long.
-            self._panels_due = time.monotonic() + max(_PANEL_SECONDS, 20 * (time.monotonic() - now))
+            self._panels_due = time.monotonic() + min(3, max(_PANEL_SECONDS, 50 * (time.monotonic() - now)))
         if self._changed("keys", run_actions.available(self)):
             self.update_keys()
 
