@@ -187,11 +187,16 @@ async def test_the_mouse(server):
         await user.pilot.click(offset=user.position_of("Pull  $700"))
         await user.sees("Complete", "Finished")
         assert partner_moves(user.run) == ["pull"]
-        x, y = user.position_of("Finished")
-        await user.pilot.hover(offset=(x, y))
-        await user.pilot.mouse_down(offset=(x, y))
-        await user.pilot.hover(offset=(x + 7, y))
-        await user.pilot.mouse_up(offset=(x + 7, y))
+        # The text moves down as the move box closes, so a drag that began before that misses.
+        for _ in range(10):
+            await user.pilot.pause(0.2)
+            x, y = user.position_of("Finished")
+            await user.pilot.hover(offset=(x, y))
+            await user.pilot.mouse_down(offset=(x, y))
+            await user.pilot.hover(offset=(x + 7, y))
+            await user.pilot.mouse_up(offset=(x + 7, y))
+            if user.app.screen.get_selected_text() == "Finished":
+                break
         await user.press("y")
         assert user.app.clipboard == "Finished"
         await user.pilot.click(offset=user.position_of("results  "))
