@@ -96,6 +96,10 @@ class ClassMatch(Match):
             value = Automaton("random").choose(self.turn(question))
         self.emit(self._answer(question, "stand-in", "simulated", value, question.space.say(value)))
 
+    def shows_stand_in(self, seat: str) -> bool:
+        """A student is told, except in a blind match before its reveal."""
+        return self.activity.mode != "blind" and bool(self.stood_in - {seat})
+
     def partner_of(self, seat: str) -> str:
         """`model`, `classmate`, or `stand-in` if one made any of the partner's moves."""
         others = [other for other in self.players if other != seat]

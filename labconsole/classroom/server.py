@@ -99,6 +99,10 @@ class Door:
             session.end("The class has ended. Thank you.")
         if self.sessions:
             await asyncio.wait(self.sessions.values(), timeout=5)
+        # OpenSSH reports an error unless it is the one to hang up.
+        deadline = time.monotonic() + 1
+        while self.admitted and time.monotonic() < deadline:
+            await asyncio.sleep(0.02)
         for connection in (*self.waiting, *self.admitted):
             connection.close()
         await asyncio.sleep(0.05)

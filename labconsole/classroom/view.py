@@ -112,12 +112,13 @@ class View:
         person, mode = student.person, match.activity.mode
         simulated = mode == "model" and self._room.model.kind != "model"
         partner = "You are playing a simulated player, not a language model." if simulated else _PARTNERS.get(mode, "")
+        partner += " A stand-in has made some of their moves." * match.shows_stand_in(student.seat)
         body = layout.wrapped(partner, width, "cyan") if partner else []
         opening = student.reading_rules or len(prompts) == 1
         if prompts and (student.deciding or opening):
             body += layout.wrapped(prompts[0 if student.reading_rules else -1].text, width)
         if match.moves and not student.reading_rules and not (opening and student.deciding):
-            body = body[: bool(partner)] if opening else body
+            body = layout.wrapped(partner, width, "cyan") if opening else body
             body += [Text(), *_own_panel(student, match, width)]
         if person is None or person.turn is None:
             return body, [Text("Waiting for the other players…", "yellow")]

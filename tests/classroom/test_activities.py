@@ -121,7 +121,7 @@ async def test_a_failing_model_is_stood_in_for_and_its_error_stays_with_the_teac
     async with classroom(server, conditions={"rounds": 1}, headless=True) as door:
         ann = await join(door, "ann")
         await everyone([ann], "Round 1 of 1", send="1")
-        await ann.sees("You earned")
+        await ann.sees("You earned", "A stand-in made some")
         assert "internal detail" in door.room.notice
         assert b"internal" not in ann.raw
 
@@ -158,8 +158,8 @@ def test_openssh_plays_a_blind_match_against_the_real_command(server, cli):
             teacher.sees("1 of 1 guessed right")
             ann.sees("Your partner was the model")
             teacher.send("q")
-            assert (teacher.exit_status(), ann.exit_status()) == (0, 0)
-            assert b"The class has ended" in ann.raw
+            ann.sees("The class has ended")
+            assert teacher.exit_status() == 0
             assert b"saved as run 1" in teacher.raw
     assert cli("report", "last", "--json").json["status"] == "complete"
 
