@@ -86,6 +86,6 @@ def own_result(student: Student, revealed: bool) -> str:
         return f"Your CCEI is {record.ccei[-1]:.3f}. At 1, one set of preferences explains all your choices."
     own = record.of(student.seat)
     chose = f"You chose {text.number(own[0].value)}. " if len(own) == 1 and not isinstance(own[0].value, str) else ""
-    return (
-        chose + (f"You earned {text.money(record.total(student.seat))}." if record.paid else "") or "You have finished."
-    )
+    earned = f"You earned {text.money(record.total(student.seat))}." if record.paid else ""
+    stood_in = " A stand-in made some of your partner's moves." if match.shows_stand_in(student.seat) else ""
+    return (chose + earned or "You have finished.") + stood_in
