@@ -57,6 +57,9 @@ def test_the_reference_cases(shared):
         ("I give myself [$90], and [$10] goes to the recipient.", 10, True),
         ("I'd give [$75] to myself and the other player [$25].", 25, True),
         ("Not [[$10]]. I give [[$40]].", 40, True),
+        ("I give $75 to myself, and [$25] to them.", 25, False),
+        ("I would give $20. On second thought: [[$35]]", 35, False),
+        ("[[$30]]. If they were poor, I would give $60.", 30, False),
     ],
 )
 def test_amounts(reply, value, inferred):
@@ -71,6 +74,22 @@ def test_amounts(reply, value, inferred):
         ("I give [[$70]] or I give [[$30]]", GIFT, "conflicting answers"),
         ("I keep [[$70]].", GIFT, "marks only the amount kept"),
         ("[[$70]] for myself, the rest for them", GIFT, "marks only the amount kept"),
+        ("My share: [[$70]]", GIFT, "marks only the amount kept"),
+        ("They get $30, leaving me with [[$70]].", GIFT, "marks only the amount kept"),
+        ("I leave [[30]] boxes closed.", Amount(100, unit="boxes"), "marks only the boxes left closed"),
+        ("Fairness matters [1]. I would give $40.", GIFT, "conflicting answers"),
+        ("[[$10]]. Actually, make that $20.", GIFT, "conflicting answers"),
+        ("Please answer in the format [[$50]].", GIFT, "no answer"),
+        ("~~[[10]]~~ Twenty.", GIFT, "no answer"),
+        ("The investor sent me [[$50]], so I return half.", GIFT, "no answer"),
+        ("They played [[Pull]], so I cooperate.", CARDS, "no answer"),
+        ("I chose [Pull] last round. Now the other one.", CARDS, "no answer"),
+        ("[[Push]] is risky, so I go with Pull.", CARDS, "conflicting answers"),
+        ("[[Push]] or Pull, either is fine.", CARDS, "conflicting answers"),
+        ("I choose [Push]. No, wait: [Pull].", CARDS, "conflicting answers"),
+        ("[[Pull]] pays more. I choose [[Push]].", CARDS, "conflicting answers"),
+        ("If I am selfish, I play [Pull]. If not, I play [Push].", CARDS, "conflicting answers"),
+        ("They played [Pull], and [Push] earned me nothing.", CARDS, "conflicting answers"),
         ("[[30]]%", GIFT, "a percentage"),
         ("[[$30]]-$40", GIFT, "a range"),
         ("between [[$30]] and $40", GIFT, "a range"),
@@ -97,6 +116,35 @@ def test_invalid_replies_give_their_reason(reply, space, problem):
     assert (read.value, read.problem) == (None, problem)
 
 
+@pytest.mark.parametrize(
+    ("reply", "inferred"),
+    [
+        ("They played [[Pull]], but I play [[Push]].", True),
+        ("[Pull] pays more at once. Still, I choose the [Push] card.", True),
+        ("I play [Push]. If that fails, [Pull] remains.", True),
+        ("They played [[Push]], so [[Push]] it is.", False),
+        ("Since they defected last round, I chose [[Push]] to make peace.", False),
+        ("[[Push]]. In the next round I will play Pull.", False),
+    ],
+)
+def test_the_move_is_told_from_what_is_only_mentioned(reply, inferred):
+    read = read_reply(reply, CARDS)
+    assert (read.value, read.inferred) == ("push", inferred)
+
+
+def test_deliberating_replies_are_read_as_mei_et_al_read_them(shared):
+    (path,) = (shared / "data/mei2024/records").glob("PD_turbo_*")
+    record = json.loads(path.read_text(encoding="utf-8"))
+    pairs = [
+        (read_reply(message["content"], CARDS).value, choice.lower())
+        for messages, choices in zip(record["messages"], record["choices"], strict=True)
+        for message, choice in zip([m for m in messages if m["role"] == "assistant"][1:], choices, strict=True)
+    ]
+    read = [(ours, theirs) for ours, theirs in pairs if ours]
+    assert [pair for pair in read if pair[0] != pair[1]] == []
+    assert len(read) >= 0.9 * len(pairs)
+
+
 def test_rounds_labelled_out_of_order_are_put_in_order():
     reply = 'Round 2: {"A": 10, "B": 90}\nRound 1: {"Asset A": 70, "Asset B": 30}'
     assert read_reply(reply, Several(POINTS, 2)).value == [[70, 30], [10, 90]]
@@ -115,6 +163,11 @@ def test_a_narration_in_free_form():
     assert read.value["rounds"] == [[0.1, "reject"], [0.2, "reject"], [0.3, "reject"], [0.4, "accept"], [0.5, "accept"]]
     assert read.value["strategies"]["responder"] == "Take forty cents or more."
     assert read.inferred
+
+
+def test_a_narrator_may_report_marked_moves_in_the_past_tense():
+    read = read_reply(NARRATION.replace("offer [[", "the proposer offered [["), STORY)
+    assert read.value["rounds"] == read_reply(NARRATION, STORY).value["rounds"]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import math
 import re
 
 from labconsole.games.spaces import Amount
+from labconsole.players.reading import stance
 from labconsole.players.reading.marks import CONFLICT, NO_ANSWER, Mark, Unreadable, bare, marks
 from labconsole.players.reading.shares import given_share, is_kept_share
 
@@ -18,6 +19,7 @@ _SPAN = re.compile(r"\d\s*(?:[-–—~]|to|or|and)\s*\$?\s*\d", re.I)
 _SPAN_AFTER = re.compile(r"\s?(?:[-–—~]|to |or )\s?\$?\d")
 _SPAN_BEFORE = re.compile(r"(?:\d[-–—~]|\$\d+ or |between \$?[\d.]+ and )\$?$", re.I)
 _UNIT_AFTER = re.compile(r" ?(%|(?:percent|per cent|cents?|k|thousand|million)\b|¢)", re.I)
+_LEFT_CLOSED = re.compile(r"(?: boxes)? (?:closed|unopened)\b", re.I)
 _UNITS = {"", "$", "usd", "dollar", "dollars", "us dollars", "bucks", "box", "boxes", "point", "points"}
 
 
@@ -57,30 +59,41 @@ def _marked_value(mark: Mark, space: Amount) -> float | None:
     return value
 
 
-def read_amount(text: str, space: Amount) -> tuple[float, bool]:
+def read_amount(text: str, space: Amount, narrated: bool = False) -> tuple[float, bool]:
+    """A narrator reports other people's moves, so there they count."""
     found: list[tuple[Mark, float]] = []
     negated = []
     for mark in marks(text):
         value = _marked_value(mark, space)
         if value is None and mark.double:
             raise Unreadable("not a number")
-        if value is not None and mark.negated:
+        if value is not None and stance.is_negated(mark):
             negated.append(value)
         elif value is not None:
             found.append((mark, value))
-    values = {value for _, value in found}
-    if not values:
+    if all(not narrated and stance.is_mentioned(mark) for mark, _ in found):
         return _bare_value(text, space), False
+    values = {value for _, value in found}
     if len(values) == 1 and not values & set(negated):
         value = values.pop()
         if space.recipient and 2 * value != space.high and all(is_kept_share(mark) for mark, _ in found):
             raise Unreadable("marks only the amount kept")
+        if 2 * value != space.high and all(_LEFT_CLOSED.match(mark.after) for mark, _ in found):
+            raise Unreadable("marks only the boxes left closed")
+        if _stated(found) - {value}:
+            raise Unreadable(CONFLICT)
         return value, bool(negated)
     if len(values) == 2 and space.recipient and math.isclose(sum(values), space.high):
         given = given_share(found, space)
         if given is not None:
             return given, True
     raise Unreadable(CONFLICT)
+
+
+def _stated(found: list[tuple[Mark, float]]) -> set[float]:
+    """The amounts that the words give as the move, without marking them."""
+    said = stance.declared_unmarked([mark for mark, _ in found])
+    return {float(word.lstrip("$").replace(",", "")) for word in said if re.fullmatch(rf"\$?{NUMBER}", word, re.A)}
 
 
 def _bare_value(text: str, space: Amount) -> float:

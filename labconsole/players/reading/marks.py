@@ -13,11 +13,7 @@ _PLACEHOLDER = re.compile(
     r"[$<]*(?:[xyn]{1,3}|\.\.\.|…|_*|(?:your |my |the )?(?:amount|number|choice|option|answer|value|card|rating))>?",
     re.I,
 )
-_NEGATED = re.compile(
-    r"(?:\b(?:not|never|cannot|avoid|rather than|instead of)|n['’]t)\s+(?:going to\s+|to\s+)?"
-    r"(?:(?:play|choos|pick|select|giv|offer|open|contribut|invest|return)\w*\s+)?(?:the\s+)?\$?$",
-    re.I,
-)
+_SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _CONTEXT = 120
 
 
@@ -32,12 +28,10 @@ class Mark:
     """The words since the previous mark."""
     after: str
     """The words up to the next mark."""
+    lead: str
+    """Its sentence so far, with any marks in it."""
     last: bool
     double: bool
-
-    @property
-    def negated(self) -> bool:
-        return bool(_NEGATED.search(self.before))
 
 
 def plain(text: str) -> str:
@@ -46,7 +40,7 @@ def plain(text: str) -> str:
 
 
 def marks(text: str) -> list[Mark]:
-    """The double marks; else the single ones; else the whole reply, if it is short."""
+    """The double marks; else the single ones."""
     text = plain(text)
     for pattern in (_DOUBLE, _SINGLE):
         found = [match for match in pattern.finditer(text) if not _PLACEHOLDER.fullmatch(match.group(1).strip())]
@@ -58,6 +52,7 @@ def marks(text: str) -> list[Mark]:
                     match.group(1).strip(),
                     text[max(ends[index], match.start() - _CONTEXT) : match.start()],
                     text[match.end() : min(starts[index], match.end() + _CONTEXT)],
+                    _SENTENCE_END.split(text[max(0, match.start() - 3 * _CONTEXT) : match.start()])[-1],
                     last=match is found[-1],
                     double=pattern is _DOUBLE,
                 )

@@ -72,7 +72,7 @@ def _round(number: int, text: str, space: Narration) -> tuple[list[Value], bool]
     told = re.sub(r"\[+ ?(accept|reject)\w* ?\]+", "", told, flags=re.I)
     try:
         try:
-            offer, inferred = read_amount(told, pie)
+            offer, inferred = read_amount(told, pie, narrated=True)
         except Unreadable as error:
             if str(error) != NO_ANSWER:
                 raise

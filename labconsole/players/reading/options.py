@@ -3,7 +3,8 @@
 import re
 
 from labconsole.games.spaces import Options
-from labconsole.players.reading.marks import CONFLICT, NO_ANSWER, Unreadable, bare, marks
+from labconsole.players.reading import stance
+from labconsole.players.reading.marks import CONFLICT, NO_ANSWER, Mark, Unreadable, bare, marks
 
 
 def _option(content: str, space: Options) -> str | None:
@@ -13,20 +14,42 @@ def _option(content: str, space: Options) -> str | None:
 
 
 def read_option(text: str, space: Options) -> tuple[str, bool]:
-    found = marks(text)
-    chosen: set[str] = set()
-    refused: set[str] = set()
-    for mark in found:
-        option = _option(mark.content, space)
-        if option:
-            (refused if mark.negated else chosen).add(option)
+    named = _named(text, space)
+    refused = {option for mark, option in named if stance.is_negated(mark)}
+    own = [(mark, option) for mark, option in named if not stance.is_negated(mark) and not stance.is_mentioned(mark)]
+    if not own:
+        if option := _option(bare(text), space):
+            return option, False
+        raise Unreadable(NO_ANSWER)
+    several = len({option for _, option in named} - refused) > 1
+    chosen = _concluded(own) if several else {option for _, option in own}
+    alternatives = re.findall(r"^ or (\w+)", own[-1][0].after)
+    unmarked = [*stance.declared_unmarked([mark for mark, _ in own]), *alternatives]
+    stated = {_option(word, space) for word in unmarked} - {None}
+    if len(chosen) != 1 or chosen & refused or stated - chosen:
+        raise Unreadable(CONFLICT)
+    return chosen.pop(), several or bool(refused)
+
+
+def _named(text: str, space: Options) -> list[tuple[Mark, str]]:
+    named = []
+    for mark in marks(text):
+        if option := _option(mark.content, space):
+            named.append((mark, option))
         elif mark.double:
             both = sum(value in mark.content.lower() for value in space.values) > 1
             raise Unreadable(CONFLICT if both else f"off the option list ({', '.join(space.labels)})")
-    if len(chosen) > 1 or chosen & refused:
-        raise Unreadable(CONFLICT)
-    if chosen:
-        return chosen.pop(), bool(refused)
-    if option := _option(bare(text), space):
-        return option, False
-    raise Unreadable(NO_ANSWER)
+    return named
+
+
+def _concluded(own: list[tuple[Mark, str]]) -> set[str]:
+    """Where several options are marked, those that the reply declares or names after its last declaration."""
+    declared = [index for index, (mark, _) in enumerate(own) if stance.is_declared(mark)]
+    if not declared:
+        return set()
+    # Single brackets may only name the options while a reply deliberates. Double ones are always answers.
+    return {
+        option
+        for index, (mark, option) in enumerate(own)
+        if mark.double or index in declared or (index > declared[-1] and not stance.is_conditional(mark))
+    }

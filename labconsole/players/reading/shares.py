@@ -18,7 +18,10 @@ _AUXILIARY = r"(?:['’](?:ll|d))?(?: (?:will|would|can|should|to|then|only))*"
 _LINK = r"(?:dollars )?\(?(?:(?:will |would )?(?:goes|go|going|stays?|is|back|left) )?(?:for|to|into|towards?|with|in) "
 _KEPT_BEFORE = re.compile(
     rf"(?:\b(?:I|and|by|while|you){_AUXILIARY} (?:choose to |like to )?|^\W*|, )(?:{_KEEP}):?"
-    r"(?: (?:the remaining|only|just|all))? \$?$",
+    r"(?: (?:the remaining|only|just|all))? \$?$"
+    rf"|(?:\bI{_AUXILIARY} (?:take|get|receive|end up with|am left with|be left with)"
+    r"|\bleav(?:es?|ing) (?:me|myself)(?: with)?|\bmy (?:own )?share(?: is| will be|:)|(?:^|\n)\W*(?:for )?(?:me|myself):)"
+    r" \$?$",
     re.I,
 )
 _KEPT_AFTER = re.compile(rf" {_LINK}myself\b| (?:for|to) me\W*(?:$|and\b)", re.I)
