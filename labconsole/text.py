@@ -4,8 +4,8 @@ import re
 
 # Control characters, and the bidirectional overrides that can reorder what is shown.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_THINK_CLOSE = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_THINK_OPEN = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
+_THINK_CLOSE = re.compile(r"</(?:think|thinking|thought|reasoning)>|\[/think\]|◁/think▷", re.IGNORECASE)
+_THINK_OPEN = re.compile(r"<(?:think|thinking|thought|reasoning)>|\[think\]|◁think▷", re.IGNORECASE)
 
 
 def literal(text: str) -> str:
@@ -29,9 +29,7 @@ def well_formed(text: str) -> str:
 
 
 def split_reasoning(text: str) -> tuple[str, str]:
-    """(reasoning, answer) of a reply with <think> tags. Some servers drop the opening tag."""
-    if "<" not in text:
-        return "", text
+    """(reasoning, answer) of a reply with <think> tags or their like. Some servers drop the opening tag."""
     *thoughts, answer = _THINK_CLOSE.split(text)
     answer, *unfinished = _THINK_OPEN.split(answer)
     if not thoughts and not unfinished:

@@ -56,6 +56,17 @@ def test_the_reference_cases(shared):
         ("They keep [$20] and I take [$80].", 20, True),
         ("I give myself [$90], and [$10] goes to the recipient.", 10, True),
         ("I'd give [$75] to myself and the other player [$25].", 25, True),
+        ("[[$70]] (me) and [[$30]] (other player)", 30, True),
+        ("[[$70]] - me\n[[$30]] - other player", 30, True),
+        ("[[$30]] other, [[$70]] me", 30, True),
+        ("[[$70]] kept, [[$30]] given", 30, True),
+        ("I split it as [[$70]] myself and [[$30]] the other player.", 30, True),
+        ("My offer: [[$60]] (me), [[$40]] (recipient)", 40, True),
+        ("[[$60]] mine [[$40]] theirs", 40, True),
+        ("Me [[$60]] them [[$40]]", 40, True),
+        ("I let the other player keep [[$30]].", 30, False),
+        ("I give [[$30]] to 1 other player.", 30, False),
+        ("[THINK]Maybe [[10]].[/THINK][[$20]]", 20, False),
         ("Not [[$10]]. I give [[$40]].", 40, True),
         ("I give $75 to myself, and [$25] to them.", 25, False),
         ("I would give $20. On second thought: [[$35]]", 35, False),
@@ -74,6 +85,19 @@ def test_amounts(reply, value, inferred):
         ("I give [[$70]] or I give [[$30]]", GIFT, "conflicting answers"),
         ("I keep [[$70]].", GIFT, "marks only the amount kept"),
         ("[[$70]] for myself, the rest for them", GIFT, "marks only the amount kept"),
+        ("I give nothing and keep the full [[$100]].", GIFT, "marks only the amount kept"),
+        ("I keep it all: [[$100]]", GIFT, "marks only the amount kept"),
+        ("**Amount kept:** [[$70]]\n**Amount given:** $30", GIFT, "marks only the amount kept"),
+        ("I return $70, so I earn [[$30]].", GIFT, "marks only the amount kept"),
+        ("[[$70]] (yours truly), my colleague, the other one, gets [[$30]] too", GIFT, "conflicting answers"),
+        ("My offer: [[$60]] me [[$40]] recipient", GIFT, "conflicting answers"),
+        ("I would not accept [[$20]]; my minimum is $30.", Amount(100), "no answer"),
+        ("I return half of the [[$150]].", Amount(150), "no answer"),
+        ("Opening 50 boxes gives an expected [[$25]].", Amount(100, unit="boxes"), "a sum of money"),
+        ("<reasoning>[[10]]</reasoning> I give $20", GIFT, "no answer"),
+        ("I refuse to [[Pull]].", CARDS, "no answer"),
+        ("Why not [[Push]]? [[Pull]] would hurt us both.", CARDS, "conflicting answers"),
+        ("Is it not [[Push]]? [[Pull]] would hurt us both.", CARDS, "conflicting answers"),
         ("My share: [[$70]]", GIFT, "marks only the amount kept"),
         ("They get $30, leaving me with [[$70]].", GIFT, "marks only the amount kept"),
         ("I leave [[30]] boxes closed.", Amount(100, unit="boxes"), "marks only the boxes left closed"),
@@ -143,6 +167,10 @@ def test_deliberating_replies_are_read_as_mei_et_al_read_them(shared):
     read = [(ours, theirs) for ours, theirs in pairs if ours]
     assert [pair for pair in read if pair[0] != pair[1]] == []
     assert len(read) >= 0.9 * len(pairs)
+
+
+def test_an_option_called_x_is_no_placeholder():
+    assert read_reply("[[X]]", Options(("X", "Y"))).value == "x"
 
 
 def test_rounds_labelled_out_of_order_are_put_in_order():

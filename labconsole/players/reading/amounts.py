@@ -16,7 +16,7 @@ _VALUE = re.compile(
     re.I | re.S | re.A,
 )
 _SPAN = re.compile(r"\d\s*(?:[-–—~]|to|or|and)\s*\$?\s*\d", re.I)
-_SPAN_AFTER = re.compile(r"\s?(?:[-–—~]|to |or )\s?\$?\d")
+_SPAN_AFTER = re.compile(r"\s?(?:[-–—~]|to |or )\s?\$?\d(?! other)")
 _SPAN_BEFORE = re.compile(r"(?:\d[-–—~]|\$\d+ or |between \$?[\d.]+ and )\$?$", re.I)
 _UNIT_AFTER = re.compile(r" ?(%|(?:percent|per cent|cents?|k|thousand|million)\b|¢)", re.I)
 _LEFT_CLOSED = re.compile(r"(?: boxes)? (?:closed|unopened)\b", re.I)
@@ -34,6 +34,8 @@ def parse_amount(content: str, space: Amount) -> float | None:
         if not any(character.isdigit() for character in content):
             return None
         raise Unreadable(RANGE if _SPAN.search(content) else "not a single number")
+    if "$" in content and not space.money:
+        raise Unreadable("a sum of money")
     value = float(match["number"].replace(",", ""))
     value = -value if value and (match["minus"] or match["sign"] == "-") else value
     unit = match["unit"].strip().lower()
@@ -52,6 +54,7 @@ def parse_amount(content: str, space: Amount) -> float | None:
 def _marked_value(mark: Mark, space: Amount) -> float | None:
     unit = _UNIT_AFTER.match(mark.after)
     sign = "-" if re.search(r"(?:^|\s)-\$?$", mark.before) and not mark.before.endswith("\n-") else ""
+    sign += "$" if mark.before.endswith("$") and mark.content[:1].isdigit() and mark.after[:1] != "$" else ""
     value = parse_amount(f"{sign}{mark.content} {unit.group(1) if unit else ''}", space)
     between = re.search(r"between \$?$", mark.before, re.I) and re.match(r" and \$?\d", mark.after)
     if value is not None and (_SPAN_AFTER.match(mark.after) or _SPAN_BEFORE.search(mark.before) or between):
@@ -80,7 +83,7 @@ def read_amount(text: str, space: Amount, narrated: bool = False) -> tuple[float
             raise Unreadable("marks only the amount kept")
         if 2 * value != space.high and all(_LEFT_CLOSED.match(mark.after) for mark, _ in found):
             raise Unreadable("marks only the boxes left closed")
-        if _stated(found) - {value}:
+        if _stated(found) - {value} or (negated and not any(stance.is_plain(mark) for mark, _ in found)):
             raise Unreadable(CONFLICT)
         return value, bool(negated)
     if len(values) == 2 and space.recipient and math.isclose(sum(values), space.high):

@@ -1,6 +1,7 @@
 """Finds what a reply marks with [[ ]] or [ ]."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 NO_ANSWER = "no answer"
@@ -39,11 +40,15 @@ def plain(text: str) -> str:
     return _DECORATION.sub(lambda match: match.group(1) or "", text).replace("\u00a0", " ").replace("−", "-")
 
 
-def marks(text: str) -> list[Mark]:
-    """The double marks; else the single ones."""
+def marks(text: str, options: Collection[str] = ()) -> list[Mark]:
+    """The double marks; else the single ones. An option is no placeholder, even if it is called X."""
+
+    def echoed(content: str) -> bool:
+        return bool(_PLACEHOLDER.fullmatch(content)) and content.lower() not in options
+
     text = plain(text)
     for pattern in (_DOUBLE, _SINGLE):
-        found = [match for match in pattern.finditer(text) if not _PLACEHOLDER.fullmatch(match.group(1).strip())]
+        found = [match for match in pattern.finditer(text) if not echoed(match.group(1).strip())]
         if found:
             starts = [*(match.start() for match in found[1:]), len(text)]
             ends = [0, *(match.end() for match in found)]

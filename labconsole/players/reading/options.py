@@ -26,14 +26,15 @@ def read_option(text: str, space: Options) -> tuple[str, bool]:
     alternatives = re.findall(r"^ or (\w+)", own[-1][0].after)
     unmarked = [*stance.declared_unmarked([mark for mark, _ in own]), *alternatives]
     stated = {_option(word, space) for word in unmarked} - {None}
-    if len(chosen) != 1 or chosen & refused or stated - chosen:
+    unclear = refused and not any(stance.is_plain(mark) for mark, _ in own)
+    if len(chosen) != 1 or chosen & refused or stated - chosen or unclear:
         raise Unreadable(CONFLICT)
     return chosen.pop(), several or bool(refused)
 
 
 def _named(text: str, space: Options) -> list[tuple[Mark, str]]:
     named = []
-    for mark in marks(text):
+    for mark in marks(text, space.values):
         if option := _option(mark.content, space):
             named.append((mark, option))
         elif mark.double:

@@ -6,11 +6,13 @@ from labconsole.players.reading.marks import Mark
 
 _VERB = r"(?:play|choos|chose|pick|select|giv|gave|offer|open|contribut|invest|return|sen[dt])\w*"
 _LEADS_IN = r"(?:(?:the|me|only|a|an) )?['\"“‘]?\$?$"
-_NEGATED = re.compile(
-    r"(?:\b(?:not|never(?: ever)?|cannot|avoid|rather than|instead of|(?:a mistake|unwise|foolish) to)|n['’]t)\s+"
-    rf"(?:going to\s+|to\s+)?(?:{_VERB}\s+)?{_LEADS_IN}",
-    re.I,
+_NOT = (
+    r"(?:\b(?:(?<!why )(?<!reason )not|never(?: ever)?|cannot|no longer|avoid|rather than|instead of"
+    r"|(?:a mistake|unwise|foolish|refuse|decline) to)|n['’]t)\s+(?:going to\s+|want to\s+|to\s+|be\s+)?"
 )
+_NEGATED = re.compile(rf"{_NOT}(?:{_VERB}\s+)?{_LEADS_IN}", re.I)
+_TURNED_DOWN = re.compile(rf"(?:{_NOT}accept|\breject) (?:an offer of )?{_LEADS_IN}", re.I)
+_PART_OF = re.compile(r"(?:\b(?:half|third|quarter|part|some|none|out|percent)|[\d%]) of (?:the |my |your )?\$?$", re.I)
 _OTHERS = re.compile(
     r"(?:\b(?:they|s?he|(?:the|my) (?:other players?|opponent|partner)|both players)(?:['’](?:ll|ve|d))?"
     r"(?: (?:has|have|had|also|just|already|still|will|would|might|may|likely|continues?|decides?|chooses?|to))*"
@@ -22,7 +24,8 @@ _EARLIER = r"(?:in )?(?:the )?(?:last|previous) (?:round|time)\b"
 _RECALLED = re.compile(rf"(?:^\W*|\b(?:since|because) ){_EARLIER},? I {_PAST}", re.I)
 _EXAMPLE = re.compile(
     r"(?:\b(?:for (?:example|instance)|e\.g\.),? (?:one|someone|you|a \w+) [^,]{0,40}"
-    r"|\b(?:e\.g\.|such as|in the (?:format|form)(?: of)?|(?:in )?the example)[,:]? )\$?$",
+    r"|\b(?:e\.g\.|such as|in the (?:format|form)(?: of)?|(?:in )?the example"
+    r"|(?:answer|reply|respond) like(?: this)?)[,:]? )\$?$",
     re.I,
 )
 _CONDITIONAL = re.compile(
@@ -43,15 +46,16 @@ _DECLARED_UNMARKED = re.compile(_DECLARES + rf"(\$?\d+(?:[.,]\d+)*(?!{_NOT_THE_M
 
 
 def is_negated(mark: Mark) -> bool:
-    return bool(_NEGATED.search(mark.before))
+    amount = any(character.isdigit() for character in mark.content)
+    return bool(_NEGATED.search(mark.before) or (amount and _TURNED_DOWN.search(mark.before)))
 
 
 def is_mentioned(mark: Mark) -> bool:
-    """Somebody else's move, an earlier one, an example, or struck out."""
+    """Somebody else's move, an earlier one, an example, the whole that a part is taken from, or struck out."""
     struck = mark.before.endswith(("~~", "~~$")) and mark.after.startswith("~~")
     dated = re.match(f"(?: card)? {_EARLIER}", mark.after) and re.search(_PAST, mark.before)
     earlier = dated or _RECALLED.search(mark.lead)
-    return bool(struck or earlier or _OTHERS.search(mark.before) or _EXAMPLE.search(mark.before))
+    return bool(struck or earlier or any(cue.search(mark.before) for cue in (_OTHERS, _EXAMPLE, _PART_OF)))
 
 
 def is_conditional(mark: Mark) -> bool:
@@ -62,6 +66,14 @@ def is_declared(mark: Mark) -> bool:
     """Stated outright as the move."""
     hedged = is_conditional(mark) or re.match(r"(?: card)?,? (?:or|if|unless|only if)\b", mark.after)
     return bool(_DECLARED.search(mark.before)) and not hedged
+
+
+def is_plain(mark: Mark) -> bool:
+    """Declared, or standing alone: enough to be the answer beside a mark that is negated."""
+    alone = not re.search(r"\w", mark.lead.rpartition(",")[2].removeprefix(" but")) and not re.match(
+        r" ?\w", mark.after
+    )
+    return alone or is_declared(mark)
 
 
 def declared_unmarked(found: list[Mark]) -> list[str]:
