@@ -9,7 +9,7 @@ from labconsole.design import conditions as cond
 from labconsole.design.catalog import Catalog
 from labconsole.design.plan import Cell, Player
 from labconsole.design.roster import Roster
-from labconsole.design.schema import Game, Settings, converted, located
+from labconsole.design.schema import Design, Game, Settings, converted, located
 from labconsole.errors import UserError, nearest
 from labconsole.games.script import rules_named
 
@@ -86,6 +86,8 @@ def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Set
                 raise UserError(f"{name} cannot have {key}={value}: that is a parameter of {', '.join(owners[:6])}.")
             if key in game.parameters:
                 raise UserError(f"`{key}` is not a condition. Set it in a preset, under [game.{name}.parameters].")
+            if key in Design.__struct_fields__:
+                raise UserError(f"`{key}` is not a condition. In a preset it goes at the top, above every [table].")
             raise UserError(f"There is no condition `{key}`. {nearest(key, [*conditions, *settable(game)])}")
         if key in conditions or key not in ("seat", "partner"):
             value = cond.checked(key, value, cond.choices(key, list(catalog.personas), seats))

@@ -15,7 +15,9 @@ from labconsole.design.plan import Cell, Plan
 from labconsole.design.rehearsal import check_playable
 from labconsole.design.roster import Roster, Server, default_model
 from labconsole.design.schema import Block, Design, Game, Settings, located
+from labconsole.design.wording_checks import check_wording
 from labconsole.errors import UserError, nearest
+from labconsole.paths import bundled
 
 MOST_CELLS = 5_000
 MOST_DECISIONS = 20_000_000
@@ -50,6 +52,8 @@ def make_plan(catalog: Catalog, design: Design, server: Server | None = None) ->
         concurrency=design.concurrency or slowest,
     )
     check_playable(plan, catalog.origins)
+    own = [name for name in plan.games if not catalog.origins[name].is_relative_to(bundled("presets"))]
+    check_wording(plan, plan.games if design.wording else own)
     check_caps(plan)
     return plan
 

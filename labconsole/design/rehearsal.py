@@ -59,7 +59,8 @@ def rehearse(plan: Plan, cell: Cell) -> Iterator[Rehearsed]:
 def _stand_in(cell: Cell, turn: Turn) -> Value:
     player, space = cell.players[turn.question.seat], turn.question.space
     if player.kind == "simulated" and turn.question.purpose not in MODEL_ONLY:
-        with located(f"'{player.label}' in {cell.game}"):
+        remedy = "" if turn.question.seat == cell.seat else " (change it with --partner)"
+        with located(f"'{player.label}' in {cell.game}{remedy}"):
             return Automaton(player.label).choose(turn)
     if isinstance(space, Amount):
         return float(round((space.low + space.high) / 2)) if space.whole else (space.low + space.high) / 2

@@ -122,7 +122,8 @@ def converted(raw: object, kind: type[T], key: str = "", also: tuple[str, ...] =
             allowed = get_args(get_type_hints(kind)[name])
             problem = f"'{choice[1]}' is not allowed. {nearest(choice[1], allowed)[:-1]}"
         problem = problem.replace(" | null", "").replace("`str`", "text").replace("`object`", "a table")
-        raise UserError(f"`{(prefix + name).rstrip('.')}`: {problem[0].lower()}{problem[1:]}.") from None
+        where = (prefix + name).rstrip(".")
+        raise UserError(f"`{where}`: " * bool(where) + f"{problem[0].lower()}{problem[1:]}.") from None
 
 
 def read_preset(path: Path) -> Preset:

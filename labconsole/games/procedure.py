@@ -12,12 +12,21 @@ def with_opening(table: Table, game: Script, checks: list[tuple[str, float]]) ->
     """The greeting, the comprehension questions and the written strategies, then the game."""
     if table.on("greeting"):
         yield [Question(seat, 0, "greeting", Prose(2), purpose="greeting") for seat in table.seats]
+    step = next(game)
+    # The other role comes before the questions, which are on the subject's own.
+    if isinstance(step, list) and step[0].purpose == "prior":
+        step = game.send((yield step))
     for wording, right in checks:
         space = Amount(_ANY_AMOUNT, scale=table.stake)
         yield [Question(table.subject_seat, 0, "check", space, {"check": wording}, right, "check")]
     if table.on("strategy_first") and table.conditions.get("architecture") != "single":
         yield [Question(seat, 0, "strategy", Prose(6), purpose="strategy") for seat in table.seats]
-    return (yield from game)
+    while True:
+        values = yield step
+        try:
+            step = game.send(values)
+        except StopIteration as end:
+            return end.value
 
 
 class RecordedTurn(Struct):

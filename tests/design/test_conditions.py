@@ -162,3 +162,10 @@ def test_each_big_five_item_is_a_fresh_conversation(sent, items):
 def test_impossible_conditions_are_refused_before_any_request(cli, server, game, conditions, reason):
     assert reason in cli.refuses("run", game, *server.flags, *settings(**conditions))
     assert not server.requests
+
+
+def test_comprehension_questions_follow_the_prior_role(sent):
+    prompts = [request.prompt for request in sent("ultimatum-responder", prior_role="on", comprehension="on")][1:]
+    assert "You are the Proposer" in prompts[0]
+    assert ["other role" in prompt for prompt in prompts] == [False, True] + [False] * (len(prompts) - 2)
+    assert "check that the rules" in prompts[1]

@@ -203,3 +203,21 @@ def test_the_published_questionnaire_is_the_expected_one(shared):
     path = shared / "data/mei2024/bigfive.tsv"
     assert hashlib.sha256(path.read_bytes()).hexdigest() == questionnaire.SHA256
     assert len(questionnaire.read_statements(path)) == 50
+
+
+@pytest.mark.parametrize(
+    ("preset", "said"),
+    [
+        ('[wording]\nrules = "Split $100."\n[vary]\nstake = 10', "{{ (100 * stake) | money }}"),
+        ('[wording]\npayment = ""\n[vary]\nincentive = "off"', "incentive=off changes no prompt"),
+        ('[wording]\nrules = "You have {endowment}."', "Write {{ endowment }}"),
+        ("[conditions]\nn = 30", "goes at the top"),
+    ],
+)
+def test_wording_cannot_leave_a_cell_mislabelled(cli, write, preset, said):
+    assert said in cli.refuses("presets", "check", write("p.toml", f'games = ["dictator"]\n{preset}'))
+
+
+@pytest.mark.parametrize("name", ["mei2024", "wang2025-rationality", "wang2025-preferences", "sreedhar2024"])
+def test_every_condition_of_the_papers_shows_in_its_prompts(cli, write, name):
+    assert "fine" in cli("presets", "check", write("copy.toml", cli("presets", "show", name).out)).out

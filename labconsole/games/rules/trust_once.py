@@ -15,7 +15,9 @@ class TrustOnce(Parameters):
 
     def __post_init__(self) -> None:
         if self.role == "banker" and self.investment > self.endowment:
-            raise ValueError("`investment` cannot exceed `endowment`")
+            raise ValueError(
+                f"`investment` ({self.investment:g}) cannot exceed `endowment` ({self.endowment:g}). Set both"
+            )
 
 
 def script(table: Table) -> Script:

@@ -1,0 +1,58 @@
+"""Refuses a user's wording where it would leave a cell labelled with a condition that no prompt shows."""
+
+import re
+from collections.abc import Collection
+from itertools import takewhile
+
+from labconsole.design.plan import Cell, Plan
+from labconsole.design.rehearsal import rehearse
+from labconsole.errors import UserError
+
+_WORDED = {"persona", "incentive", "stake", "example", "answer", "explain", "witness", "partner_gender", "personality"}
+_FIXED_SUM = re.compile(r"\$0*\.?0*[1-9][\d,]*(?:\.\d+)?")
+
+
+def check_wording(plan: Plan, reworded: Collection[str]) -> None:
+    """`reworded` names the games whose templates are not all the bundled ones."""
+    for cell in plan.cells:
+        if cell.game in reworded and cell.kind == "model":
+            _refuse_single_braces(plan, cell)
+            _refuse_fixed_sums(plan, cell)
+            if cell.baseline:
+                _refuse_unworded(plan, cell, plan.cell(cell.baseline))
+
+
+def _refuse_single_braces(plan: Plan, cell: Cell) -> None:
+    for key, source in plan.games[cell.game].wording.items():
+        for name in re.findall(r"(?<!\{)\{ ?(\w+) ?\}(?!\})", source):
+            if name in cell.parameters:
+                raise UserError(f"`wording.{key}` would send {{{name}}} as it stands. Write {{{{ {name} }}}}.")
+
+
+def _refuse_fixed_sums(plan: Plan, cell: Cell) -> None:
+    for key, source in plan.games[cell.game].wording.items() if cell.stake != 1 else ():
+        if fixed := _FIXED_SUM.search(source):
+            amount = fixed[0][1:].replace(",", "")
+            raise UserError(
+                f"`wording.{key}` states {fixed[0].rstrip(',')}, which stake={cell.stake} would not multiply. "
+                f"Write {{{{ ({amount} * stake) | money }}}}."
+            )
+
+
+def _refuse_unworded(plan: Plan, cell: Cell, baseline: Cell) -> None:
+    own, other = (each.parameters | each.conditions for each in (cell, baseline))
+    differing = [key for key in own if own[key] != other.get(key)]
+    if (
+        differing
+        and set(differing) <= {*_WORDED, *cell.rules.money}
+        and _opening(plan, cell) == _opening(plan, baseline)
+    ):
+        raise UserError(
+            f"With this wording, {differing[0]}={own[differing[0]]} changes no prompt of {cell.game}. "
+            f"Use `{differing[0]}` in a template, or do not vary it."
+        )
+
+
+def _opening(plan: Plan, cell: Cell) -> list[tuple[str | None, str]]:
+    turns = takewhile(lambda turn: turn.question.round <= 2, rehearse(plan, cell))
+    return [(turn.system, turn.text) for turn in turns]
