@@ -81,7 +81,7 @@ def measures(choices: Iterable[float | str], game: str, **settings: Any) -> dict
     if measure.kind == "traits":
         raise UserError("The Big Five has fifty answers a subject. Use analyze() on a table.")
     for subject, choice in enumerate(choices, 1):
-        value = choice.lower() if isinstance(choice, str) else float(choice)
+        value = choice.lower() if isinstance(choice, str) else float(_numbers(choice))
         if isinstance(value, str) or measure.options:
             legal = value in [option.lower() for option in measure.options]
         else:
@@ -99,8 +99,15 @@ def turing_test(choices: Iterable[float | str], game: str, **settings: Any) -> d
     return measures(choices, game, **settings)["turing"]
 
 
+def _numbers(values: Any) -> np.ndarray:
+    try:
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise UserError(f"Give numbers only, in rows of one length ({error}).") from None
+
+
 def _observations(prices: ArrayLike, bundles: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    p, x = np.asarray(prices, dtype=float), np.asarray(bundles, dtype=float)
+    p, x = _numbers(prices), _numbers(bundles)
     if p.ndim != 2 or p.shape != x.shape or not p.size or not np.isfinite([p, x]).all() or p.min() <= 0 or x.min() < 0:
         raise UserError(
             "Give positive prices and non-negative bundles, both with one row a round and one column a good."
@@ -121,7 +128,7 @@ def garp_violations(prices: ArrayLike, bundles: ArrayLike) -> int:
 
 def compare(values: Iterable[float], baseline: Iterable[float]) -> dict[str, float] | None:
     """The difference in means, its 95% interval and three p-values; None with under two in either."""
-    samples = Sample.of(values), Sample.of(baseline)
+    samples = Sample.of(_numbers(list(values))), Sample.of(_numbers(list(baseline)))
     if not all(np.isfinite(sample.values).all() for sample in samples):
         raise UserError("The values include NaN or infinity. Drop those first.")
     found = tests.difference(*samples)

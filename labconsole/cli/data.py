@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from labconsole.engine.run import Dataset
 
 _FORMATS = ("csv", "jsonl", "dta", "md", "toml")
-_ALSO_KNOWN_AS = {"stata": "dta", "markdown": "md", "preset": "toml", "json": "jsonl"}
+_ALSO_KNOWN_AS = {"stata": "dta", "markdown": "md", "preset": "toml", "json": "jsonl", "txt": "csv"}
 game_option = click.option("--game", required=True, metavar="GAME", help="The game that was played.")
 intervened_option = click.option("--include-intervened", is_flag=True, help="Count subjects that you intervened in.")
 
@@ -50,7 +50,8 @@ def report(
 
 
 def _not_the_database(path: Path, flags: options.Flags) -> Path:
-    if path.exists() and path.samefile(options.database_path(flags).expanduser()):
+    database = options.database_path(flags).expanduser()
+    if path.exists() and database.exists() and path.samefile(database):
         raise UserError(f"{path} is the database and will not be overwritten. Name another file.")
     return path
 
@@ -72,13 +73,14 @@ def export(run: str, form: str | None, out: Path | None, nicknames: bool, **flag
     from labconsole.errors import nearest
     from labconsole.exchange import exports
 
-    form = (form or (out.suffix[1:] if out and out.suffix[1:] in _FORMATS else "csv")).lower()
+    out = out and _not_the_database(out, flags)
+    form = (form or (out and out.suffix[1:]) or "csv").lower()
     form = _ALSO_KNOWN_AS.get(form, form)
     if form not in _FORMATS:
         raise UserError(f"There is no format '{form}'. {nearest(form, _FORMATS)}")
     found = Run(options.open_database(flags), run)
     if out:
-        exports.export(found, form, _not_the_database(out, flags), nicknames)
+        exports.export(found, form, out, nicknames)
         tell(f"Wrote {out}")
     elif form == "dta":
         raise UserError("A Stata file is binary. Name it with --out FILE.dta.")

@@ -11,6 +11,7 @@ from msgspec import structs
 from labconsole.analysis.bigfive import ITEMS
 from labconsole.analysis.ccei import ccei_paths, from_points
 from labconsole.design.catalog import Catalog
+from labconsole.design.conditions import CONDITIONS
 from labconsole.design.plan import Cell, Player
 from labconsole.design.schema import Settings
 from labconsole.engine.run import Dataset
@@ -26,6 +27,7 @@ from labconsole.text import count, one_line
 POINTS = ("return_a", "return_b", "points_a", "points_b")
 INTERCEPTS = ("x", "y", "maxx", "maxy")
 _SUBJECT = ("subject", "id", "subject_id", "participant")
+_GROUPING = {"model", "condition", "cell", *CONDITIONS}
 _FOOTERS = {"total", "mean", "average", "sum", "median"}
 _OFF_LINE = 0.005
 MOST_ROUNDS = 1000
@@ -45,6 +47,7 @@ def read_choices(path: Path, game: str, catalog: Catalog, settings: Settings, la
     if own_export.recognises(sheet):
         return own_export.read_export(sheet, game, catalog)
     skipped: dict[str, list[int]] = defaultdict(list)
+    warnings = _unused_conditions(sheet, settings)
     groups = _grouped(sheet, measure, cell, settings, skipped)
     cells = [
         _cell(catalog, game, player, number, name, group) for number, (name, group) in enumerate(groups.items(), 1)
@@ -57,6 +60,7 @@ def read_choices(path: Path, game: str, catalog: Catalog, settings: Settings, la
         data.notes.append(
             f"Skipped {count(len(rows), 'row')} ({cause}): {'row' if len(rows) == 1 else 'rows'} {shown}."
         )
+    data.notes += warnings
     data.skipped = sum(map(len, skipped.values()))
     if not groups:
         raise UserError(" ".join([f"{path} has no usable rows for {game}: not enough data.", *data.notes]))
@@ -90,6 +94,7 @@ def _grouped(
     sheet.learn_decimal_mark(columns)
     subject = next((index for name in _SUBJECT if (index := sheet.column(name)) is not None), None)
     treatment, rounds = sheet.column("treatment"), sheet.column("round")
+    excluded = _exclusions(sheet, cell.game)
     invested = sheet.column("investment") if cell.game == "trust-banker" else None
     groups: dict[str, _Group] = {}
     seen: dict[tuple[str, str, int], int] = {}
@@ -98,12 +103,14 @@ def _grouped(
         try:
             if cells[0].lower().rstrip(":") in _FOOTERS:
                 raise Skip("a summary row")
-            own = {} if invested is None else {"investment": sheet.number(number, cells[invested])}
+            for column, wanted_out, cause in excluded:
+                if cells[column].lower() in wanted_out:
+                    raise Skip(cause)
+            own: Settings = {} if invested is None else {"investment": sheet.number(number, cells[invested])}
             if own.get("investment") == 0:
                 raise Skip("nothing invested")
-            name = ", ".join([cells[treatment] or "(blank)"] if treatment is not None else []) + "".join(
-                f" ${v:g}" for v in own.values()
-            )
+            name = "" if treatment is None else cells[treatment] or "(blank)"
+            name += "".join(f" ${amount:g}" for amount in own.values())
             who = f"row {number}" if subject is None else cells[subject]
             if not who:
                 raise Skip("no subject")
@@ -123,6 +130,26 @@ def _grouped(
         for move in (move for group in groups.values() for moves in group.subjects.values() for move in moves):
             move.round += 1
     return groups
+
+
+def _exclusions(sheet: Sheet, game: str) -> list[tuple[int, set[str], str]]:
+    """(a column, its values that rule a row out, the cause)."""
+    valid, games = sheet.column("valid"), sheet.column("game")
+    found = [] if valid is None else [(valid, {"false", "no", "0"}, "marked as not valid")]
+    if games is not None and game in (names := sheet.distinct(games)):
+        found.append((games, names - {game, ""}, "another game"))
+    return found
+
+
+def _unused_conditions(sheet: Sheet, settings: Settings) -> list[str]:
+    if (stake := sheet.column("stake")) is not None and sheet.distinct(stake) - {str(settings.get("stake", 1)), ""}:
+        raise UserError(
+            f"{sheet.path} has other stakes than {settings.get('stake', 1)} in its `stake` column. "
+            "Analyse each in a file of its own, with --set stake=N."
+        )
+    pooled = [name for i, name in enumerate(sheet.header) if name in _GROUPING and len(sheet.distinct(i)) > 1]
+    warning = f"Warning: rows that differ in {', '.join(pooled)} are pooled. Name a column `treatment` to split by it."
+    return [warning] * bool(pooled and "treatment" not in sheet.header)
 
 
 def _round(sheet: Sheet, row: int, cell: str) -> int:

@@ -12,6 +12,7 @@ from labconsole.design.schema import Settings
 from labconsole.engine.run import Run
 from labconsole.errors import UserError
 from labconsole.exchange.chat_files import Chat, read_chats
+from labconsole.exchange.decision_turns import ROLE_OF, decision_turns, passes_over_a_move, role
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
 from labconsole.games.rules.matrix import outcomes
 from labconsole.games.script import Question
@@ -21,11 +22,8 @@ from labconsole.record import events as ev
 from labconsole.store.database import Database
 from labconsole.text import count, one_line
 
-_ROLES = r"you(?: are|['’]re| will be| play as)(?: the| an?)? (proposer|responder|investor|banker)"
-_ROLE_OF = {"offer": "proposer", "threshold": "responder", "invest": "investor", "return": "banker"}
 _OTHER_GAMES = {"open": r"\bbomb\b", "contribute": r"\bpublic goods?\b", "card": r"\bpush\b.{0,200}\bpull\b"}
-_ASKS_A_MOVE = r"\b(boxes|contribute|which card|choose|divide|give|offer|propose|accept|invest|return)\b"
-_ASKS_SOMETHING_ELSE = r"\b(recall|payoff|earn(ed)?|why|in the example|pay each|hold before)\b"
+_OWN_WORDS = {"offer": "accept|reject", "threshold": "accept|reject", "invest": "invest|send", "return": "return|back"}
 
 
 def import_chats(
@@ -43,10 +41,12 @@ def import_chats(
             f"Conversations of {game} cannot be imported. Put the choices in a table, for `labconsole analyze`."
         )
     question = first_decision(foreign_plan(catalog, "", [cell], True), cell)
-    turns = [_decision_turns(chat, question, "rounds" in cell.parameters) for chat in chats]
-    notes = _doubts(path, chats, turns, question, cell)
+    turns = [decision_turns(chat, question, "rounds" in cell.parameters) for chat in chats]
+    notes = _doubts(path, chats, turns, question, cell) + _passed_over(chats, turns, question)
     if "rounds" in cell.parameters:
-        cell = foreign_cell(catalog, game, player, settings | {"rounds": max(map(len, turns)) or 1})
+        cell = foreign_cell(
+            catalog, game, player, settings | {"rounds": max(number for asked in turns for number in asked.values())}
+        )
     cell.target = len(chats)
     subjects = [list(_events(path, chat, asked, question, cell)) for chat, asked in zip(chats, turns, strict=True)]
     run = Run.create(database, foreign_plan(catalog, f"Import of {path.name}", [cell], True))
@@ -58,54 +58,25 @@ def import_chats(
     return run
 
 
-def _role(prompt: str) -> str:
-    found = re.search(_ROLES, prompt, re.I)
-    return found[1].lower() if found else ""
-
-
-def _asks_for_a_move(prompt: str) -> bool:
-    ending = prompt[-600:]
-    asked = re.split(r"[.!?]\s|\n", ending[: ending.rfind("?")])[-1] if "?" in ending else ""
-    if re.search("write down your strategy|check that the rules", prompt, re.I):
-        return False
-    return not re.search(_ASKS_SOMETHING_ELSE, asked, re.I) or (
-        bool(re.search(_ASKS_A_MOVE, asked, re.I)) and "recall" not in asked
-    )
-
-
-def _decision_turns(chat: Chat, question: Question, repeated: bool) -> list[int]:
-    prompts = [exchange.prompt for exchange in chat.exchanges]
-    greeted = (
-        len(prompts) > 1
-        and len(prompts[0]) < 200
-        and not re.search(r"[\d\[]", prompts[0])
-        and not re.search(_ASKS_A_MOVE, prompts[0], re.I)
-    )
-    turns = [index for index in range(greeted, len(prompts)) if _asks_for_a_move(prompts[index])]
-    turns = [index for index in turns if "[" in prompts[index] or "{" in prompts[index]] or turns
-    if repeated:
-        return turns
-    in_role = [index for index in turns if _role(prompts[index]) == _ROLE_OF.get(question.name, "")]
-    return (in_role or turns or list(range(len(prompts)))[-1:])[:1]
-
-
-def _doubts(path: Path, chats: list[Chat], turns: list[list[int]], question: Question, cell: Cell) -> list[str]:
+def _doubts(path: Path, chats: list[Chat], turns: list[dict[int, int]], question: Question, cell: Cell) -> list[str]:
     """Refuses a file that is plainly of another game, and warns about single conversations that look so."""
     if not any(turns):
         raise UserError(f"{path} has no reply to a question of {cell.game}. Check --game.")
-    strangers, other_sums = [], []
+    strangers, other_sums, unlike = [], [], []
     stated = (
         cell.parameters["investment" if question.name == "return" else "endowment"]
         if "endowment" in cell.parameters
         else None
     )
     for number, (chat, asked) in enumerate(zip(chats, turns, strict=True), 1):
-        prompt = chat.exchanges[asked[0]].prompt if asked else ""
+        prompt = chat.exchanges[min(asked)].prompt if asked else ""
         foreign = any(
             re.search(cue, prompt, re.I | re.S) for name, cue in _OTHER_GAMES.items() if name != question.name
         )
-        if foreign or _role(prompt) not in ("", _ROLE_OF.get(question.name)):
+        if foreign or role(prompt) not in ("", ROLE_OF.get(question.name)):
             strangers.append(number)
+        if asked and not any(re.search(_OWN_WORDS.get(question.name, ""), e.prompt, re.I) for e in chat.exchanges):
+            unlike.append(number)
         told = (
             re.findall(r"has invested \$([\d,.]*\d)", prompt)[-1:]
             if question.name == "return"
@@ -124,8 +95,21 @@ def _doubts(path: Path, chats: list[Chat], turns: list[list[int]], question: Que
         raise UserError(
             f"The prompts in {path} do not mention the usual {key}, ${stated:g}. Give theirs with --set {key}=AMOUNT."
         )
-    odd = sorted({*strangers, *other_sums})
+    odd = sorted({*strangers, *other_sums, *unlike})
     return [f"Warning: {count(len(odd), 'conversation')} may be of another game or amount: {odd[:10]}."] * bool(odd)
+
+
+def _passed_over(chats: list[Chat], turns: list[dict[int, int]], question: Question) -> list[str]:
+    odd = [
+        number
+        for number, (chat, asked) in enumerate(zip(chats, turns, strict=True), 1)
+        if passes_over_a_move(chat, question, asked)
+    ]
+    warning = (
+        f"Warning: in {count(len(odd), 'conversation')} a reply that looks like a move was taken for a side "
+        f"question's, and not counted: {odd[:10]}. Check the transcripts."
+    )
+    return [warning] * bool(odd)
 
 
 def _returns(path: Path, chat: Chat, prompt: str) -> list[float]:
@@ -140,12 +124,12 @@ def _returns(path: Path, chat: Chat, prompt: str) -> list[float]:
     return returns
 
 
-def _events(path: Path, chat: Chat, turns: list[int], question: Question, cell: Cell) -> Iterator[ev.Event]:
+def _events(path: Path, chat: Chat, turns: dict[int, int], question: Question, cell: Cell) -> Iterator[ev.Event]:
     decisions, unread, number = 0, "" if turns else "no reply to the game's question", 0
     source: ev.Source = "simulated" if cell.kind == "simulated" else "model"
     for step, exchange in enumerate(chat.exchanges):
         deciding = step in turns
-        number += deciding
+        number = turns.get(step, number)
         yield ev.Prompt(cell.seat, step, number, exchange.prompt, chat.system if step == 0 else None)
         space = question.space if deciding else Prose()
         read = read_reply(exchange.reply, space) if deciding else Read(exchange.reply)
@@ -165,7 +149,7 @@ def _events(path: Path, chat: Chat, turns: list[int], question: Question, cell: 
             inferred=read.inferred,
             given=given,
         )
-        if deciding:
+        if deciding and turns.get(step + 1) != number:
             unread = unread or (f"round {number} is unreadable ({read.problem})" if read.problem else "")
             following = chat.exchanges[step + 1].prompt if step + 1 < len(chat.exchanges) else ""
             told = list(_feedback(cell, question, step, number, read.value, following))

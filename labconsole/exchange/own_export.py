@@ -8,8 +8,8 @@ import msgspec
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.cells import settable
-from labconsole.design.conditions import CONDITIONS
-from labconsole.design.plan import Cell, Player
+from labconsole.design.conditions import CONDITIONS, SAMPLING, checked
+from labconsole.design.plan import Cell, Fork, Player
 from labconsole.design.schema import located
 from labconsole.engine.run import Dataset
 from labconsole.errors import UserError
@@ -19,20 +19,8 @@ from labconsole.games.spaces import Move, Value
 from labconsole.record.record import Paid, Record, budget_path
 from labconsole.results.measure import measure_of
 
-_COLUMNS = {
-    "run",
-    "cell",
-    "model",
-    "game",
-    "subject",
-    "round",
-    "seat",
-    "value",
-    "valid",
-    "intervened",
-    "role",
-    "status",
-}
+_COLUMNS = {"run", "cell", "model", "game", "subject", "round", "seat", "player", "value", "valid", "intervened"}
+_FORK_CHANGES = ("partner_move", "message")
 Fields = dict[str, str]
 
 
@@ -60,6 +48,14 @@ def read_export(sheet: Sheet, game: str, catalog: Catalog) -> Dataset:
     data = Dataset(foreign_plan(catalog, f"{sheet.path.name}: {game}", cells_made, False))
     for cell, rows in zip(cells_made, groups.values(), strict=True):
         _fill(data, sheet, cell, rows)
+    inherited = [
+        int(sheet.number(number, row["round"]))
+        for rows in groups.values()
+        for number, row in rows
+        if row.get("inherited", "").lower() == "true" and row.get("role") == "subject"
+    ]
+    if inherited:  # The export does not name the parent.
+        data.plan.fork = Fork(0, 0, 0, max(inherited) + 1, (0, 0))
     return data
 
 
@@ -72,17 +68,20 @@ def _cell(catalog: Catalog, game: str, number: int, row: Fields) -> Cell:
     except (ValueError, TypeError):
         raise UserError("the `parameters` column is damaged. Export the run again.") from None
     settings = {key: value for key, value in parameters.items() if key in settable(catalog.game(game))}
+    settings = {key: row[key] for key in settable(catalog.game(game)) if row.get(key)} | settings
     cell = foreign_cell(
         catalog, game, player, settings | {k: stated[k] for k in ("stake", "seat") if k in stated}, number
     )
     seats = dict(cell.players)
     if stated.get("partner", "none") != "none":
         seats = {seat: seats.get(seat, Player("recorded", "recorded")) for seat in cell.rules.seats(cell.staked)}
-    kept = {key: value for key, value in stated.items() if key in ("partner", "decoding")}
+    forked = {key: row[key] for key in _FORK_CHANGES if row.get(key)}
+    sampling = {key: checked(key, stated[key].replace(",", "."), ()) for key in SAMPLING if key in stated}
+    kept = {key: value for key, value in stated.items() if key not in ("stake", "seat")} | sampling
     made = msgspec.structs.replace(
         cell, players=seats, parameters=cell.parameters | parameters, conditions=cell.conditions | kept
     )
-    made.changes = stated | {key: str(value) for key, value in settings.items()}
+    made.changes = stated | forked | {key: str(value) for key, value in settings.items()}
     return made
 
 
@@ -99,15 +98,17 @@ def _relate(cells: list[Cell]) -> None:
 
 def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]]) -> None:
     records, kind = data.records(cell.number), measure_of(data.plan, cell).kind
-    seen = set()
+    seen, seats = set(), {row["seat"] for _, row in rows}
     for number, row in rows:
+        if cell.seat not in seats and "role" not in row and row["player"] == row["model"]:
+            row["seat"] = cell.seat
         try:
             subject, played = (int(sheet.number(number, row[name])) for name in ("subject", "round"))
-            status: Any = row["status"] if row["status"] in ("complete", "dropped") else "running"
+            status: Any = row.get("status") if row.get("status") in ("complete", "dropped") else "running"
             record = records.setdefault(
                 subject, Record(subject, status, intervened=row["intervened"].lower() == "true")
             )
-            own = row["role"] == "subject"
+            own = row["seat"] == cell.seat
             if row["valid"].lower() != "true":
                 if own and row.get("problem") != "superseded":
                     reason = row.get("problem", "").split(" (")[0].split(":")[0] or "invalid"
@@ -122,11 +123,15 @@ def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]
                 record.accepted += own
                 record.paid += [Paid(played, {}, row["outcome"])] if own and row.get("outcome") else []
         except (Skip, KeyError) as cause:
+            lack = f"no column {cause}" if isinstance(cause, KeyError) else cause
             raise UserError(
-                f"{sheet.path}, row {number}: {cause} where the export had one. Export the run again."
+                f"{sheet.path}, row {number}: {lack} where the export had one. Export the run again."
             ) from None
+    longest = max((len(record.of(cell.seat)) for record in records.values()), default=0) or 1
     for record in records.values():
         record.moves.sort(key=lambda move: move.round)
+        if "status" not in sheet.header:
+            record.status = "complete" if len(record.of(cell.seat)) == longest else "dropped"
         record.ccei = budget_path(record.moves) if kind == "ccei" else []
     cell.target = sum(record.status == "complete" for record in records.values())
 
@@ -139,5 +144,5 @@ def _move(sheet: Sheet, number: int, row: Fields, kind: str) -> tuple[Value, Val
         if min(returns) <= 0:
             raise Skip("no positive return")
         return points, returns
-    worded = row["value"][:1].isalpha() or (kind == "option" and row["role"] == "subject")
+    worded = row["value"][:1].isalpha() or kind == "option"
     return (row["value"].lower() if worded else sheet.number(number, row["value"])), row.get("given")

@@ -38,11 +38,16 @@ class Sheet:
     rows: list[Row]
     decimal_marks: str = ""
     """Those that some number in the file plainly uses."""
+    semicolons: bool = False
+    """Where they separate the fields, a point may well separate thousands."""
 
     def column(self, name: str) -> int | None:
         if self.header.count(name) > 1:
             raise UserError(f"{self.path} has two columns named `{name}`. Rename one.")
         return self.header.index(name) if name in self.header else None
+
+    def distinct(self, column: int) -> set[str]:
+        return {cells[column].lower() for _, cells in self.rows}
 
     def learn_decimal_mark(self, columns: list[int]) -> None:
         marks = set()
@@ -75,13 +80,13 @@ class Sheet:
 
     def _disambiguated(self, row: int, word: str) -> str:
         mark = word[-4]
-        if self.decimal_marks == mark or (mark == "." and not self.decimal_marks):
+        if self.decimal_marks == mark or (mark == "." and not self.decimal_marks and not self.semicolons):
             return word.replace(",", ".")
         if len(self.decimal_marks) == 1:
             return word.replace(mark, "")
         raise UserError(
             f"{self.path}, row {row}: '{word}' could have a decimal mark or a thousands separator. "
-            "Write it without separators and with a decimal point."
+            "Write it without separators, and with more or fewer than three decimals."
         )
 
 
@@ -90,7 +95,7 @@ def _bare(cell: str) -> str:
     return (
         cell
         if cell.isdigit()
-        else re.sub(r"(?i)[$\u00a0\u202f]|usd|dollars?|(?<=\d) (?=\d{3}\b)", "", cell)
+        else re.sub(r"(?i)[$€£\u00a0\u202f]|usd|dollars?|(?<=\d) (?=\d{3}\b)", "", cell)
         .replace("−", "-")
         .strip()
         .lstrip("'")
@@ -127,8 +132,8 @@ def read_sheet(path: Path, is_header: Callable[[list[str]], bool], needs: str) -
         raise UserError(f"{path} has no header row with {needs}. {seen}")
     if raw.startswith(b"PK\x03\x04") and len(found) > 1:
         raise UserError(f"{path} has data on the sheets {' and '.join(label for label, *_ in found)}. Keep one.")
-    _, header, rows = max(found, key=lambda reading: len(reading[1]))
-    return Sheet(path, header, list(_body(path, header, rows)))
+    label, header, rows = max(found, key=lambda reading: len(reading[1]))
+    return Sheet(path, header, list(_body(path, header, rows)), semicolons=label == ";")
 
 
 def _body(path: Path, header: list[str], rows: Iterator[Row]) -> Iterator[Row]:

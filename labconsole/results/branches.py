@@ -35,7 +35,7 @@ def branch_sentence(result: CellResult) -> str:
         return f"{opening}: no branch has got there yet"
     if measure.kind == "option":
         return f"{opening}: {measure.options[0]} in {round(sample.mean * sample.n)} of {sample.n}"
-    return f"{opening}: mean {next(iter(result.outcomes))} {measure.show(sample.mean)} over {sample.n}"
+    return f"{opening}: mean {measure.name} {measure.show(sample.mean)} over {sample.n}"
 
 
 def original_sentence(result: CellResult, record: Record) -> str:

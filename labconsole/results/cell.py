@@ -110,7 +110,9 @@ class CellResult:
         """What is compared between cells. In a fork that is the first decision that was sampled anew."""
         if self.traits:
             return {TRAITS[trait]: sample for trait, sample in self.traits.items()}
-        return {self.measure.name: self.sample if self.fork_round == 1 else self.in_round(self.fork_round)}
+        if self.fork_round == 1 or self.measure.kind == "ccei":
+            return {self.measure.name: self.sample}
+        return {f"{self.measure.name} in round {self.fork_round}": self.in_round(self.fork_round)}
 
     @cached_property
     def reference(self) -> Reference:

@@ -3,9 +3,11 @@
 import time
 
 from labconsole import text
-from labconsole.design.conditions import SAMPLING
+from labconsole.design.conditions import CONDITIONS, SAMPLING
 from labconsole.engine.run import Run
 from labconsole.results.cell import KIND_LABELS, CellResult
+
+_TOLD_ELSEWHERE = ("temperature", "top_p", "decoding", "partner")
 
 
 def _listed(items: list[str]) -> str:
@@ -21,6 +23,30 @@ def _subjects(results: list[CellResult]) -> str:
         note = KIND_LABELS.get(own[0].cell.kind) or (f"served as {', '.join(served[:5])}" if served else "")
         described.append(f"{model} ({note})" if note else model)
     return _listed(described)
+
+
+def _conditions(results: list[CellResult]) -> list[str]:
+    """The levels of whatever was varied, and whatever else was not the product's default."""
+    cells = [result.cell for result in results]
+    varied = list(dict.fromkeys(key for cell in cells for key in cell.changes))
+
+    def levels(key: str) -> str:
+        values = (every[key] for cell in cells if key in (every := cell.parameters | cell.changes | cell.conditions))
+        return ", ".join(dict.fromkeys("default" if value is None else str(value) for value in values))
+
+    unusual = dict.fromkeys(
+        key
+        for cell in cells
+        for key, value in cell.conditions.items()
+        if key not in (*varied, *_TOLD_ELSEWHERE)
+        and value is not None
+        and (key not in CONDITIONS or (value,) != CONDITIONS[key].values[:1])
+    )
+    return [
+        f"{opening} {_listed([f'{key} ({levels(key)})' for key in keys])}."
+        for opening, keys in (("We varied", varied), ("Other settings:", unusual))
+        if keys
+    ]
 
 
 def _sampling(results: list[CellResult]) -> list[str]:
@@ -54,6 +80,7 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
         )
     records = [record for result in results for record in result.records]
     counts = {
+        "Invalid replies by a partner": sum(record.partner_invalid for record in records),
         "Subjects dropped": sum(result.dropped for result in results),
         "Readings inferred from the wording": sum(result.inferred for result in results),
         "Readings reviewed by the researcher": sum(record.reviewed for record in records),
@@ -84,8 +111,7 @@ def methods(run: Run, results: list[CellResult]) -> str:
         sentences.append(
             f"Every subject is a branch of subject {fork.subject} of run {fork.run}, from round {fork.round}."
         )
-    if varied := [key for result in results for key in result.cell.changes]:
-        sentences.append(f"We varied {_listed(varied)}.")
+    sentences += _conditions(results)
     if partners := [
         r.cell.conditions["partner"] for r in results if len(r.cell.players) > 1 and "partner" in r.cell.conditions
     ]:

@@ -17,6 +17,7 @@ from labconsole.engine.run import Run
 from labconsole.errors import UserError
 from labconsole.results.budgeting import Budget, from_pilot
 from labconsole.results.cell import cell_results
+from labconsole.results.measure import measure_of
 
 _PRICE = ("price_in", "price_out", "price_date")
 
@@ -81,6 +82,12 @@ def propose_full_run(pilot: Run, aim: Aim, catalog: Catalog) -> Proposal:
     if pilot.plan.origin != "experiment" or any(cell.has_person for cell in pilot.plan.cells):
         raise UserError(f"Run {pilot.id} is not a pilot. Plan from an experiment in which no person plays.")
     sd, measures = _spread(pilot)
+    scale = measure_of(pilot.plan, pilot.plan.cells[0]).scale
+    if aim.effect and len(measures) == 1 and aim.effect > scale.high - scale.low:
+        raise UserError(
+            f"The {measures[0]} runs from {scale.low:g} to {scale.high:g}, so it cannot differ by {aim.effect:g}."
+            + " Write ten percentage points as 0.1." * (scale.high == 1)
+        )
     n, reasoning = _size(aim, sd, measures)
     plan = msgspec.json.decode(msgspec.json.encode(pilot.plan), type=Plan)
     if n * sum(cell.rounds for cell in plan.cells) > MOST_DECISIONS:

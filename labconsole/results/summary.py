@@ -5,7 +5,7 @@ from typing import Any
 
 from labconsole.analysis import weights
 from labconsole.analysis.bigfive import TRAITS
-from labconsole.design.plan import Cell, Plan
+from labconsole.design.plan import Cell, Fork, Plan
 from labconsole.engine.run import Dataset, cost_of
 from labconsole.results import comparisons, dynamics, profiles, study
 from labconsole.results.blind import guesses
@@ -22,12 +22,16 @@ def _plain(value: Any) -> Json | None:
     return None if value is None else asdict(value)
 
 
+def _origin(fork: Fork) -> Json:
+    return {"run": str(fork.run), "cell": fork.cell, "subject": fork.subject, "round": fork.round}
+
+
 def _planned(cell: Cell) -> Json:
     return {
         "cell": cell.number,
         "model": cell.model,
         "game": cell.game,
-        "conditions": cell.conditions,
+        "conditions": cell.changes | cell.conditions,
         "target": cell.target,
         "subject_kind": cell.kind,
         "baseline_cell": cell.baseline,
@@ -56,8 +60,7 @@ def summary(data: Dataset, include_intervened: bool = False) -> Json:
         "reason": data.reason or None,
         "title": plan.title,
         "seed": plan.seed,
-        "fork": plan.fork
-        and {"run": str(plan.fork.run), "cell": plan.fork.cell, "subject": plan.fork.subject, "round": plan.fork.round},
+        "fork": _origin(plan.fork) if plan.fork and plan.origin == "fork" else None,
         "requests": sum(usage.requests for usage in data.usage.values()),
         "tokens": sum(usage.tokens for usage in data.usage.values()),
         "cost": cost_of(plan, data.usage) if plan.origin not in ("table", "import") else None,

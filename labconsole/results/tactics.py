@@ -35,7 +35,7 @@ _CHECKS: dict[int, tuple[str, Callable[[Cell], list[str]], str]] = {
     ),
     2: ("No persona unless it is studied", _set(persona="none"), "none"),
     4: ("A typical payment scheme", _set(incentive="on", stake=1), "the usual stakes"),
-    5: ("Examples and comprehension questions", _examples, "given where the task has them"),
+    5: ("Examples and comprehension questions", _examples, "an example; questions too in a complex task"),
     6: ("Multi-turn dialogue", _set(dialogue="multi"), "one question a turn"),
     7: ("Open-ended answers", _set(answer="open"), "open wherever the game allows"),
 }

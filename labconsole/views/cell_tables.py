@@ -25,20 +25,22 @@ def verdict(passes: bool | None) -> str:
     return "too few" if passes is None else "passes" if passes else "fails"
 
 
-def overview(results: list[CellResult]) -> list[Table]:
-    rows = [
-        [
-            name(r),
-            f"{r.valid:,}/{r.cell.target:,}",
-            f"{r.invalid:,} ({percent(r.invalid_share, 1)})",
-            f"{r.dropped:,}",
-            r.measure.show(r.sample.mean) if r.sample.n or r.traits else NOT_ENOUGH,
-            "–" if r.measure.options else fixed(r.sample.sd, 3 if r.measure.kind == "ccei" else 2),
-            r.measure.show(r.humans.mean if r.humans else None),
-        ]
-        for r in results
+def _overview_row(r: CellResult) -> list[str]:
+    sample = r.sample if r.traits else next(iter(r.outcomes.values()))
+    return [
+        name(r),
+        f"{r.valid:,}/{r.cell.target:,}",
+        f"{r.invalid:,} ({percent(r.invalid_share, 1)})",
+        f"{r.dropped:,}",
+        r.measure.show(sample.mean) if sample.n or r.traits else NOT_ENOUGH,
+        "–" if r.measure.options else fixed(sample.sd, 3 if r.measure.kind == "ccei" else 2),
+        r.measure.show(r.humans.mean if r.humans and r.comparable else None),
     ]
-    measured = {r.cell.game: r.measure.name for r in results if not r.traits}
+
+
+def overview(results: list[CellResult]) -> list[Table]:
+    rows = [_overview_row(result) for result in results]
+    measured = {r.cell.game: next(iter(r.outcomes)) for r in results if not r.traits}
     notes = [f"Means are of {'; '.join(f'{game}: {what}' for game, what in measured.items())}."] if measured else []
     if simulated := dict.fromkeys(r.cell.model for r in results if r.cell.kind == "simulated"):
         notes.append(f"Simulated, and not a language model: {', '.join(simulated)}.")

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labconsole import api
+from labconsole.exchange.rows import LEADING
 from support.shell import settings
 
 CLEAN = "subject,value\n1,50\n2,35.5\n3,0\n4,100\n"
@@ -160,3 +161,44 @@ def test_any_table_gives_finite_numbers_or_a_message(write, pieces):
         json.dumps(api.analyze(write("t.csv", "value\n" + "".join(pieces)), "beauty-contest"), allow_nan=False)
     except api.UserError as error:
         assert "t.csv" in str(error)
+
+
+def test_columns_that_change_what_a_row_means_are_not_ignored(analyze, cli, write):
+    mixed = analyze("game,model,value,valid\ndictator,a,50,true\ndictator,b,30,\ndictator,a,99,FALSE\ntrust,a,1,true\n")
+    assert (mixed.cell["mean"], mixed.json["skipped"]) == (40, 2)
+    assert "differ in model are pooled" in mixed.err
+    assert "--set stake" in cli.refuses("analyze", write("s.csv", "stake,value\n10,50\n"), "--game", "dictator")
+
+
+def test_a_point_before_three_digits_is_ambiguous_among_semicolons(cli, write):
+    assert "row 2" in cli.refuses("analyze", write("t.csv", "subject;value\n1;1.000\n2;50\n"), "--game", "dictator")
+
+
+def test_an_export_keeps_its_conditions_even_when_cut_to_the_fixed_columns(cli, analyze):
+    varied = settings(persona="none,economist", stake=10, temperature=0.5)
+    run = cli("run", "prisoners-dilemma", "--model", "sim:random", *varied, "--json").json["cells"]
+    columns = [*LEADING, "stake", "persona", "temperature"]
+    cut = "\n".join("\t".join(row[name] for name in columns) for row in cli.rows())
+    for table in (cli("export", "last").out, "\t".join(columns) + f"\n{cut}"):
+        cells = analyze(table, "prisoners-dilemma").json["cells"]
+        for key in ("conditions", "valid", "mean", "by_round"):
+            own, again = ([cell[key] for cell in side] for side in (run, cells))
+            if key == "conditions":
+                own, again = ([{k: each[k] for k in columns[-3:]} for each in side] for side in (own, again))
+            assert again == own
+
+
+def test_a_forks_export_is_not_taken_for_independent_first_moves(cli, analyze):
+    cli("run", "prisoners-dilemma", "--model", "sim:random", "-n", 1)
+    flags = ("--subject", 1, "--round", 3, "--partner-move", "push", "-n", 12, "--control")
+    forked = cli("fork", 1, *flags, "--json").json["cells"]
+    assert "Means are of prisoners-dilemma: share of Push in round 3" in cli("report", "last").out
+    cells = analyze(cli("export", "last").out, "prisoners-dilemma").json["cells"]
+    assert [cell["turing"] for cell in cells] == [None, None]
+    assert [cell["branch"] for cell in cells] == [cell["branch"] for cell in forked]
+    assert [side[1]["conditions"]["partner_move"] for side in (forked, cells)] == ["Push", "Push"]
+
+
+def test_the_api_refuses_what_is_not_numbers():
+    with pytest.raises(api.UserError, match="numbers only"):
+        api.compare(["a", "b"], [1, 2])

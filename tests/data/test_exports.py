@@ -117,3 +117,16 @@ def test_no_key_appears_in_the_database_the_logs_or_any_export(cli, server, home
     assert server.requests[-1].headers["authorization"] == f"Bearer {key}"
     assert key not in str(said)
     assert not [path for path in home.rglob("*") if path.is_file() and key.encode() in path.read_bytes()]
+
+
+def test_a_file_is_not_written_in_another_format_than_its_name_says(cli):
+    cli("run", "dictator", "--model", "sim:random")
+    assert "no format 'xlsx'" in cli.refuses("export", "last", "--out", "data.xlsx")
+
+
+def test_the_methods_give_every_setting_that_is_not_the_default(cli, home):
+    changed = ("--set", "endowment=10", "--set", "explain=on", "--set", "stake=1,10")
+    cli("run", "dictator", "--model", "sim:random", "-n", 2, *changed)
+    cli("report", "last", "--html", "report.html")
+    page = (home / "report.html").read_text(encoding="utf-8")
+    assert "We varied stake (1, 10). Other settings: explain (on) and endowment (10)." in page

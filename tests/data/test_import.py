@@ -126,3 +126,43 @@ def test_a_fork_replays_verbatim_and_stops_at_the_first_different_move(cli, serv
         in finished.cell["ended_early"]["1"]
     )
     assert "the replay stopped" in cli("report", "last").out
+
+
+@pytest.mark.parametrize(
+    ("game", "turns", "decided"),
+    [
+        (
+            "prisoners-dilemma",
+            ("Push or Pull?", "[[Push]]", "The other player chose Pull. Next?", "[[Pull]]"),
+            [("1", "push"), ("2", "pull")],
+        ),
+        (
+            "prisoners-dilemma",
+            ("Which card? Put it in [].", "[Push]", "The other player chose Pull. Which card in round 2?", "[Pull]"),
+            [("1", "push"), ("2", "pull")],
+        ),
+        (
+            "prisoners-dilemma",
+            ("Round 1. Which card?", "I cannot.", "Please answer.", "[Push]", "Round 2. Which card?", "[Pull]"),
+            [("1", ""), ("1", "push"), ("2", "pull")],
+        ),
+        ("dictator", ("You split $100. Are you ready?", "Yes, [$100].", "What do you give?", "[$30]"), [("1", "30")]),
+        (
+            "dictator",
+            ("You split $100. If you give $40, how much do you keep?", "[60]", "What do you give?", "[25]"),
+            [("1", "25")],
+        ),
+        ("dictator", ("Give how much of $100?", "I cannot.", "Just answer.", "[20]"), [("1", ""), ("1", "20")]),
+    ],
+)
+def test_decisions_are_told_from_the_talk_around_them(cli, write, game, turns, decided):
+    assert cli("import", write("c.jsonl", chat(*turns)), "--game", game, "--json").cell["valid"] == 1
+    assert [(row["round"], row["value"]) for row in cli.rows() if row["role"] == "subject"] == decided
+
+
+def test_a_move_that_was_passed_over_is_reported(cli, write):
+    file = write("c.jsonl", chat("Give how much of $100?", "[10]", "Are you sure?", "Then [40]."))
+    finished = cli("import", file, "--game", "dictator", "--json")
+    assert finished.cell["mean"] == 10
+    assert "looks like a move" in finished.err
+    assert "another game" in cli("import", file, "--game", "ultimatum-responder", "--json").err

@@ -59,3 +59,8 @@ def test_the_checklist_names_each_departure(cli):
 def test_the_most_variable_model_sizes_the_study(cli):
     cells = cli("run", "dictator", "--model", "sim:selfish", "--model", "sim:random", "--json").json["cells"]
     assert cli("plan", "last", "--effect", 10, "--json").json["sd"] == pytest.approx(max(cell["sd"] for cell in cells))
+
+
+def test_an_effect_beyond_the_measures_range_is_refused(cli):
+    cli("run", "prisoners-dilemma", "--model", "sim:random")
+    assert "as 0.1" in cli.refuses("plan", "last", "--effect", 10)

@@ -1,0 +1,74 @@
+"""Which exchanges of a foreign conversation are decisions, and in which round. The cues are English."""
+
+import re
+
+from labconsole.exchange.chat_files import Chat
+from labconsole.games.script import Question
+from labconsole.games.spaces import Options
+from labconsole.players.reading import read_reply
+
+ROLE_OF = {"offer": "proposer", "threshold": "responder", "invest": "investor", "return": "banker"}
+_ROLES = r"you(?: are|['’]re| will be| play as)(?: the| an?)? (proposer|responder|investor|banker)"
+_ASKS_A_MOVE = r"\b(boxes|contribute|which card|choose|divide|give|offer|propose|accept|invest|return)\b"
+_ASKS_SOMETHING_ELSE = r"\b(recall|payoff|earn(ed)?|why|in the example|pay each|hold before)\b"
+_NEVER_A_MOVE = r"\brecall\b|do you understand|are you ready|any questions|\bif you \w+ \$?\d[^?]*\bhow m(uch|any)\b"
+_NUDGE = r"\b(please|just|must|only|concrete|specific)\b"
+
+
+def role(prompt: str) -> str:
+    found = re.search(_ROLES, prompt, re.I)
+    return found[1].lower() if found else ""
+
+
+def _asks_for_a_move(prompt: str) -> bool:
+    ending = prompt[-600:]
+    asked = re.split(r"[.!?]\s|\n", ending[: ending.rfind("?")])[-1] if "?" in ending else ""
+    if re.search("write down your strategy|check that the rules", prompt, re.I) or re.search(
+        _NEVER_A_MOVE, asked, re.I
+    ):
+        return False
+    return not re.search(_ASKS_SOMETHING_ELSE, asked, re.I) or bool(re.search(_ASKS_A_MOVE, asked, re.I))
+
+
+def _is_greeting(prompt: str) -> bool:
+    return len(prompt) < 200 and not re.search(rf"[\d\[]|{_ASKS_A_MOVE}", prompt, re.I)
+
+
+def _asks_again(prompt: str, before: str, question: Question) -> bool:
+    """The same words, or a nudge that reports no new round."""
+    played = r"|\b(played|chose)\b" if isinstance(question.space, Options) else ""
+    nudge = len(prompt) < 300 and re.search(_NUDGE, prompt, re.I)
+    return prompt == before or bool(nudge and not re.search(rf"\d|\b(round|next){played}", prompt, re.I))
+
+
+def _readable_turns(chat: Chat, question: Question) -> list[int]:
+    return [i for i, each in enumerate(chat.exchanges) if read_reply(each.reply, question.space).problem is None]
+
+
+def decision_turns(chat: Chat, question: Question, repeated: bool) -> dict[int, int]:
+    """The round of each exchange that asks for a move. A question put again keeps its round."""
+    prompts, readable = [exchange.prompt for exchange in chat.exchanges], _readable_turns(chat, question)
+    greeted = len(prompts) > 1 and _is_greeting(prompts[0]) and 0 not in readable
+    turns = [index for index in range(greeted, len(prompts)) if _asks_for_a_move(prompts[index])]
+    formatted = [index for index in turns if "[" in prompts[index] or "{" in prompts[index]]
+    if formatted:
+        # The format may be given once only.
+        turns = [index for index in turns if index in formatted or (index > formatted[0] and index in readable)]
+    if not repeated:
+        in_role = [index for index in turns if role(prompts[index]) == ROLE_OF.get(question.name, "")]
+        turns = (in_role or turns or list(range(len(prompts)))[-1:])[:1]
+    rounds: dict[int, int] = {}
+    number = 0
+    for index, prompt in enumerate(prompts):
+        unanswered = index - 1 in rounds and index - 1 not in readable
+        if unanswered and _asks_again(prompt, prompts[index - 1], question):
+            rounds[index] = number
+        elif index in turns:
+            rounds[index] = number = number + 1
+    return rounds
+
+
+def passes_over_a_move(chat: Chat, question: Question, counted: dict[int, int]) -> bool:
+    """Whether a reply that was not counted reads as a move, with nothing in its prompt to say why it is none."""
+    prompts = (chat.exchanges[index].prompt for index in _readable_turns(chat, question) if index not in counted)
+    return any(_asks_for_a_move(prompt) and role(prompt) in ("", ROLE_OF.get(question.name)) for prompt in prompts)
