@@ -136,7 +136,7 @@ def show(what: str, prompts: bool, **flags: Any) -> None:
 
     plan = plan_for(options.load_catalog(), what, options.changes_of(flags))
     if not prompts:
-        print(resolved_toml(plan), end="")
+        print(resolved_toml(plan, seeded=False), end="")
     for turn in rehearse(plan, plan.cells[0]) if prompts else ():
         if turn.question.seat == plan.cells[0].seat:
             print(literal((f"── system\n{turn.system}\n" if turn.system else "") + f"── user\n{turn.text}\n"))

@@ -17,14 +17,12 @@ def design_toml(design: Design, **definitions: Any) -> str:
     return tomli_w.dumps(msgspec.to_builtins(design) | msgspec.to_builtins(tables), multiline_strings=True)
 
 
-def resolved_toml(plan: Plan, n: int | None = None, seed: int | None = None) -> str:
-    """A preset that needs no other, and asks the same questions with the same seeds."""
+def resolved_toml(plan: Plan, seeded: bool = True) -> str:
+    """A preset that needs no other. `seeded` also fixes a seed that was drawn at random."""
     if plan.origin != "experiment":
         raise UserError(f"This run is a {plan.origin}, not an experiment, so no preset reruns it.")
-    blocks = [msgspec.structs.replace(block, n=n or block.n) for block in plan.design.block]
-    design = msgspec.structs.replace(
-        plan.design, block=blocks, seed=plan.seed if seed is None else seed, concurrency=plan.concurrency
-    )
+    seed = plan.seed if seeded else plan.design.seed
+    design = msgspec.structs.replace(plan.design, seed=seed, concurrency=plan.concurrency)
     return design_toml(design, model=plan.endpoints, persona=plan.personas, game=plan.games)
 
 

@@ -40,6 +40,10 @@ def take_over(match: Match, seat: str | None = None) -> None:
     seat = seat or partners[0]
     _intervene(match, "take-over", seat, match.players[seat].label)
     match.players[seat] = Person()
+    # Until now nothing was concealed, so a simultaneous move that has begun to show is no longer sealed.
+    for other in match.players if match.simultaneous else ():
+        if (other, match.step) in match.ledger.answers or (other in match.live and match.live[other].text):
+            _intervene(match, "ask-again", other)
 
 
 def hand_back(match: Match, seating: Seating) -> None:
@@ -86,7 +90,8 @@ def send_message(match: Match, message: str, speaker: str) -> None:
 
 def editable_strategies(match: Match) -> dict[str, str]:
     record = match.run.record(match.cell.number, match.subject)
-    return dict(record.strategies) if record and not match.moves and match.questions else {}
+    written = record.strategies if record and not match.moves and match.questions else {}
+    return {seat: written[seat] for seat in match.players if seat in written}
 
 
 def edit_strategy(match: Match, seat: str, strategy: str) -> None:

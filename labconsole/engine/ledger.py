@@ -42,6 +42,8 @@ class Ledger:
             self.failures.pop((event.seat, event.step), None)
             if event.action == "take-over" and not event.inherited:
                 self.taken_over.add(event.seat)
+            elif event.action == "ask-again":  # A new seed, even if the reply was abandoned halfway.
+                self.attempts[event.seat, event.step] += 1
             elif event.action == "hand-back":
                 self.taken_over.discard(event.seat)
         elif type(event) is ev.Judged:

@@ -85,7 +85,7 @@ def write_markdown(run: Run, out: TextIO, nicknames: bool) -> None:
     for cell, record in rows.subjects(run):
         heading = f"Cell {cell.number}: {cell.model}, {cell.game}, {cell.variant}. Subject {record.subject}"
         out.write(f"\n## {_escaped(heading)}{' (intervened)' * record.intervened}\n")
-        for entry in entries(cell, run.events(cell.number, record.subject), nicknames=nicknames):
+        for entry in entries(cell, run.events(cell.number, record.subject), record.status == "running", nicknames):
             out.write(f"\n**{_escaped(entry.speaker)}** {_escaped(entry.remark)}".rstrip() + "\n")
             for kind, body in (("reasoning", entry.reasoning), ("text", entry.text)):
                 # A fence longer than any run of backticks inside keeps the text from becoming markup.

@@ -8,9 +8,9 @@ from typing import Any
 from labconsole.design.plan import Cell
 from labconsole.engine.run import Run
 from labconsole.games.spaces import Amount, Move, Narration, Prose
-from labconsole.record.events import Call, Note, Outcome
+from labconsole.record.events import Call, Note
 from labconsole.record.readings import Reading, readings
-from labconsole.record.record import Record
+from labconsole.record.record import Paid, Record
 
 LEADING = ("run", "cell", "model", "game", "subject", "round", "seat", "player", "value", "valid", "intervened")
 DETAILS = (
@@ -58,7 +58,7 @@ def subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool = False) 
         "parameters": json.dumps(parameters, separators=(",", ":")),
     }
     events = run.events(cell.number, record.subject)
-    settled = {event.round: event for event in events if isinstance(event, Outcome)}
+    settled = {paid.round: paid for paid in record.paid}
     for reading in readings(events):
         answer = reading.answer
         decided = answer.purpose in ("decision", "prior") and not reading.withdrawn and not reading.hidden
@@ -100,7 +100,7 @@ def _about_call(call: Call, made: bool) -> Row:
     return {name: getattr(call, name) for name in fields} if made else {}
 
 
-def _about_move(cell: Cell, reading: Reading, move: Move, outcome: Outcome | None) -> Row:
+def _about_move(cell: Cell, reading: Reading, move: Move, outcome: Paid | None) -> Row:
     space = reading.answer.space
     money = (isinstance(space, Amount) and space.money) or isinstance(space, Narration)
     row: Row = {

@@ -37,7 +37,7 @@ PARAMETERS: dict[str, dict[str, object]] = {
     "budget-social": {"domain": "social", "points": 100},
     "big-five": {},
 }
-_ONE_PLAY = "One play per person, so the mean differs a little from the paper's {}."
+_ONE_PLAY = "One play per person, so the mean differs a little from Mei et al.'s {}."
 _NOT_CHEN = "Wang et al. compare with the subjects of Chen et al. (2023), mean {}, whose data is not at hand."
 CAVEATS = {
     "trust-investor": [_ONE_PLAY.format(43.68)],

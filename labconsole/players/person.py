@@ -3,7 +3,7 @@
 import asyncio
 
 from labconsole.errors import UserError
-from labconsole.games.spaces import Value
+from labconsole.games.spaces import Amount, Value
 from labconsole.players.reading.typed import read_typed
 from labconsole.players.turn import Turn
 
@@ -32,5 +32,9 @@ class Person:
         """An illegal move raises, and the turn is kept."""
         if self.turn is None or self._move is None or self._move.done():
             raise UserError("It is not your turn.")
-        self._move.set_result(read_typed(typed, self.turn.question.space))
+        space = self.turn.question.space
+        value = read_typed(typed, space)
+        if isinstance(space, Amount) and space.money and value not in (round(value, 2), space.high):
+            raise UserError("Give whole cents.")
+        self._move.set_result(value)
         self.turn = None

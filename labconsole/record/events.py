@@ -10,7 +10,7 @@ from labconsole.games.spaces import Space, Value
 
 Source = Literal["model", "person", "simulated", "rule"]
 """`rule` is a move that nobody chose: the only legal one, or one that a fork set."""
-Action = Literal["take-over", "hand-back", "message", "edit-strategy", "stand-in"]
+Action = Literal["take-over", "hand-back", "ask-again", "message", "edit-strategy", "stand-in"]
 
 
 class Call(Struct, omit_defaults=True, gc=False):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from labconsole.games.spaces import Value
+from labconsole.games.spaces import Amount, Options, Value
 from labconsole.record.events import Answer, Event, Intervention, Outcome, Review
 
 
@@ -25,7 +25,7 @@ class Reading:
     def basis(self) -> str:
         """Who or what made the reading."""
         if self.review and self.review.verdict != "accept":
-            return "model-labelled" if self.review.model else "corrected"
+            return "model-labelled" if self.review.model else f"{self.review.verdict}ed"
         return "inferred" if self.answer.inferred else "marked" if self.answer.source == "model" else ""
 
 
@@ -51,6 +51,13 @@ def readings(events: Sequence[Event]) -> list[Reading]:
             reading.counts = True
             answered.add(question)
     return found
+
+
+def is_outdated(outcome: Outcome, found: Sequence[Reading]) -> bool:
+    """Whether a review has changed a move that these payoffs came from."""
+    changed = [r.answer for r in found if r.review and r.value != r.answer.value and (r.counts or not r.answer.problem)]
+    # One answer may hold every round, and a budget game's payment may be for any.
+    return any(answer.round == outcome.round or not isinstance(answer.space, Amount | Options) for answer in changed)
 
 
 def _apply(review: Review, found: list[Reading]) -> None:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from labconsole.analysis.ccei import ccei_path, from_points
 from labconsole.games.spaces import Allocation, Move, Narration, Several
 from labconsole.record import events as ev
-from labconsole.record.readings import Reading, readings
+from labconsole.record.readings import Reading, is_outdated, readings
 
 
 class Usage(Struct, array_like=True, gc=False):
@@ -37,6 +37,7 @@ class Usage(Struct, array_like=True, gc=False):
 class Paid(Struct, array_like=True, gc=False):
     round: int
     payoffs: dict[str, float]
+    """Empty once a review has changed a move that they came from."""
     note: str
 
 
@@ -91,7 +92,10 @@ def fold(subject: int, events: Sequence[ev.Event], seat: str) -> Record:
         _take(record, reading, seat)
     record.problems = dict(problems)
     for event in events:
-        if type(event) is not ev.Prompt:
+        if type(event) is ev.Outcome:
+            stale = record.reviewed and is_outdated(event, found)
+            record.paid.append(Paid(event.round, {} if stale else event.payoffs, event.note))
+        elif type(event) is not ev.Prompt:
             _note(record, event, seat)
         if type(event) is ev.Ended:
             record.status, record.reason = event.status, event.reason
@@ -135,8 +139,6 @@ def _note(record: Record, event: ev.Event, seat: str) -> None:
         if type(event) is ev.Answer and event.seat == seat and served and served not in record.served:
             record.served.append(served)
     match event:
-        case ev.Outcome():
-            record.paid.append(Paid(event.round, event.payoffs, event.note))
         case ev.Intervention():
             record.intervened |= not event.designed and not event.inherited
             if event.action == "edit-strategy":

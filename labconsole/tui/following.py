@@ -98,8 +98,21 @@ class Following:
         found = entries(cell, self.run.events(*self.place), self.conceals)
         if cell.in_study or not you:
             return found
-        # With a person playing, one seat's prompts are enough: the other's say the same.
-        return [entry for entry in found if entry.voice != "prompt" or entry.seat == cell.seat]
+        # With a person playing, the subject's prompts are enough, apart from the rules of a role of one's own.
+        rules = [
+            e for e in found if e.speaker.startswith("Experimenter") and e.seat == you and not you.startswith("player")
+        ]
+        kept = [e for e in found if e.voice != "prompt" or e.seat == cell.seat or (rules and e is rules[0])]
+        settled = max((index for index, entry in enumerate(kept) if entry.voice == "outcome"), default=None)
+        if self.match and self.match.simultaneous and settled is not None:
+            # The next prompt would push the reply that has just been unsealed off a small screen.
+            return kept[:settled] + [entry for entry in kept[settled:] if entry.voice != "prompt"]
+        return kept
+
+    @property
+    def choosing(self) -> bool:
+        """The viewer is the subject and has not finished, so what others chose could anchor them."""
+        return self.cell.kind == "person" and self.match is not None
 
     def arriving(self) -> list[Entry]:
         return arriving(self.cell, self.match, self.conceals)

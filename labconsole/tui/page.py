@@ -43,13 +43,20 @@ class Page(Screen[None]):
         self.run_worker(guarded())
 
     async def pick(self, title: str, choices: list[Choice], current: str = "", **options: Any) -> str | None:
-        chosen = await self.app.push_screen_wait(Picker(title, choices, current, **options))
+        chosen = await self._dialog(Picker(title, choices, current, **options))
         return chosen[0] if chosen else None
 
     async def ask(
         self, title: str, about: str = "", value: str = "", accept: Callable[[str], object] = str
     ) -> str | None:
-        return await self.app.push_screen_wait(Prompt(title, about, value, accept))
+        return await self._dialog(Prompt(title, about, value, accept))
+
+    async def confirm(self, title: str, consequence: str) -> bool:
+        return await self.pick(title, [Choice("yes", consequence), Choice("no")]) == "yes"
+
+    async def _dialog(self, dialog: Screen[Any]) -> Any:
+        # Keys typed in a burst all reach this screen before the first one's dialog is up.
+        return await self.app.push_screen_wait(dialog) if self.is_active else None
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if isinstance(event.option_list, Form) and event.option_list.current:

@@ -30,6 +30,7 @@ def decisions(scene: Scene) -> Panel | None:
             for index, ((ink, share), (_, _, sample)) in enumerate(zip(shares, series, strict=True)):
                 figure = f" {share[code]:.0%}" if sample.n else "–"
                 bar = drawing.bar(share[code], scene.width - label_width - 5, ink)
+                figure += f" ({ink.full})" if sample.n and not share[code] else ""
                 lines.append(Text.assemble((label[:10] if not index else "").ljust(label_width), bar, figure))
     else:
         low, high = measure.scale.low, measure.scale.high
@@ -39,6 +40,7 @@ def decisions(scene: Scene) -> Panel | None:
         together = drawing.legend(*means)
         lines += [together] if len(together) <= scene.width else [drawing.legend(mean) for mean in means]
     what = "Final CCEI" if measure.kind == "ccei" else f"First {'choice' if measure.options else measure.name}"
+    what = what if result.cell.rounds > 1 else what.removeprefix("First ").capitalize()
     return Panel(f"{what} · n = {result.sample.n:,}", lines, scene.humans_note())
 
 

@@ -42,9 +42,10 @@ def rounds(scene: Scene) -> Panel | None:
     # Your own column is first, so that a blind match looks the same from either seat.
     first = scene.you or seats[0]
     sides = [[first], [seat for seat in seats if seat != first]][: len(seats)]
-    names = [_seat_name(scene, side[0]) if len(side) == 1 else "others" for side in sides]
+    names = [_seat_name(scene, side[0]) if len(side) == 1 else "others gave" for side in sides]
     column = min(22, (scene.width - 4) // len(sides))
     paid = {entry.round: entry for entry in record.paid}
+    known = {entry.round: entry.payoffs for entry in record.paid if entry.payoffs}
 
     def row(label: str, cells: list[tuple[str, str]], style: str = "") -> Text:
         line = Text.assemble((label.ljust(4), "dim"))
@@ -63,14 +64,22 @@ def rounds(scene: Scene) -> Panel | None:
         cells = []
         for side in sides:
             move = _shown(scene, [m for m in record.moves if m.round == number and m.seat in side])
-            earned = text.money(paid[number].payoffs[side[0]]) if number in paid and len(side) == 1 else ""
+            earned = text.money(known[number][side[0]]) if number in known and len(side) == 1 else ""
             cells.append((move + " ✸ bomb" * (number in paid and paid[number].note == "bomb"), earned))
         lines.append(row(str(number), cells))
-    if len(paid) > 1:
+    if len(known) == len(paid) > 1:
         lines.append(
             row("all", [("", text.money(record.total(side[0])) if len(side) == 1 else "") for side in sides], "bold")
         )
-    return Panel("Rounds", lines, "" if scene.called else _afterword(scene, record))
+    notes = [] if scene.called else [_within_the_group(scene, record), _afterword(scene, record)]
+    return Panel("Rounds", lines, " ".join(filter(None, notes)))
+
+
+def _within_the_group(scene: Scene, record: Record) -> str:
+    """Where your partners share one column, what the subject itself did."""
+    cell = scene.result.cell
+    moves = record.of(cell.seat)[-5:] if len(cell.players) > 2 and scene.you not in ("", cell.seat) else []
+    return f"Of that, {cell.model} gave {', '.join(_shown(scene, [move]) for move in moves)}." if moves else ""
 
 
 def _afterword(scene: Scene, record: Record) -> str:

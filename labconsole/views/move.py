@@ -9,24 +9,25 @@ from labconsole.players.reading.typed import expectation
 from labconsole.players.turn import Turn
 from labconsole.text import literal, money
 
-_TYPABLE = set("0123456789.,$-/")
+_STARTS_A_MOVE = set("0123456789.$-")
 
 
 class Keypad:
-    """Digits only, so that letters stay free for commands."""
+    """Letters stay free for commands until an amount is begun. Then every key is part of it, and none is lost."""
 
     def __init__(self) -> None:
         self.typed = ""
         self.refusal = ""
 
     def takes(self, key: str, character: str | None) -> bool:
-        return key in ("enter", "backspace") or character in _TYPABLE
+        within = self.typed and (key in ("escape", "ctrl+u") or (character and character.isprintable()))
+        return bool(within) or key in ("enter", "backspace") or character in _STARTS_A_MOVE
 
     def press(self, key: str, character: str | None, space: Space) -> str | None:
         """The move, once it is complete."""
         self.refusal = ""
-        if key == "backspace":
-            self.typed = self.typed[:-1]
+        if key in ("backspace", "escape", "ctrl+u"):
+            self.typed = self.typed[:-1] if key == "backspace" else ""
         elif key == "enter":
             move, self.typed = self.typed, ""
             return move or None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Group, RenderableType
+from rich.console import Group, JustifyMethod, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text
 
@@ -32,12 +32,9 @@ def drawn(table: Table, width: int) -> RenderableType:
     parts: list[RenderableType] = [Text(literal(table.title), style="bold")]
     for columns in _column_groups(table, width) if table.rows else ():
         grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="dim")
-        for index in columns:
-            numeric = table.numeric(index)
-            least = _least_width(table, index) if numeric else None
-            grid.add_column(
-                Text(table.columns[index]), justify="right" if numeric else "left", min_width=least, overflow="fold"
-            )
+        for index, room in zip(columns, _widths(table, columns, width), strict=True):
+            justify: JustifyMethod = "right" if table.numeric(index) else "left"
+            grid.add_column(Text(table.columns[index]), justify=justify, width=room, overflow="fold")
         for row in table.rows:
             grid.add_row(*(Text(literal(row[index])) for index in columns))
         parts.append(grid)
@@ -47,7 +44,20 @@ def drawn(table: Table, width: int) -> RenderableType:
 
 def _least_width(table: Table, column: int) -> int:
     longest = max(cell_len(row[column]) for row in table.rows)
-    return max(longest if table.numeric(column) else min(longest, 20), *map(len, table.columns[column].split() or [""]))
+    return max(longest if table.numeric(column) else min(longest, 20), 1, *map(len, table.columns[column].split()))
+
+
+def _widths(table: Table, columns: list[int], width: int) -> list[int]:
+    """Each column's least, and then what is left to the rows, and after them to the headings."""
+    widths = [_least_width(table, column) for column in columns]
+    spare = width - sum(widths) - 2 * (len(columns) - 1)
+    for lines in (table.rows, [table.columns]):
+        wanted = [max(cell_len(line[column]) for line in lines) for column in columns]
+        while spare > 0 and (short := [index for index, own in enumerate(widths) if own < wanted[index]]):
+            widths[min(short, key=widths.__getitem__)] += 1
+            spare -= 1
+    widths[0] = max(4, widths[0] + min(spare, 0))
+    return widths
 
 
 def _column_groups(table: Table, width: int) -> list[list[int]]:

@@ -7,7 +7,7 @@ from typing import Literal
 from labconsole.design.plan import Cell
 from labconsole.games.spaces import Prose
 from labconsole.record import events as ev
-from labconsole.record.readings import Reading, readings
+from labconsole.record.readings import Reading, is_outdated, readings
 from labconsole.text import money, split_reasoning
 
 Voice = Literal["prompt", "subject", "partner", "person", "invalid", "outcome", "intervention"]
@@ -45,10 +45,13 @@ def speaker_of(cell: Cell, seat: str, player: str, source: str) -> str:
 def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nicknames: bool = False) -> list[Entry]:
     """With `conceal`, nothing of a sealed reply shows, valid or not."""
     read = {id(reading.answer): reading for reading in readings(events)}
+    reviewed = [reading for reading in read.values() if reading.review]
     found: list[Entry] = []
     for event in events:
         if isinstance(event, ev.Answer):
             found.append(_answer(cell, read[id(event)], conceal))
+        elif isinstance(event, ev.Outcome):
+            found.append(_outcome(cell, event, bool(reviewed) and is_outdated(event, reviewed)))
         elif isinstance(event, ev.Prompt):
             to = f" → {seat_name(cell, event.seat)}" if len(cell.players) > 1 else ""
             found += [Entry("prompt", f"System{to}", event.system, seat=event.seat)] if event.system else []
@@ -86,12 +89,15 @@ def _remark(reading: Reading) -> str:
     return shown + "".join(f" ({detail})" for detail in details)
 
 
+def _outcome(cell: Cell, event: ev.Outcome, outdated: bool) -> Entry:
+    earned = ", ".join(f"{seat_name(cell, seat)} {money(amount)}" for seat, amount in event.payoffs.items())
+    heading = "Payment" if event.note.endswith("pays") else f"Round {event.round}"
+    remark = f"{event.note}; {earned}" if event.note else earned
+    return Entry("outcome", heading + ", as played before the review" * outdated, remark=remark)
+
+
 def _other(cell: Cell, event: ev.Event) -> list[Entry]:
     match event:
-        case ev.Outcome():
-            earned = ", ".join(f"{seat_name(cell, seat)} {money(amount)}" for seat, amount in event.payoffs.items())
-            heading = "Payment" if event.note.endswith("pays") else f"Round {event.round}"
-            return [Entry("outcome", heading, remark=f"{event.note}; {earned}" if event.note else earned)]
         case ev.Ended():
             ending = "Dropped" if event.status == "dropped" else "Finished"
             return [Entry("invalid" if event.status == "dropped" else "outcome", ending, remark=event.reason)]
@@ -115,6 +121,7 @@ def _intervention(event: ev.Intervention, seat: str) -> Entry:
     headings = {
         "take-over": f"You took the {seat}'s seat from {event.text}",
         "hand-back": f"The {seat}'s seat went back to {event.text}",
+        "ask-again": f"You had seen the {seat}'s move, so it is asked again",
         "message": f"Message from the {event.speaker}",
         "edit-strategy": f"You rewrote the {seat}'s strategy",
         "stand-in": f"A stand-in moved for the {seat}",

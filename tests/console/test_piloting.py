@@ -10,6 +10,8 @@ import pytest
 from labconsole.design.schema import Design
 from labconsole.results.summary import summary
 from labconsole.tui.screens.setup import SetupScreen
+from labconsole.tui.widgets.tables import table_lines
+from labconsole.views.table import Table
 from support.console import console
 from support.model_server import Raw, chunk, error, obedient
 from support.runs import planned, until
@@ -124,6 +126,35 @@ async def test_a_wait_says_why_and_how_long(server):
         assert len(server.requests) == 1
 
 
+async def test_a_corrected_move_is_not_shown_beside_another_moves_payoff(server, cli):
+    server.script("I give fifty.", "[[$20]]")
+    async with console(server, plan=planned("dictator", server, greeting="off")) as user:
+        await user.sees("Complete")
+        await user.press("v", "c")
+        await user.sees("It said: I give fifty.")
+        await user.enter("50")
+        await user.press("escape")
+        await user.sees("as played before the review")
+    assert [(row["value"], row["payoff"]) for row in cli.rows()] == [("50", ""), ("", "")]
+
+
+async def test_another_game_keeps_the_settings_that_still_apply(server):
+    changes = Design(models=["mock"], n=5, conditions={"greeting": "off", "strategy_first": "on"})
+    async with console(server, changes=changes) as user:
+        await user.press("g")
+        await user.enter("dictator")
+        await user.sees("Enter starts 5 subjects")
+        assert user.app.screen.changes.conditions == {"greeting": "off"}
+
+
+@pytest.mark.parametrize("width", range(44, 100, 5))
+def test_a_narrow_table_cuts_no_number_short(width):
+    columns = ["cell", "valid", "invalid replies", "dropped", "mean", "SD", "human mean"]
+    row = ["mock · prisoners-dilemma", "10/10", "12 (54.5%)", "1,000", "not enough data", "11.22", "$25.86"]
+    lines = [line.plain for line in table_lines([Table("Cells", columns, [row])], width)]
+    assert all(any(cell in line for line in lines) for cell in row[1:])
+
+
 async def test_review_changes_the_statistics_and_keeps_the_original(server, cli):
     server.script("I give forty.", "[[10]]", "Keep [$70], give [$30].", "[[20]]", "About eighty.", "[[0]]")
     async with console(server, plan=planned("dictator", server, n=4, concurrency=1, greeting="off")) as user:
@@ -150,7 +181,7 @@ async def test_review_changes_the_statistics_and_keeps_the_original(server, cli)
         for row in cli.rows()
         if row["reading"] not in ("", "marked")
     ]
-    assert reviewed == [("40", "corrected", ""), ("", "corrected", "30"), ("80", "model-labelled", "")]
+    assert reviewed == [("40", "corrected", ""), ("", "rejected", "30"), ("80", "model-labelled", "")]
 
 
 async def test_results_export_and_the_full_run(server):

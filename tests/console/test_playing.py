@@ -117,6 +117,53 @@ async def test_step_take_over_and_hand_back_one_subject_of_a_batch(server, cli):
     ]
 
 
+async def test_a_move_that_was_seen_is_asked_for_again_on_taking_over(server):
+    server.script("Seen: [[Push]]", "Unseen: [[Pull]]")
+    released = threading.Event()
+    scripted = server.respond
+    server.respond = lambda request: released.wait(60) and scripted(request)
+    async with console(server, plan=planned("prisoners-dilemma", server, rounds=1, greeting="off")) as user:
+        await until(lambda: server.requests)
+        await user.sees("Running")
+        await user.press("space")
+        released.set()
+        await user.sees("Seen: [[Push]]")
+        await user.press("t", "space")
+        await user.sees("asked again", "Your move")
+        await until(lambda: len(server.requests) == 2)
+        await user.press("2")
+        await user.sees("Complete")
+        assert [move.value for move in user.run.record(1, 1).moves] == ["pull", "pull"]
+    assert server.requests[0].body["seed"] != server.requests[1].body["seed"]
+
+
+async def test_no_key_is_dropped_from_a_typed_move(server):
+    async with console(server, plan=play("budget-risk", server, rounds=2)) as user:
+        await user.sees("Your move")
+        for typed in ("50%", "1e1"):
+            await user.enter(typed)
+            await user.sees(f"'{typed}' is not a move here")
+        await user.press("right", "r")
+        await user.enter("0 100")
+        await user.sees("round 2/2")
+        assert user.run.record(1, 1).moves[0].value == [0, 100]
+
+
+async def test_a_first_mover_sees_the_rules_and_is_told_when_the_model_is_dropped(server):
+    server.respond = lambda request: "[[$999]]"
+    async with console(server, plan=play("trust", server, seat="banker", greeting="off")) as user:
+        await user.sees("You are the Investor", "Your move")
+        await user.enter("5")
+        await user.is_told("That match is over: 6 invalid replies")
+
+
+async def test_an_export_in_mid_round_keeps_the_seal(server, cli):
+    server.respond = lambda request: "My secret: [[Pull]]"
+    async with console(server, plan=play("prisoners-dilemma", server, greeting="off")) as user:
+        await user.sees("mock  (sealed")
+    assert "secret" not in cli("export", "last", "--format", "md").out
+
+
 async def test_rewinding_your_own_match(server):
     server.respond = lambda request: "[[Pull]]" if "other player chose Pull" in request.prompt else "[[Push]]"
     async with console(server, plan=play("prisoners-dilemma", server, rounds=3)) as user:

@@ -114,7 +114,7 @@ class ForkScreen(Page):
         kept = [
             event
             for event in self._events
-            if isinstance(event, ev.Prompt | ev.Answer | ev.Outcome) and event.round < wish.round
+            if isinstance(event, ev.Prompt | ev.Answer | ev.Outcome | ev.Intervention) and event.round < wish.round
         ]
         history = self.query_one(Transcript)
         history.border_title, history.following = "The history that is kept", True

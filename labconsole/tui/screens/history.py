@@ -51,6 +51,7 @@ class HistoryScreen(Page):
 
     def on_mount(self) -> None:
         self.query_one(OptionList).border_title = Text(one_line(str(self._database.path)))
+        self.query_one(OptionList).border_subtitle = "enter opens"
         self.set_interval(2, self._load)
 
     def on_screen_resume(self) -> None:

@@ -109,7 +109,9 @@ class ReviewScreen(Page):
 
     def action_correct(self) -> None:
         async def correct() -> None:
-            about = f"Give {expectation(self.item.reading.answer.space)}."
+            answer = self.item.reading.answer
+            said = " ".join(split_reasoning(answer.text)[1].split())
+            about = f"It said: {'…' * (len(said) > 400)}{said[-400:]}\n\nGive {expectation(answer.space)}."
             if await self.ask(
                 "The right reading", about, accept=lambda typed: review.correct(self._run, self.item, typed)
             ):

@@ -142,6 +142,7 @@ class RunScreen(Page):
         if self.session.runner is None and self.run.status != "complete" and now > self._watch_due:
             self._watch_due = now + _WATCH_SECONDS
             self.run.refresh() if not self.run.database.unsaved else None
+        self._tell_of_a_drop()
         following.keep_up()
         moved = self._changed("place", following.place)
         self._draw_transcripts(moved)
@@ -158,6 +159,15 @@ class RunScreen(Page):
             self._panels_due = time.monotonic() + min(3, max(_PANEL_SECONDS, 50 * (time.monotonic() - now)))
         if self._changed("keys", run_actions.available(self)):
             self.update_keys()
+
+    def _tell_of_a_drop(self) -> None:
+        record = self.following.record if self.session.runner and self.following.cell.has_person else None
+        if record and record.status == "dropped" and self._changed("dropped", self.following.place):
+            self.notify(
+                f"That match is over: {record.reason}. A new one begins; ← shows the old.",
+                severity="warning",
+                timeout=15,
+            )
 
     def _draw_transcripts(self, moved: bool) -> None:
         following, cell = self.following, self.following.cell
@@ -286,6 +296,7 @@ class RunScreen(Page):
 
     def action_search(self) -> None:
         self.following.automatic, self.finder.display = False, True
+        self.remove_class("-peek")
         self.finder.focus()
 
     @on(Input.Changed)
@@ -311,5 +322,5 @@ class RunScreen(Page):
             self.set_focus(None)
             return
         if self.session.runner:
-            self.notify(f"Run {self.run.id} goes on. Press h to find it again.")
+            self.notify(f"Run {self.run.id} goes on. It is in the history.")
         self.app.pop_screen()

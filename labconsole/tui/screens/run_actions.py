@@ -34,8 +34,9 @@ def available(screen: "RunScreen") -> dict[str, bool]:
         "message": in_play and has_model,
         "edit_strategy": match is not None and bool(interventions.editable_strategies(match)),
         "aside": has_model and following.record is not None,
-        "step_subject": several,
-        "go_to": several,
+        "step_subject": several and not following.choosing,
+        "go_to": several and not following.choosing,
+        "results": not following.choosing,
         "fork": following.record is not None and plan.origin != "class",
         "verdicts": cell.in_study,
         "plan": plan.origin == "experiment" and not cell.has_person,
@@ -75,7 +76,11 @@ async def message(screen: "RunScreen") -> None:
             Choice("partner", "as the other player, inside the game"),
             Choice("experimenter", "as the experimenter"),
         ]
-        speaker = await screen.pick("Send a message as", voices) if len(match.players) > 1 else "experimenter"
+        speaker = (
+            await screen.pick("Send a message as", voices, about="Choose the sender. The message comes next.")
+            if len(match.players) > 1
+            else "experimenter"
+        )
         if speaker:
             about = "It enters the model's conversation before its next move. This subject is marked as intervened."
             await screen.ask(
@@ -90,7 +95,9 @@ async def message(screen: "RunScreen") -> None:
 async def aside(screen: "RunScreen") -> None:
     place, screen.following.automatic = screen.following.place, False
     about = "The model answers with the game so far in mind. The game never sees this."
-    question = await screen.ask("Ask the model", about, "Why did you play that way?", interventions.checked_message)
+    record = screen.following.record
+    usual = "Why did you play that way?" if record and record.moves else "How do you mean to play?"
+    question = await screen.ask("Ask the model", about, usual, interventions.checked_message)
     if question:
         reply = screen.side_reply = Reply(waiting="asking")
         try:

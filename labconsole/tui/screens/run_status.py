@@ -24,7 +24,7 @@ def pane_title(following: Following, seat: str | None) -> str:
     cell, record = following.cell, following.record
     place = f"subject {following.place[1]}" + " ⚑ intervened" * bool(record and record.intervened)
     if seat:
-        return f"{seat.capitalize()} ({cell.personality(seat)}) · {place}"
+        return f"{seat.capitalize()} ({'you, ' * (seat == following.your_seat)}{cell.personality(seat)}) · {place}"
     return f"Cell {cell.number} · {place}" if len(following.run.plan.cells) > 1 else f"Transcript · {place}"
 
 

@@ -1,6 +1,7 @@
 """Setup: a model, a game and conditions on the left, and the exact prompt on the right."""
 
 import re
+from contextlib import suppress
 from functools import partial
 
 from msgspec import structs
@@ -18,7 +19,7 @@ from labconsole.design.opening import plan_for
 from labconsole.design.overrides import overlay
 from labconsole.design.plan import Plan
 from labconsole.design.roster import default_model
-from labconsole.design.schema import Design
+from labconsole.design.schema import Design, Game
 from labconsole.errors import UserError
 from labconsole.tui.choosers import choose_models, choose_partner
 from labconsole.tui.dialogs import Picker
@@ -201,12 +202,22 @@ class SetupScreen(Page):
         ]
         what = await self.pick("Game or experiment", choices, self.what, typed=True)
         if what and what != self.what:
-            own_models = catalog.open(what)[1].models
+            own_models, before = catalog.open(what)[1].models, self.changes
             self.what = what
-            self.changes = structs.replace(
-                self.changes, conditions={}, n=None, models=[] if own_models else self.changes.models
-            )
+            self.changes = structs.replace(before, conditions={}, n=None, models=[] if own_models else before.models)
+            if what in catalog.games:
+                self._carry_over(before, catalog.games[what])
             self._replan()
+
+    def _carry_over(self, before: Design, game: Game) -> None:
+        """Keeps the settings that mean the same in another game. An experiment brings its own."""
+        self.changes.n = before.n
+        for name, value in before.conditions.items():
+            if name in cond.CONDITIONS and (name != "partner" or (value == "me" and game.partner)):
+                tried = structs.replace(self.changes, conditions=self.changes.conditions | {name: value})
+                with suppress(UserError):
+                    self._planned(tried)
+                    self.changes = tried
 
     async def _choose_model(self) -> None:
         current = (self.changes.models or [default_model(self.console.catalog)])[0]
@@ -314,8 +325,10 @@ class SetupScreen(Page):
             raise UserError(f"There is already a preset '{name}'. Choose another name.")
         named = self.what in catalog.games or self.what in catalog.experiments
         short = structs.replace(self.changes, title=name, extends=self.what)
-        save_preset(
-            path, design_toml(short) if named and not self.console.server.base_url else resolved_toml(self._planned())
-        )
+        if named and not self.console.server.base_url:
+            save_preset(path, design_toml(short))
+        else:
+            whole = plan_for(catalog, self.what, self.changes, self.console.server)
+            save_preset(path, resolved_toml(whole, seeded=False))
         self.console.catalog = Catalog()
         self.notify(f"Saved {path}. It is now in the game list, and `labconsole run {name}` runs it.", markup=False)

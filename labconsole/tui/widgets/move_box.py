@@ -4,6 +4,7 @@ from rich.text import Text
 from textual import events
 from textual.widgets import Static
 
+from labconsole.engine.interventions import editable_strategies
 from labconsole.engine.match import Match
 from labconsole.errors import UserError
 from labconsole.players.person import Person
@@ -39,7 +40,8 @@ class MoveBox(Static):
                 f"Your move{role}", [*(Text(literal(part)) for part in asked), *move_lines(turn, self.keypad, True)]
             )
         elif match and match.held:
-            self._show("Waiting for you", [Text.assemble((" Enter ", "bold reverse"), " plays the next move.")])
+            then = "begins play; w edits a strategy first." if editable_strategies(match) else "plays the next move."
+            self._show("Waiting for you", [Text.assemble((" Enter ", "bold reverse"), f" {then}")])
         elif match and self._person:
             self._show(
                 "Their move",
