@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from itertools import cycle
 from typing import TYPE_CHECKING, Literal
 
 from labconsole.classroom.match import ClassMatch
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 Mode = Literal["alone", "model", "classmate", "blind"]
 MODES: dict[Mode, str] = {
-    "alone": "everyone answers, beside the model and the published humans",
+    "alone": "everyone answers, beside the model and any published humans",
     "model": "everyone plays against the model",
     "classmate": "everyone plays a classmate",
     "blind": "everyone plays a classmate or the model, and guesses which",
@@ -85,8 +86,8 @@ class Activity:
         # Against the model too a student may have either role, or the role would give it away.
         seats = list(template.players) if "seat" in template.conditions else [""]
         cells = [self._add_cell(partner="model", seat=seat) for seat in seats]
-        for student in students[paired:]:
-            cell = _chance.choice(cells)
+        # The roles are dealt evenly, since the projector shows whose move it is.
+        for student, cell in zip(students[paired:], cycle(_chance.sample(cells, len(cells))), strict=False):
             self._play(cell, {cell.seat: student})
 
     def _play(self, cell: Cell, students: dict[str, Student]) -> None:
@@ -121,6 +122,12 @@ class Activity:
         if self._arrived and self._arrived >= set(self.playing):
             asyncio.get_running_loop().call_later(_chance.uniform(*_BLIND_PAUSE), self._released.set)
             self._arrived, self._released = set(), asyncio.Event()
+
+    @property
+    def unfinished(self) -> int:
+        """Students who are still playing, or who have yet to guess."""
+        waiting = (student for student in self.room.present if student.match and student.match.activity is self)
+        return sum(bool(student.match and not student.match.over) or self.may_guess(student) for student in waiting)
 
     def may_guess(self, student: Student) -> bool:
         mine = student.match is not None and student.match.activity is self and student.match.over

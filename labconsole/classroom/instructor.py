@@ -8,7 +8,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from labconsole.classroom.activity import MODES, Activity
+from labconsole.classroom.activity import MODES
+from labconsole.classroom.progress import progress_panel
 from labconsole.classroom.reveal import results_panels
 from labconsole.classroom.room import Room
 from labconsole.classroom.server import Door
@@ -25,7 +26,6 @@ from labconsole.tui.screens.setup import SetupScreen
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.lines import Lines
 from labconsole.tui.widgets.panels import Panels
-from labconsole.views.panel import Panel
 
 _NAME_WIDTH = 14
 
@@ -97,7 +97,15 @@ class ClassScreen(Page):
         students = [
             (student.nickname, *self._state(student)) for student in room.students.values() if not student.removed
         ]
-        state = (students, room.run.version, room.notice, room.locked, activity and activity.revealed, self.size)
+        state = (
+            students,
+            room.run.version,
+            activity and activity.unfinished,
+            room.notice,
+            room.locked,
+            activity and activity.revealed,
+            self.size,
+        )
         if not self.is_current or state == self._drawn:
             return
         self._drawn = state
@@ -110,7 +118,7 @@ class ClassScreen(Page):
         roster.border_title = f"{count(len(room.present), 'student')}{' · locked' * room.locked}"
         roster.border_subtitle = "✓ in  … owed  ○ away"
         revealed = activity and activity.revealed and results_panels(activity, panels.inner_width, panels.chart_height)
-        panels.set_panels(revealed or [("Now", self._progress(activity, [mark for _, mark, _ in students]))])
+        panels.set_panels(revealed or [("Now", progress_panel(room, sum(mark == "…" for _, mark, _ in students)))])
         simulated = " (simulated)" * (room.model.kind != "model")
         self.query_one(TopBar).show(f"Class · {room.model.label}{simulated}", f"run {room.run.id}", "saved")
         local_only = "Only this machine can join. For a real class, restart with --host 0.0.0.0." * (
@@ -118,20 +126,6 @@ class ClassScreen(Page):
         )
         self.query_one(".status", Static).update(Text(literal(room.notice or local_only), "yellow"))
         self.update_keys()
-
-    def _progress(self, activity: Activity | None, marks: list[str]) -> Panel:
-        if activity is None:
-            return Panel("No activity yet", [Text("Press a to start one, or w to show everyone a run of your own.")])
-        lines = [
-            Text(f"Now {MODES[activity.mode]}."),
-            Text(),
-            Text(f"{marks.count('✓')} of {marks.count('✓') + marks.count('…')} have answered", "bold"),
-        ]
-        if (playing := activity.playing) and playing[0].cell.rounds > 1:
-            lines.append(Text(f"Round {min(match.round for match in playing)} of {playing[0].cell.rounds}"))
-        if own := [match for match in activity.matches if not match.students]:
-            lines.append(Text(f"The model has finished {sum(match.over for match in own)} of {len(own)}"))
-        return Panel(self._room.catalog.games[activity.game].title, lines, "c closes the round; r reveals the results.")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         activity = self._room.activity
@@ -143,6 +137,8 @@ class ClassScreen(Page):
         async def choose() -> None:
             room = self._room
             games = [Choice(name, game.summary) for name, game in room.catalog.games.items()]
+            if not await self.may_cut_short("Start another activity?"):
+                return
             game = await self.pick("Game", games, room.activity.game if room.activity else room.settings.game)
             modes = room.modes(game) if game else []
             mode = await self.pick("How", [Choice(mode, MODES[mode]) for mode in modes]) if len(modes) > 1 else "alone"
@@ -155,10 +151,21 @@ class ClassScreen(Page):
         if self._room.activity:
             await self._room.activity.close_round()
 
-    async def action_reveal(self) -> None:
-        if activity := self._room.activity:
-            await activity.close(students_only=True)
-            activity.revealed = True
+    async def may_cut_short(self, question: str) -> bool:
+        activity = self._room.activity
+        unfinished = activity.unfinished if activity and not activity.revealed else 0
+        return not unfinished or await self.confirm(
+            question, f"it ends now for {count(unfinished, 'student')} not yet done"
+        )
+
+    def action_reveal(self) -> None:
+        async def reveal() -> None:
+            activity = self._room.activity
+            if activity and (not activity.timed or await self.may_cut_short("Reveal already?")):
+                await activity.close(students_only=True)
+                activity.revealed = True
+
+        self.flow(reveal())
 
     def action_watch(self) -> None:
         self.app.push_screen(OwnRunSetup())
@@ -194,10 +201,8 @@ class ClassScreen(Page):
             assert self._room.activity
             game, run = self._room.activity.game, self._room.run
             people = register_humans(run, game, who or "students in a class", f"run {run.id}")[1]
-            self.notify(
-                f"{game} is now compared with these {people} people. Undo: labconsole humans unregister {game}",
-                markup=False,
-            )
+            compared = f"{game} is now compared with {count(people, 'person', 'people')}."
+            self.notify(f"{compared} Undo: labconsole humans unregister {game}")
 
         self.flow(
             self.ask(
@@ -227,6 +232,17 @@ class Instructor(Console):
     async def begin(self) -> None:
         self.run_worker(self._connect(self._door.room))
         self.set_interval(0.25, self._broadcast)
+
+    async def action_quit(self) -> None:
+        async def leave(page: Page) -> None:
+            if await page.confirm("End the class?", f"{count(len(present), 'student')} will be disconnected"):
+                self.exit()
+
+        present, activity = self._door.room.present, self._door.room.activity
+        if present and not (activity and activity.revealed) and isinstance(self.screen, Page):
+            self.screen.flow(leave(self.screen))
+        else:
+            self.exit()
 
     async def _connect(self, room: Room) -> None:
         try:

@@ -15,6 +15,8 @@ from labconsole.players.automata import HUMANS, Automaton
 from labconsole.players.model import ModelPlayer
 from labconsole.players.person import Person
 from labconsole.record import events as ev
+from labconsole.results.students import STAND_IN
+from labconsole.text import count
 
 if TYPE_CHECKING:
     from labconsole.classroom.activity import Activity
@@ -30,7 +32,7 @@ class ClassMatch(Match):
         self.activity, self.students = activity, students
         self.deadline: float | None = None
         self.stood_in: set[str] = set()
-        self.over = self.abandoned = False
+        self.over = self.abandoned = self._late = False
         for seat, student in students.items():
             person = players[seat] = Person()
             person.label = student.label
@@ -62,7 +64,12 @@ class ClassMatch(Match):
         try:
             while not asking.done() and not (cause := self._overdue(question.seat)):
                 await asyncio.wait([asking], timeout=_WATCH_SECONDS if self.deadline else None)
-            return asking.result() if asking.done() else self._stand_in(question, cause)
+            if asking.done():
+                return asking.result()
+            if isinstance(self.players[question.seat], ModelPlayer):
+                self._late = True
+                self.activity.room.report("The model did not answer in time, so a stand-in finishes that match.")
+            return self._stand_in(question, cause)
         except UserError as error:
             self.activity.room.report(str(error))
             return self._stand_in(question, "the model could not be reached")
@@ -73,6 +80,8 @@ class ClassMatch(Match):
         player = self.players[question.seat]
         if not isinstance(player, ModelPlayer):
             return "" if question.seat in self.students else "the seat is empty"
+        if self._late:  # Or the whole room would sit out the timer in every round.
+            return "the model was too slow earlier"
         if super()._exhausted(question.seat):
             return "the model gave no readable reply"
         spent = any(student.requests >= self.activity.room.settings.max_requests for student in self.students.values())
@@ -94,11 +103,18 @@ class ClassMatch(Match):
             value = Automaton(HUMANS).choose(self.turn(question))
         except UserError:
             value = Automaton("random").choose(self.turn(question))
-        self.emit(self._answer(question, "stand-in", "simulated", value, question.space.say(value)))
+        self.emit(self._answer(question, STAND_IN, "simulated", value, question.space.say(value)))
 
-    def shows_stand_in(self, seat: str) -> bool:
-        """A student is told, except in a blind match before its reveal."""
-        return self.activity.mode != "blind" and bool(self.stood_in - {seat})
+    def about_stand_ins(self, seat: str) -> str:
+        """What a student is told. In a blind match that is nothing about the partner."""
+        empty = [s for s, player in self.players.items() if isinstance(player, Person) and s not in self.students]
+        facts = {
+            "A stand-in made some of your own moves.": seat in self.stood_in,
+            f"No classmate was left for {count(len(empty), 'seat')}, so a stand-in plays there.": empty,
+            "A stand-in made some of your partner's moves.": self.activity.mode != "blind"
+            and self.stood_in - {seat, *empty},
+        }
+        return " ".join(fact for fact, holds in facts.items() if holds)
 
     def partner_of(self, seat: str) -> str:
         """`model`, `classmate`, or `stand-in` if one made any of the partner's moves."""

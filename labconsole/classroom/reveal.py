@@ -1,5 +1,7 @@
 """An activity's results: the class beside the model and the published humans."""
 
+from dataclasses import replace
+
 from rich.text import Text
 
 from labconsole import text
@@ -8,21 +10,21 @@ from labconsole.classroom.activity import Activity
 from labconsole.classroom.student import Student
 from labconsole.results.blind import guesses
 from labconsole.results.cell import CellResult
+from labconsole.results.students import opening_moves, students_first
 from labconsole.views import cell_panels, drawing
 from labconsole.views.panel import Panel, Scene
 
 
-def _first_moves(activity: Activity, result: CellResult, by_students: bool) -> Sample:
-    """From every seat that has the subject's role. A stand-in's moves are nobody's."""
-    values = []
-    for match in activity.matches:
-        record = match.run.record(match.cell.number, match.subject)
-        for move in record.moves if record and record.paid else ():
-            alike = move.seat == result.cell.seat or move.seat.startswith("player")
-            chosen = move.round == 1 and record and record.players[move.seat] != "stand-in"
-            if alike and chosen and (move.seat in match.students) == by_students:
-                values.append(result.measure.code(move.value))
-    return Sample.of(values)
+def _first_moves(activity: Activity, result: CellResult) -> tuple[Sample, Sample]:
+    """(the students', the model's) in the subject's role, over all the activity's cells."""
+    run, code = activity.room.run, result.measure.code
+    moves = [
+        move
+        for cell in activity.cells
+        for move in opening_moves(cell, run.records(cell.number).values(), result.cell.seat)
+    ]
+    models = (value for player, value in moves if player == activity.room.model.label)
+    return Sample.of(map(code, students_first(moves))), Sample.of(map(code, models))
 
 
 def results_panels(activity: Activity, width: int, height: int) -> list[tuple[str, Panel]]:
@@ -33,8 +35,8 @@ def results_panels(activity: Activity, width: int, height: int) -> list[tuple[st
     if activity.mode == "alone":
         scene.beside = (name, results[1].sample)
     else:
-        own.sample = _first_moves(activity, own, True)
-        scene.beside = (name, _first_moves(activity, own, False))
+        own.sample, models = _first_moves(activity, own)
+        scene.beside = (name, models)
     shown = {
         "Guesses": _accuracy(results, width),
         "Choices": cell_panels.decisions(scene),
@@ -42,7 +44,8 @@ def results_panels(activity: Activity, width: int, height: int) -> list[tuple[st
     }
     if activity.mode == "alone":
         scene.result, scene.called = results[1], name
-        shown["Turing"] = cell_panels.turing(scene)
+        if test := cell_panels.turing(scene):
+            shown["Turing"] = replace(test, title=f"{name.capitalize()}: {test.title}")
     return [(title, panel) for title, panel in shown.items() if panel]
 
 
@@ -87,5 +90,4 @@ def own_result(student: Student, revealed: bool) -> str:
     own = record.of(student.seat)
     chose = f"You chose {text.number(own[0].value)}. " if len(own) == 1 and not isinstance(own[0].value, str) else ""
     earned = f"You earned {text.money(record.total(student.seat))}." if record.paid else ""
-    stood_in = " A stand-in made some of your partner's moves." if match.shows_stand_in(student.seat) else ""
-    return (chose + earned or "You have finished.") + stood_in
+    return f"{chose + earned or 'You have finished.'} {match.about_stand_ins(student.seat)}".strip()

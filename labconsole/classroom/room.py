@@ -127,7 +127,7 @@ class Room:
             raise UserError("Nobody has joined yet, so there is nobody to pair.")
         supply_statements(self._plan(game), self.tell)
         await self.end_activity()
-        self._activities += 1
+        self._activities, self.notice = self._activities + 1, ""
         self.activity = Activity(self, game, mode)
         self.activity.begin(self.present)
         return self.activity
@@ -147,12 +147,16 @@ class Room:
         return self.students.get(nickname.casefold())
 
     def enrol(self, nickname: str) -> Student:
+        if nickname == "YOURNAME":
+            raise UserError("Join again with a nickname of your own in place of YOURNAME.")
         if self.locked:
             raise UserError("The teacher has closed the class to newcomers.")
         # Seats that were left count too, up to a point, so that rejoining under new names cannot go on for ever.
         if len(self.present) >= self.settings.max_students or len(self.students) >= 5 * self.settings.max_students:
             raise UserError("The class is full.")
         student = self.students[nickname.casefold()] = Student(len(self.students) + 1, nickname)
+        if self.settings.headless:
+            self.tell(f"{nickname} joined; that makes {len(self.students)}.")
         return student
 
     def sit(self, student: Student, terminal: Terminal) -> None:
@@ -162,8 +166,18 @@ class Room:
         if student.match is None:
             self.play_again(student)
 
+    def may_play(self, student: Student) -> bool:
+        """After a first match, only if their share of the model covers a whole one."""
+        needed = student.match.cell.rounds if student.match and student.requests else 1
+        return student.requests + needed <= self.settings.max_requests
+
+    def broadcast_to(self, student: Student) -> "Following | None":
+        """The teacher's run waits for a student whose timer is running."""
+        timed = student.match and student.match.activity.timed and not student.match.over
+        return None if timed else self.watched
+
     def play_again(self, student: Student) -> None:
-        if self.activity and student.requests < self.settings.max_requests:
+        if self.activity and self.may_play(student):
             self.activity.admit(student)
             try:
                 self.run.save_plan()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from labconsole.classroom.settings import LONGEST_NICKNAME
 from labconsole.players.person import Person
+from labconsole.results.students import student_label
 from labconsole.views.move import Keypad
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ class Student:
     @property
     def label(self) -> str:
         """How the data names them."""
-        return f"student {self.number}"
+        return student_label(self.number)
 
     @property
     def person(self) -> Person | None:

@@ -130,9 +130,9 @@ class StudentApp(App[None], inherit_bindings=False):
     async def _press(self, event: events.Key) -> None:
         student, room = self._student, self._room
         person, activity = student.person, room.activity
-        if student.terminal is not self or room.watched:
+        if student.terminal is not self or room.broadcast_to(student):
             return
-        if event.key == "r":
+        if event.key == "r" and not student.keypad.typed:
             student.reading_rules = not student.reading_rules
         elif person and person.turn and student.keypad.takes(event.key, event.character):
             try:

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from rich.text import Text
 
@@ -18,6 +19,7 @@ from labconsole.text import one_line
 from labconsole.views import dashboard, layout, match_panels
 from labconsole.views.move import move_lines
 from labconsole.views.panel import Panel, Scene
+from labconsole.views.transcript import Entry
 from labconsole.views.transcript_lines import entry_lines
 
 _SHARED_SECONDS = 0.4
@@ -37,12 +39,13 @@ class View:
     def state(self, student: Student) -> object:
         """Cheap, and changes whenever the student's screen might."""
         room, match = self._room, student.match
-        shared = room.watched or self._showing_results(student)
+        watched = room.broadcast_to(student)
+        shared = watched or self._showing_results(student)
         return (
             room.activity,
             match and (match, len(match.moves), match.step, match.over, _seconds_left(match)),
             (student.deciding, student.guess, student.reading_rules, student.keypad.typed, student.keypad.refusal),
-            shared and (room.watched, int(time.monotonic() / _SHARED_SECONDS)),
+            shared and (watched, int(time.monotonic() / _SHARED_SECONDS)),
         )
 
     def _showing_results(self, student: Student) -> bool:
@@ -69,12 +72,12 @@ class View:
 
     def _body(self, student: Student, width: int, height: int) -> tuple[list[Text], list[Text]]:
         room, activity, match = self._room, self._room.activity, student.match
-        if room.watched:
+        if room.broadcast_to(student):
             return self._cached(("watch", room.watched, width, height), lambda: _broadcast(room, width, height)), []
         if activity and self._showing_results(student):
             said = layout.wrapped(own_result(student, True), width, "bold")
             again = room.settings.headless and match is not None
-            allowed = student.requests < room.settings.max_requests
+            allowed = room.may_play(student)
             controls = [Text("Enter plays again." if allowed else "You have used your share of the model.")] * again
             return [
                 *said,
@@ -85,6 +88,8 @@ class View:
             waiting = (
                 "You have used your share of the model."
                 if activity and not activity.timed and not activity.closed
+                else "The others are in the middle of a match. You are in the next activity."
+                if activity and activity.playing
                 else "The teacher will start the next activity soon."
             )
             return layout.wrapped(
@@ -112,16 +117,19 @@ class View:
         person, mode = student.person, match.activity.mode
         simulated = mode == "model" and self._room.model.kind != "model"
         partner = "You are playing a simulated player, not a language model." if simulated else _PARTNERS.get(mode, "")
-        partner += " A stand-in has made some of their moves." * match.shows_stand_in(student.seat)
-        body = layout.wrapped(partner, width, "cyan") if partner else []
-        opening = student.reading_rules or len(prompts) == 1
-        if prompts and (student.deciding or opening):
+        empty = mode == "classmate" and len(match.students) == 1
+        about = f"{'' if empty else partner} {match.about_stand_ins(student.seat)}".strip()
+        body = layout.wrapped(about, width, "cyan") if about else []
+        if not prompts:  # A second mover can read the rules before their timer starts.
+            body += layout.wrapped(match.briefings[student.seat].fill("rules"), width)
+        elif student.deciding or student.reading_rules:
             body += layout.wrapped(prompts[0 if student.reading_rules else -1].text, width)
-        if match.moves and not student.reading_rules and not (opening and student.deciding):
-            body = layout.wrapped(partner, width, "cyan") if opening else body
+        if match.moves and not student.reading_rules and (len(prompts) > 1 or (prompts and not student.deciding)):
             body += [Text(), *_own_panel(student, match, width)]
         if person is None or person.turn is None:
-            return body, [Text("Waiting for the other players…", "yellow")]
+            made = match.ledger.answers.get((student.seat, match.step))
+            chose = f"You chose {made.space.show(made.value)}. " if made and made.source == "person" else ""
+            return body, [Text(f"{chose}Waiting for the other players…", "yellow")]
         left = _seconds_left(match)
         clock = (
             [Text(f"{'Under ' * (left > 10)}{left} s left, then a stand-in moves for you.", "yellow")]
@@ -177,11 +185,19 @@ def _results(activity: Activity, width: int) -> list[Text]:
     )
 
 
+def _as_the_teachers(entry: Entry) -> Entry:
+    """The console says "you" of the teacher."""
+    if entry.voice == "outcome":
+        return replace(entry, remark=entry.remark.replace("you ", "teacher "))
+    return replace(entry, speaker="Teacher") if entry.voice == "person" else entry
+
+
 def _broadcast(room: Room, width: int, height: int) -> list[Text]:
     following = room.watched
     assert following
     talk = width - _PANEL - 1 if width > 2 * _PANEL - 4 else width
     entries = [*following.entries()[-height:], *following.arriving()]
+    entries = [_as_the_teachers(entry) for entry in entries]
     left = [line for entry in entries for line in entry_lines(entry, talk)][1 - height :]
     scene = following.scene(_PANEL - layout.FRAME, 5)
     scene.you_are = "teacher"

@@ -10,6 +10,7 @@ import click
 from labconsole.cli import options
 from labconsole.cli.output import print_results, print_tables, tell
 from labconsole.errors import UserError
+from labconsole.text import count
 
 if TYPE_CHECKING:
     from labconsole.engine.run import Dataset
@@ -169,10 +170,8 @@ def register(file: Path | None, game: str, run: str | None, who: str, treatment:
         raise UserError("Give either a FILE or --run RUN.")
     data = _table(file, game, flags) if file else Run(options.open_database(flags), run or "")
     path, people = register_humans(data, game, who, file.name if file else f"run {data.id}", treatment)
-    for note in (
-        *data.notes,
-        f"{game} is now compared with these {people:,} people ({path}). Undo: labconsole humans unregister {game}",
-    ):
+    compared = f"{game} is now compared with {count(people, 'person', 'people')} ({path})."
+    for note in (*data.notes, f"{compared} Undo: labconsole humans unregister {game}"):
         tell(note)
 
 

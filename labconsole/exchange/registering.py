@@ -7,6 +7,7 @@ from labconsole.engine.run import Dataset
 from labconsole.errors import UserError
 from labconsole.humans.baselines import FIRST, Baseline, register
 from labconsole.results.cell import CellResult, cell_results
+from labconsole.results.students import opening_moves, students_first
 
 _NOT_PART_OF_THE_GAME = ("rounds", "outcomes", "role", "keys", "options", "scale", "items", "statements")
 
@@ -14,7 +15,9 @@ _NOT_PART_OF_THE_GAME = ("rounds", "outcomes", "role", "keys", "options", "scale
 def register_humans(data: Dataset, game: str, who: str, source: str, treatment: str = "") -> tuple[Path, int]:
     """(the file written, the number of people)."""
     own = [
-        r for r in cell_results(data) if r.cell.game == game and r.cell.kind in ("person", "recorded") and r.analysed
+        r
+        for r in cell_results(data)
+        if r.cell.game == game and r.cell.kind in ("person", "recorded") and (r.analysed or r.sample.n)
     ]
     if not own:
         raise UserError(
@@ -29,14 +32,27 @@ def register_humans(data: Dataset, game: str, who: str, source: str, treatment: 
     treatments = list(dict.fromkeys(str(r.cell.conditions.get("treatment")) for r in own))
     if not chosen or len({repr((r.cell.parameters, r.cell.conditions.get("treatment"))) for r in chosen}) > 1:
         raise UserError(f"{source} has several treatments. Choose one with --treatment: {', '.join(treatments)}.")
-    tables = _tables(chosen)
+    tables = _class_tables(chosen) if chosen[0].of_students else _tables(chosen)
     if len(by_investment) > 1:
         tables |= {f"invested {amount:g}": result.sample.table() for amount, result in by_investment.items()}
     parameters = {key: value for key, value in chosen[0].cell.parameters.items() if key not in _NOT_PART_OF_THE_GAME}
     if game == "trust-investor":
         del parameters["investment"]
     path = register(game, Baseline(who, source, "the user's own data", parameters, tables))
-    return path, sum(len(result.analysed) for result in chosen)
+    return path, sum(number for _, number in next(iter(tables.values())))
+
+
+def _class_tables(results: list[CellResult]) -> dict[str, list[tuple[float, int]]]:
+    """Each student counts once, in however many activities they played the game."""
+    seen: set[str] = set()
+    for result in results:
+        result.analysed = [record for record in result.analysed if record.players[result.cell.seat] not in seen]
+        seen |= {record.players[result.cell.seat] for record in result.analysed}
+    tables = _tables(results)
+    if FIRST in tables:
+        moves = [move for result in results for move in opening_moves(result.cell, result.records)]
+        tables[FIRST] = Sample.of(map(results[0].measure.code, students_first(moves))).table()
+    return tables
 
 
 def _tables(results: list[CellResult]) -> dict[str, list[tuple[float, int]]]:

@@ -11,6 +11,7 @@ from labconsole.engine.run import Dataset
 from labconsole.humans.baselines import bundled_baseline, published_models
 from labconsole.record.record import Record
 from labconsole.results.measure import Reference, measure_of, reference_of
+from labconsole.results.students import first_plays, opening_moves, students_first
 
 KIND_LABELS = {"simulated": "simulated, not a language model", "person": "a person"}
 
@@ -32,6 +33,9 @@ class CellResult:
         self.valid, self.dropped = statuses["complete"], statuses["dropped"]
         wanted = ("complete", "running") if live else ("complete",)
         self.analysed = [r for r in self.records if r.status in wanted and (include_intervened or not r.intervened)]
+        self.of_students = data.plan.origin == "class" and cell.kind == "person"
+        if self.of_students:
+            self.analysed = first_plays(self.analysed, cell.seat)
         self.intervened = sum(record.intervened and record.status == "complete" for record in self.records)
         self.includes_intervened = include_intervened
 
@@ -92,6 +96,8 @@ class CellResult:
 
     @cached_property
     def sample(self) -> Sample:
+        if self.of_students and self.measure.kind in ("amount", "option"):
+            return Sample.of(map(self.measure.code, students_first(opening_moves(self.cell, self.records))))
         return Sample.of(()) if self.measure.kind == "traits" else self.in_round(1)
 
     @property

@@ -107,6 +107,7 @@ def _cell(result: CellResult) -> Json:
         "suspected_truncation": result.truncated,
         "ended_early": {str(record.subject): record.reason for record in result.analysed if record.reason},
         "measure": result.measure.label,
+        "n": result.sample.n,
         "mean": result.sample.mean,
         "sd": result.sample.sd,
         "humans": None,

@@ -25,13 +25,14 @@ def verdict(passes: bool | None) -> str:
     return "too few" if passes is None else "passes" if passes else "fails"
 
 
-def _overview_row(r: CellResult) -> list[str]:
+def _overview_row(r: CellResult, with_n: bool) -> list[str]:
     sample = r.sample if r.traits else next(iter(r.outcomes.values()))
     return [
         name(r),
         f"{r.valid:,}/{r.cell.target:,}",
         f"{r.invalid:,} ({percent(r.invalid_share, 1)})",
         f"{r.dropped:,}",
+        *[f"{len(r.analysed) if r.traits else sample.n:,}"] * with_n,
         r.measure.show(sample.mean) if sample.n or r.traits else NOT_ENOUGH,
         "–" if r.measure.options else fixed(sample.sd, 3 if r.measure.kind == "ccei" else 2),
         r.measure.show(r.humans.mean if r.humans and r.comparable else None),
@@ -39,9 +40,16 @@ def _overview_row(r: CellResult) -> list[str]:
 
 
 def overview(results: list[CellResult]) -> list[Table]:
-    rows = [_overview_row(result) for result in results]
-    measured = {r.cell.game: next(iter(r.outcomes)) for r in results if not r.traits}
-    notes = [f"Means are of {'; '.join(f'{game}: {what}' for game, what in measured.items())}."] if measured else []
+    with_n = any(r.valid != next(iter(r.outcomes.values())).n for r in results)
+    rows = [_overview_row(result, with_n) for result in results]
+    measured = dict.fromkeys(
+        f"{r.cell.game}{f' ({r.cell.seat})' * ('seat' in r.cell.conditions)}: {next(iter(r.outcomes))}"
+        for r in results
+        if not r.traits
+    )
+    notes = [f"Means are of {'; '.join(measured)}."] if measured else []
+    if any(r.of_students for r in results):
+        notes.append("A student counts once in a cell, with their own first move. Later moves are of one seat a match.")
     if simulated := dict.fromkeys(r.cell.model for r in results if r.cell.kind == "simulated"):
         notes.append(f"Simulated, and not a language model: {', '.join(simulated)}.")
     notes += [f"{name(r)}: {r.measure.label}." for r in results if r.measure.stake != 1]
@@ -51,13 +59,17 @@ def overview(results: list[CellResult]) -> list[Table]:
     for r in results:
         if r.intervened:
             handling = "included" if r.includes_intervened else "left out of the statistics"
-            notes.append(f"{name(r)}: {count(r.intervened, 'subject')} with an intervention, {handling}.")
+            touched = f"{count(r.intervened, 'subject')} with an intervention"
+            if r.of_students:
+                touched = f"{count(r.intervened, 'match', 'matches')} with a stand-in"
+                handling += " after the first move" * (not r.includes_intervened)
+            notes.append(f"{name(r)}: {touched}, {handling}.")
         notes += [f"Subject {record.subject}: {record.reason}." for record in r.analysed[:100] if record.reason]
         if r.truncated:
             notes.append(
                 f"{name(r)}: the server may have cut the conversation of {count(len(r.truncated), 'subject')}."
             )
-    columns = ["cell", "valid", "invalid replies", "dropped", "mean", "SD", "human mean"]
+    columns = ["cell", "valid", "invalid replies", "dropped", *["n"] * with_n, "mean", "SD", "human mean"]
     return [Table("Cells", columns, rows, list(dict.fromkeys(notes)))]
 
 

@@ -98,12 +98,72 @@ async def test_the_teachers_screen_runs_a_lesson(server, cli):
         await ann.sees("You chose 30", "█ class $30.00", "▒ model", "⣿ humans $25.86")
         await bob.sees("closed before you had finished")
         await teacher.press("b", "enter")
-        await teacher.is_told("now compared with these 1")
+        await teacher.is_told("now compared with 1 person")
         await teacher.press("w", "p", "m", "e", "enter", "enter")
         await everyone([ann, bob], "Watching: prisoners-dilemma", "sealed")
         await teacher.press("2")
-        await everyone([ann, bob], "teacher", "Round 2 of 5")
+        await everyone([ann, bob], "Teacher  → Pull", ", teacher $")
     assert "students in a class" in cli("humans").out
+
+
+async def test_a_student_counts_once_however_often_they_play(server, cli):
+    async with classroom(server, "dictator", headless=True) as door:
+        ann = await join(door, "ann")
+        await everyone([ann], "How much", send="10\r")
+        await everyone([ann], "You chose 10", "Enter plays again", send="\r")
+        await everyone([ann], "How much", send="90\r")
+        await ann.sees("You chose 90", "n = 1", "class $10.00")
+        await door.room.start("dictator", "alone")
+        await everyone([ann], "How much", send="70\r")
+        await ann.sees("You chose 70")
+    assert [cli("report", 1, "--json").cell[key] for key in ("valid", "n", "mean")] == [2, 1, 10]
+    assert "with 1 person" in cli("humans", "register", "--run", 1, "--game", "dictator").err
+    assert cli("report", 1, "--json").cell["humans"]["mean"] == 10
+
+
+async def test_the_saved_class_has_the_reveals_mean(server, cli):
+    async with classroom(server, "public-goods", {"rounds": 1}) as door:
+        laptops = [await join(door, name) for name in ("ann", "bob", "cyd", "dee", "eve")]
+        activity = await door.room.start("public-goods", "classmate")
+        await everyone(laptops, "How much")
+        assert sum("No classmate was left for 3 seats" in laptop.screen for laptop in laptops) == 1
+        for laptop, gift in zip(laptops, (0, 5, 10, 15, 20), strict=True):
+            laptop.send(f"{gift}\r")
+        await everyone(laptops, "You earned")
+        activity.revealed = True
+        await everyone(laptops, "n = 5", "class $10.00")
+    assert [cli("report", 1, "--json").cell[key] for key in ("n", "mean")] == [5, 10]
+    assert "with 5 people" in cli("humans", "register", "--run", 1, "--game", "public-goods").err
+
+
+async def test_a_second_mover_reads_the_rules_and_the_teacher_cuts_nothing_short_unasked(server):
+    async with classroom(server, "trust") as door, Instructor(door, Pool()).run_test(size=(80, 24)) as pilot:
+        teacher, laptops = User(pilot), [await join(door, name) for name in ("ann", "bob")]
+        activity = await door.room.start("trust", "classmate")
+        await everyone(laptops, "You are the")
+        await teacher.sees("1 of 2 still to move")
+        for key, question in (("r", "Reveal already?"), ("a", "Start another activity?"), ("q", "End the class?")):
+            await teacher.press(key)
+            await teacher.sees(question)
+            await teacher.press("escape")
+        await teacher.press("w", "enter")
+        await until(lambda: door.room.watched)
+        await asyncio.sleep(0.3)
+        assert activity.playing
+        assert not any("Watching" in laptop.screen for laptop in laptops)
+
+
+async def test_a_hanging_model_costs_the_room_one_timer_and_the_teacher_is_told(server):
+    released = threading.Event()
+    server.respond = lambda request: released.wait(60) and "[[Push]]"
+    async with classroom(server, conditions={"rounds": 3}, timer=1) as door:
+        ann = await join(door, "ann")
+        await door.room.start("prisoners-dilemma", "blind")
+        await ann.sees("Who was your partner?", "A stand-in made some of your own moves")
+        released.set()
+        assert "did not answer in time" in door.room.notice
+        assert len(server.requests) == 1
+        assert "partner's moves" not in ann.screen
 
 
 async def test_everyone_gets_their_ccei(server):
@@ -147,7 +207,7 @@ def test_openssh_plays_a_blind_match_against_the_real_command(server, cli):
             ann.sees("password")
             ann.send(f"{code}\r")
             ann.sees("labconsole", "Welcome, ann")
-            for keys, sign in (("a", "Type to filter"), ("\r", "How"), ("blind\r", "have answered")):
+            for keys, sign in (("a", "Type to filter"), ("\r", "How"), ("blind\r", "still to move")):
                 teacher.send(keys)
                 teacher.sees(sign)
             for sign in ("Round 1 of 2", "Round 2 of 2", "Who was your partner?"):
