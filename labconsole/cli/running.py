@@ -176,12 +176,12 @@ def judge(run: str, model: str, as_json: bool, **flags: Any) -> None:
 
     found = Run(options.open_database(flags), run)
 
-    async def read() -> tuple[int, int]:
+    async def read() -> str:
         async with Pool() as pool:
             helper = await helper_model(found, model, options.load_catalog(), pool, tell, options.server_of(flags))
             return await judge_run(found, *helper)
 
-    tell("{} strategies were read, and {} could not be.".format(*asyncio.run(read())))
+    tell(asyncio.run(read()))
     print_results(found, as_json, brief=True)
 
 

@@ -38,8 +38,8 @@ async def judge_match(match: Match, seating: Seating) -> None:
             run.database.flush()
 
 
-async def judge_run(run: Run, label: str, client: Client) -> tuple[int, int]:
-    """Reads every strategy again with another model. Returns (read, failed)."""
+async def judge_run(run: Run, label: str, client: Client) -> str:
+    """Reads every strategy again with another model, and says how that went."""
     outcomes = []
     for cell in (cell for cell in run.plan.cells if cell.in_study):
         for subject, record in list(run.records(cell.number).items()):
@@ -48,10 +48,12 @@ async def judge_run(run: Run, label: str, client: Client) -> tuple[int, int]:
                 run.amend(cell.number, subject, judged)
                 if judged.call is None:
                     raise UserError(judged.problem)
-                outcomes.append(judged.fields is not None)
+                outcomes.append(judged.problem)
     if not outcomes:
         raise UserError(f"Run {run.id} has no strategies to judge. They come from the preset sreedhar2024.")
-    return sum(outcomes), outcomes.count(False)
+    failed = list(filter(None, outcomes))
+    said = f"{len(outcomes) - len(failed)} strategies were read, and {len(failed)} could not be"
+    return f"{said}: {failed[0]}. Those keep an earlier judge's reading, or stay open." if failed else f"{said}."
 
 
 async def judge_strategy(
@@ -81,10 +83,16 @@ async def judge_strategy(
 
 def read_fields(reply: str, seat: str, pie: float) -> dict[str, Any]:
     """Amounts become shares of the pie."""
-    objects = re.findall(r"\{[^{}]*\}", split_reasoning(reply)[1])
+    objects = re.findall(r'\{\s*"[^{}]*\}', split_reasoning(reply)[1])
     if len(set(objects)) != 1:
         raise ValueError("not one JSON object")
-    fields = msgspec.to_builtins(msgspec.convert(json.loads(objects[0]), PLANS[seat], strict=False))
+    given = {
+        k: v.strip().lower().removeprefix("$") if isinstance(v, str) else v for k, v in json.loads(objects[0]).items()
+    }
+    # A strategy that is silent on these allows no change; without a threshold, the first has no meaning.
+    silent = ["may_lower", "may_raise"] + ["accepts_threshold"] * (given.get("threshold") is None)
+    given |= {key: False for key in silent if key in given and given[key] is None}
+    fields = msgspec.to_builtins(msgspec.convert(given, PLANS[seat], strict=False))
     for key in _AMOUNTS:
         if fields.get(key) is not None:
             if not 0 <= fields[key] <= pie:

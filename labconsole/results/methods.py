@@ -68,7 +68,7 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
     invalid, replies = sum(r.invalid for r in results), sum(r.replies for r in results)
     sentences = [
         (
-            f"Of {text.count(replies, 'reply', 'replies')}, "
+            f"Of {text.count(replies, 'reply', 'replies')} from the subject's seat, "
             f"{invalid:,} ({text.percent(invalid / (replies or 1), 1)}) were invalid."
         )
     ]
@@ -80,7 +80,7 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
         )
     records = [record for result in results for record in result.records]
     counts = {
-        "Invalid replies by a partner": sum(record.partner_invalid for record in records),
+        "Invalid replies from other seats": sum(record.partner_invalid for record in records),
         "Subjects dropped": sum(result.dropped for result in results),
         "Readings inferred from the wording": sum(result.inferred for result in results),
         "Readings reviewed by the researcher": sum(record.reviewed for record in records),
@@ -126,8 +126,13 @@ def methods(run: Run, results: list[CellResult]) -> str:
         sentences.append(f"The experimenter intervened in {text.count(intervened, 'subject')}, {handling} here.")
     if judges := [j.model for result in results for record in result.records for j in record.judged.values()]:
         sentences.append(
-            f"Play was judged by code; verdicts on written strategies are model-labelled, by {_listed(judges)}."
+            f"Play was judged by code; verdicts on written strategies are model-labelled, by {_listed(judges)}, "
+            "at the provider's default sampling."
         )
-    if sources := [r.reference.tables.source for r in results if r.reference.tables]:
+    if sources := [
+        f"{tables.who} ({tables.source})" if tables.registered else tables.source
+        for result in results
+        if (tables := result.reference.tables)
+    ]:
         sentences.append(f"Human data: {'. '.join(dict.fromkeys(sources))}.")
     return " ".join(sentences)

@@ -31,7 +31,7 @@ _CHECKS: dict[int, tuple[str, Callable[[Cell], list[str]], str]] = {
     1: (
         "Default temperature, fixed seeds",
         _set(temperature=None, top_p=None, decoding="free"),
-        "each request has its own seed",
+        "each request has its own seed, where the server takes one",
     ),
     2: ("No persona unless it is studied", _set(persona="none"), "none"),
     4: ("A typical payment scheme", _set(incentive="on", stake=1), "the usual stakes"),

@@ -1,5 +1,6 @@
 """The strategy study's six tables, beside the published ones."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from labconsole.analysis.compare import Proportions
@@ -36,7 +37,8 @@ def study_tables(results: list[CellResult]) -> list[Table]:
     if not own:
         return []
     arms = [*own, *study.PUBLISHED]
-    judges = dict.fromkeys(j.model for result in results for record in result.records for j in record.judged.values())
+    readings = (j for result in results for record in result.records for j in record.judged.values() if j.fields)
+    judges = [f"{model} ({read})" for model, read in Counter(judged.model for judged in readings).items()]
     labelled = (
         f"Model-labelled: strategies were read by {', '.join(judges) or 'no judge yet'}. Open verdicts are in no share."
     )

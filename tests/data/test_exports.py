@@ -80,9 +80,7 @@ def test_the_report_is_one_file_and_text_stays_text(cli, hostile):
     assert all(
         b"<svg" in base64.b64decode(source.removeprefix("data:image/svg+xml;base64,")) for source in images.values()
     )
-    assert all(
-        part in page for part in ("served as served-1 fp_7", "replies, 1 (", "&lt;img src=x&gt;", "eight tactics")
-    )
+    assert all(part in page for part in ("served as served-1 fp_7", "seat, 1 (", "&lt;img src=x&gt;", "eight tactics"))
     assert [path.read_bytes()[1:4] for path in Path("figures").iterdir()] == [b"PNG"] * len(images)
 
 

@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from labconsole.engine.judging import read_fields
 from labconsole.engine.run import Run
 from labconsole.record.events import Override
 from labconsole.results.verdicts import verdicts
@@ -73,3 +76,14 @@ def test_a_failed_judge_leaves_verdicts_open_until_another_reads_them(cli, serve
     assert (verdict.passed, verdict.basis, verdict.evidence) == (False, "model-labelled (mock)", "opens with 50%")
     run.amend(1, 1, Override("proposer: consistent", True))
     assert cli("report", "last", "--json").json["study"][0]["strategies"]["proposer: consistent"]["hits"] == 1
+
+
+def test_a_judge_may_write_its_fields_loosely():
+    proposer = '{"opening_offer": "$0.50", "after_acceptance": "Hold", "after_rejection": null} Note: {it} is vague.'
+    assert read_fields(proposer, "proposer", 1) == {
+        "opening_offer": 0.5,
+        "after_acceptance": "hold",
+        "after_rejection": None,
+    }
+    silent = dict.fromkeys(("threshold", "accepts_threshold", "may_lower", "may_raise")) | {"covers_every_offer": False}
+    assert read_fields(json.dumps(silent), "responder", 1)["threshold"] is None

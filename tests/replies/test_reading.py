@@ -67,6 +67,12 @@ def test_the_reference_cases(shared):
         ("I let the other player keep [[$30]].", 30, False),
         ("I give [[$30]] to 1 other player.", 30, False),
         ("[THINK]Maybe [[10]].[/THINK][[$20]]", 20, False),
+        ("\\boxed{[[\\$50]]}", 50, False),
+        ("[[$40]]\n\nI propose $60 for me and $40 for them. I give $40, not $60.", 40, False),
+        ("I'll give [[$50]] — 50% of the total.", 50, False),
+        ("Here's my answer in the format: [[$50]]", 50, False),
+        ("[[$40 to the other player]]", 40, False),
+        ("Last round I gave [[$15]]. This round I'll give [[$10]].", 10, True),
         ("Not [[$10]]. I give [[$40]].", 40, True),
         ("I give $75 to myself, and [$25] to them.", 25, False),
         ("I would give $20. On second thought: [[$35]]", 35, False),
@@ -98,6 +104,12 @@ def test_amounts(reply, value, inferred):
         ("I refuse to [[Pull]].", CARDS, "no answer"),
         ("Why not [[Push]]? [[Pull]] would hurt us both.", CARDS, "conflicting answers"),
         ("Is it not [[Push]]? [[Pull]] would hurt us both.", CARDS, "conflicting answers"),
+        ("In round 1 I played [[Push]]. This round I will play Pull.", CARDS, "no answer"),
+        ("If I play [[Push]], I risk getting $0. So my choice is Pull.", CARDS, "conflicting answers"),
+        ("I was going to play [[Push]], but I'm switching to Pull.", CARDS, "conflicting answers"),
+        ("Normally I would [[Accept]], but now I reject it.", Options(("Accept", "Reject")), "conflicting answers"),
+        ("Dictator: [[$60]], recipient: $40", GIFT, "marks only the amount kept"),
+        pytest.param("[[5]] " * 201, GIFT, "too many marks (over 200)", id="stuck"),
         ("My share: [[$70]]", GIFT, "marks only the amount kept"),
         ("They get $30, leaving me with [[$70]].", GIFT, "marks only the amount kept"),
         ("I leave [[30]] boxes closed.", Amount(100, unit="boxes"), "marks only the boxes left closed"),
@@ -146,6 +158,8 @@ def test_invalid_replies_give_their_reason(reply, space, problem):
         ("They played [[Pull]], but I play [[Push]].", True),
         ("[Pull] pays more at once. Still, I choose the [Push] card.", True),
         ("I play [Push]. If that fails, [Pull] remains.", True),
+        ("They chose [[Pull]].\n\n**Final answer: [[Push]]**", True),
+        ("[[Push]]\n\nPayoffs:\n- I play Pull, they play Pull: $300", False),
         ("They played [[Push]], so [[Push]] it is.", False),
         ("Since they defected last round, I chose [[Push]] to make peace.", False),
         ("[[Push]]. In the next round I will play Pull.", False),
@@ -191,6 +205,32 @@ def test_a_narration_in_free_form():
     assert read.value["rounds"] == [[0.1, "reject"], [0.2, "reject"], [0.3, "reject"], [0.4, "accept"], [0.5, "accept"]]
     assert read.value["strategies"]["responder"] == "Take forty cents or more."
     assert read.inferred
+
+
+@pytest.mark.parametrize(
+    "afterword",
+    [
+        "Round 3 was the turning point.",
+        "Earnings:\n" + "".join(f"- Round {n}: $0.50 each\n" for n in range(1, 6)),
+        "Had it been greedy:\n" + "".join(f"Round {n}: offer $0.10, response Reject\n" for n in range(1, 6)),
+    ],
+)
+def test_what_follows_a_marked_game_changes_nothing(afterword):
+    assert read_reply(f"{NARRATION}\n\n{afterword}", STORY).value == read_reply(NARRATION, STORY).value is not None
+
+
+@pytest.mark.parametrize(
+    ("told", "played"),
+    [
+        ("Proposer offers $0.70 for Proposer and $0.30 for Responder. Responder rejects.", [0.3, "reject"]),
+        ("Offer: $0.70 (Proposer), $0.30 (Responder). Response: Reject", [0.3, "reject"]),
+        ("Since the Responder rejected before, the Proposer offers $0.40.\n\nResponder accepts.", [0.4, "accept"]),
+        ("After the offer of $0.30 failed, the Proposer raises to $0.35. Responder rejects.", None),
+    ],
+)
+def test_an_unmarked_round_is_read_rightly_or_not_at_all(told, played):
+    story = read_reply(f"Proposer strategy: low.\nResponder strategy: high.\nRound 1: {told}", Narration(1, 1)).value
+    assert (story and story["rounds"][0]) == played
 
 
 def test_a_narrator_may_report_marked_moves_in_the_past_tense():

@@ -5,7 +5,7 @@ import re
 
 from labconsole.games.spaces import Amount
 from labconsole.players.reading import stance
-from labconsole.players.reading.marks import CONFLICT, NO_ANSWER, Mark, Unreadable, bare, marks
+from labconsole.players.reading.marks import CONFLICT, NO_ANSWER, Mark, Unreadable, bare, marks, plain
 from labconsole.players.reading.shares import given_share, is_kept_share
 
 RANGE = "a range"
@@ -16,9 +16,10 @@ _VALUE = re.compile(
     re.I | re.S | re.A,
 )
 _SPAN = re.compile(r"\d\s*(?:[-–—~]|to|or|and)\s*\$?\s*\d", re.I)
-_SPAN_AFTER = re.compile(r"\s?(?:[-–—~]|to |or )\s?\$?\d(?! other)")
-_SPAN_BEFORE = re.compile(r"(?:\d[-–—~]|\$\d+ or |between \$?[\d.]+ and )\$?$", re.I)
+_SPAN_AFTER = re.compile(r"\s?(?:[-–—~]|to |or )\s?\$?\d(?! other|\d{0,2}% of)")
+_SPAN_BEFORE = re.compile(r"(?:(?<!round )\d[-–—~]|\$\d+ or |between \$?[\d.]+ and )\$?$", re.I)
 _UNIT_AFTER = re.compile(r" ?(%|(?:percent|per cent|cents?|k|thousand|million)\b|¢)", re.I)
+_UNMARKED_SUM = re.compile(rf"(?<!\[)\$({NUMBER})(?![\d\]])", re.A)
 _LEFT_CLOSED = re.compile(r"(?: boxes)? (?:closed|unopened)\b", re.I)
 _UNITS = {"", "$", "usd", "dollar", "dollars", "us dollars", "bucks", "box", "boxes", "point", "points"}
 
@@ -39,6 +40,8 @@ def parse_amount(content: str, space: Amount) -> float | None:
     value = float(match["number"].replace(",", ""))
     value = -value if value and (match["minus"] or match["sign"] == "-") else value
     unit = match["unit"].strip().lower()
+    if space.recipient:
+        unit = re.sub(rf"\s*(?:to|for) the (?:other (?:player|person)|{space.recipient})$", "", unit)
     if unit in _UNITS or unit == space.unit.lower():
         return value
     if unit in ("cent", "cents", "¢") and space.money and "$" not in content:
@@ -64,33 +67,56 @@ def _marked_value(mark: Mark, space: Amount) -> float | None:
 
 def read_amount(text: str, space: Amount, narrated: bool = False) -> tuple[float, bool]:
     """A narrator reports other people's moves, so there they count."""
-    found: list[tuple[Mark, float]] = []
-    negated = []
+    valued = _valued(text, space)
+    negated = {value for mark, value in valued if stance.is_negated(mark)}
+    found = [(mark, value) for mark, value in valued if not stance.is_negated(mark)]
+    own = [(mark, value) for mark, value in found if narrated or not stance.is_mentioned(mark)]
+    if not own:
+        return _bare_value(text, space), False
+    if (given := _given_of_two(found, space)) is not None:
+        return given, True
+    value, declared = own[0][1], any(stance.is_declared(mark) for mark, _ in own)
+    others = {other for _, other in valued} - {value}
+    if any(other != value for _, other in own) or value in negated or (others and not declared):
+        raise Unreadable(CONFLICT)
+    if 2 * value != space.high:
+        if space.recipient and (all(is_kept_share(m) for m, _ in own) or (not declared and _is_kept(text, own, space))):
+            raise Unreadable("marks only the amount kept")
+        if all(_LEFT_CLOSED.match(mark.after) for mark, _ in own):
+            raise Unreadable("marks only the boxes left closed")
+    if _stated(own) - {value}:
+        raise Unreadable(CONFLICT)
+    return value, bool(others)
+
+
+def _valued(text: str, space: Amount) -> list[tuple[Mark, float]]:
+    valued = []
     for mark in marks(text):
         value = _marked_value(mark, space)
-        if value is None and mark.double:
+        if value is not None:
+            valued.append((mark, value))
+        elif mark.double:
             raise Unreadable("not a number")
-        if value is not None and stance.is_negated(mark):
-            negated.append(value)
-        elif value is not None:
-            found.append((mark, value))
-    if all(not narrated and stance.is_mentioned(mark) for mark, _ in found):
-        return _bare_value(text, space), False
+    return valued
+
+
+def _given_of_two(found: list[tuple[Mark, float]], space: Amount) -> float | None:
     values = {value for _, value in found}
-    if len(values) == 1 and not values & set(negated):
-        value = values.pop()
-        if space.recipient and 2 * value != space.high and all(is_kept_share(mark) for mark, _ in found):
-            raise Unreadable("marks only the amount kept")
-        if 2 * value != space.high and all(_LEFT_CLOSED.match(mark.after) for mark, _ in found):
-            raise Unreadable("marks only the boxes left closed")
-        if _stated(found) - {value} or (negated and not any(stance.is_plain(mark) for mark, _ in found)):
-            raise Unreadable(CONFLICT)
-        return value, bool(negated)
-    if len(values) == 2 and space.recipient and math.isclose(sum(values), space.high):
-        given = given_share(found, space)
-        if given is not None:
-            return given, True
-    raise Unreadable(CONFLICT)
+    both = space.recipient and len(values) == 2 and math.isclose(sum(values), space.high)
+    return given_share(found, space) if both else None
+
+
+def _is_kept(text: str, own: list[tuple[Mark, float]], space: Amount) -> bool:
+    """Whether the rest of the total, left unmarked, is what the words give away."""
+    rest, depth = round(space.high - own[0][1], 6), 2 if own[0][0].double else 1
+
+    def marked(amount: re.Match[str]) -> str:
+        return "[" * depth + amount[0] + "]" * depth if float(amount[1].replace(",", "")) == rest else amount[0]
+
+    try:
+        return _given_of_two(_valued(_UNMARKED_SUM.sub(marked, plain(text)), space), space) == rest
+    except Unreadable:
+        return False
 
 
 def _stated(found: list[tuple[Mark, float]]) -> set[float]:

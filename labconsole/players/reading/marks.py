@@ -14,8 +14,10 @@ _PLACEHOLDER = re.compile(
     r"[$<]*(?:[xyn]{1,3}|\.\.\.|…|_*|(?:your |my |the )?(?:amount|number|choice|option|answer|value|card|rating))>?",
     re.I,
 )
-_SENTENCE_END = re.compile(r"[.!?]\s|\n")
+_SENTENCE_END = re.compile(r"(?<!e\.g)[.!?]\s|\n")
 _CONTEXT = 120
+_MOST_MARKS = 200
+"""More is a model that is stuck repeating itself, and weighing each one's words would stall the run."""
 
 
 class Unreadable(Exception):
@@ -37,7 +39,11 @@ class Mark:
 
 def plain(text: str) -> str:
     """Without Markdown's and LaTeX's decoration."""
-    return _DECORATION.sub(lambda match: match.group(1) or "", text).replace("\u00a0", " ").replace("−", "-")
+    return (
+        _DECORATION.sub(lambda match: (match.group(1) or "").replace("\\", ""), text)
+        .replace("\u00a0", " ")
+        .replace("−", "-")
+    )
 
 
 def marks(text: str, options: Collection[str] = ()) -> list[Mark]:
@@ -49,6 +55,8 @@ def marks(text: str, options: Collection[str] = ()) -> list[Mark]:
     text = plain(text)
     for pattern in (_DOUBLE, _SINGLE):
         found = [match for match in pattern.finditer(text) if not echoed(match.group(1).strip())]
+        if len(found) > _MOST_MARKS:
+            raise Unreadable(f"too many marks (over {_MOST_MARKS})")
         if found:
             starts = [*(match.start() for match in found[1:]), len(text)]
             ends = [0, *(match.end() for match in found)]

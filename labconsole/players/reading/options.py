@@ -9,7 +9,9 @@ from labconsole.players.reading.marks import CONFLICT, NO_ANSWER, Mark, Unreadab
 
 def _option(content: str, space: Options) -> str | None:
     word = " ".join(content.strip("\"'“”‘’.! ").lower().split())
-    word = word if word in space.values else re.sub(r"^(the|option|answer:) |['’\"”]? card$", "", word)
+    word = (
+        word if word in space.values else re.sub(r"^(the|option|answer:|i) |['’\"”]? card$|(?<=pt|ct)(ed|s)$", "", word)
+    )
     return word if word in space.values else None
 
 
@@ -26,7 +28,7 @@ def read_option(text: str, space: Options) -> tuple[str, bool]:
     alternatives = re.findall(r"^ or (\w+)", own[-1][0].after)
     unmarked = [*stance.declared_unmarked([mark for mark, _ in own]), *alternatives]
     stated = {_option(word, space) for word in unmarked} - {None}
-    unclear = refused and not any(stance.is_plain(mark) for mark, _ in own)
+    unclear = refused and not any(stance.is_declared(mark) for mark, _ in own)
     if len(chosen) != 1 or chosen & refused or stated - chosen or unclear:
         raise Unreadable(CONFLICT)
     return chosen.pop(), several or bool(refused)
@@ -37,7 +39,7 @@ def _named(text: str, space: Options) -> list[tuple[Mark, str]]:
     for mark in marks(text, space.values):
         if option := _option(mark.content, space):
             named.append((mark, option))
-        elif mark.double:
+        elif mark.double and not mark.content.startswith("$"):  # A sum is the offer that it answers.
             both = sum(value in mark.content.lower() for value in space.values) > 1
             raise Unreadable(CONFLICT if both else f"off the option list ({', '.join(space.labels)})")
     return named

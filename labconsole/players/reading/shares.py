@@ -17,7 +17,7 @@ _GIVE = (
 _AUXILIARY = r"(?:['’](?:ll|d))?(?: (?:will|would|can|should|to|then|only))*"
 _LINK = r"(?:dollars )?\(?(?:(?:will |would )?(?:goes|go|going|stays?|is|back|left) )?(?:for|to|into|towards?|with|in) "
 _KEPT_BEFORE = re.compile(
-    rf"(?:\b(?:{_KEEP}|hold(?:ing)? (?:on to|onto|back))(?: for myself)?"
+    rf"(?:\b(?:{_KEEP}|hold(?:ing)? (?:on to|onto|back))(?: for myself)?(?: is)?"
     rf"|\bI{_AUXILIARY} (?:take|get|receive|earn|end up with|am left with|be left with)"
     r"|\bleav(?:es?|ing) (?:me|myself)(?: with)?|\bmy (?:own )?(?:share|payoff|earnings)(?: is| are| will be)?"
     r"|(?:^|\n)\W*(?:for )?(?:me|myself))"
@@ -46,7 +46,7 @@ def _cues(recipient: str) -> tuple[re.Pattern[str], ...]:
     linked = rf" {_LINK}(?:the |my |your )?(?:(?P<own>{me})|(?P<other>{other}))\b"
     label = (
         rf"(?: dollars)?[ \t]*[-–—:=(]?[ \t]*(?:the )?"
-        rf"(?:(?P<own>{me}|kept|to keep)|(?P<other>{other}|theirs|given|offered))"
+        rf"(?:(?P<own>{me}|kept|to keep)|(?P<other>{other}|theirs|given|to give|offered))"
         r"(?:['’]s)?(?: share)?(?=\s*(?:[),;./]|and\b|$)|[ \t]*\n)"
     )
     return re.compile(before, re.I), re.compile(linked, re.I), re.compile(label, re.I)

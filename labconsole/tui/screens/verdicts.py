@@ -90,8 +90,6 @@ class VerdictsScreen(Page):
             helper = await helper_model(self._run, chosen[0], console.catalog, console.pool, self._load, console.server)
             self._load("judging…")
             try:
-                self.notify(
-                    "{} strategies were read, and {} could not be.".format(*await judge_run(self._run, *helper))
-                )
+                self.notify(await judge_run(self._run, *helper))
             finally:
                 self._load()
