@@ -21,6 +21,8 @@ MODES: dict[Mode, str] = {
     "classmate": "everyone plays a classmate",
     "blind": "everyone plays a classmate or the model, and guesses which",
 }
+SURELY_MIXED = 4
+"""From this many students a blind match has both kinds of partner in each role."""
 _MODEL_SUBJECTS = 10
 _BLIND_PAUSE = (0.4, 1.4)
 _chance = random.SystemRandom()
@@ -81,6 +83,8 @@ class Activity:
     def _seat_blind(self, students: list[Student]) -> None:
         # Rounded at random, so that either partner is as likely in a class of any size.
         paired = 2 * min(len(students) // 2, int(len(students) / 4 + _chance.random()))
+        if len(students) >= SURELY_MIXED:  # The model takes both roles, or its silences would show who has it.
+            paired = min(paired, (len(students) - 2) // 2 * 2)
         self._seat_groups(students[:paired])
         template = self.cells[0]
         # Against the model too a student may have either role, or the role would give it away.

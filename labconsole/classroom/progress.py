@@ -2,12 +2,9 @@
 
 from rich.text import Text
 
-from labconsole.classroom.activity import MODES, Activity
+from labconsole.classroom.activity import MODES, SURELY_MIXED, Activity
 from labconsole.classroom.room import Room
 from labconsole.views.panel import Panel
-
-_SURELY_MIXED = 4
-"""From this many students a blind match always has both kinds of partner, so naming the model tells nobody theirs."""
 
 
 def progress_panel(room: Room, owed: int) -> Panel:
@@ -20,7 +17,7 @@ def progress_panel(room: Room, owed: int) -> Panel:
     lines = [Text(f"Now {MODES[activity.mode]}."), Text(), Text(_tally(activity, seated, owed), "bold")]
     if playing and playing[0].cell.rounds > 1:
         lines.append(Text(f"The slowest are in round {min(m.round for m in playing)} of {playing[0].cell.rounds}"))
-    if not owed and any(match.live for match in playing) and (activity.mode != "blind" or seated >= _SURELY_MIXED):
+    if not owed and any(match.live for match in playing) and (activity.mode != "blind" or seated >= SURELY_MIXED):
         lines.append(Text("Waiting for the model…", "yellow"))
     if own := [match for match in activity.matches if not match.students]:
         failed = sum(match.abandoned for match in own)

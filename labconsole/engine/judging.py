@@ -52,8 +52,8 @@ async def judge_run(run: Run, label: str, client: Client) -> str:
     if not outcomes:
         raise UserError(f"Run {run.id} has no strategies to judge. They come from the preset sreedhar2024.")
     failed = list(filter(None, outcomes))
-    said = f"{len(outcomes) - len(failed)} strategies were read, and {len(failed)} could not be"
-    return f"{said}: {failed[0]}. Those keep an earlier judge's reading, or stay open." if failed else f"{said}."
+    said = f"Strategies read: {len(outcomes) - len(failed)}; not read: {len(failed)}"
+    return f"{said}, as {failed[0]}. Those keep an earlier judge's reading, or stay open." if failed else f"{said}."
 
 
 async def judge_strategy(

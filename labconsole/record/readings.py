@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from labconsole.games.spaces import Amount, Options, Value
-from labconsole.record.events import Answer, Event, Intervention, Outcome, Review
+from labconsole.record.events import Answer, Ended, Event, Intervention, Outcome, Review
 
 
 @dataclass(slots=True)
@@ -35,7 +35,7 @@ def readings(events: Sequence[Event]) -> list[Reading]:
     for event in events:
         if type(event) is Answer:
             found.append(Reading(event, event.value, event.problem, hidden=event.sealed))
-        elif type(event) is Outcome:
+        elif type(event) is Outcome or type(event) is Ended:
             for reading in found[settled:]:
                 reading.hidden = False
             settled = len(found)

@@ -35,6 +35,8 @@ def by_round(result: CellResult) -> list[Point]:
     for record in result.analysed if is_repeated(result) else ():
         for number, value in _own(result, record).items():
             values[number].append(value)
+    if result.of_students and is_repeated(result) and result.sample.n:
+        values[1] = result.sample.expanded().tolist()
     points = [
         _point(f"round {number}", values[number], result.human_table("first" if number == 1 else f"round {number}"))
         for number in sorted(values)

@@ -5,6 +5,7 @@ import time
 from labconsole import text
 from labconsole.design.conditions import CONDITIONS, SAMPLING
 from labconsole.engine.run import Run
+from labconsole.record.readings import readings
 from labconsole.results.cell import KIND_LABELS, CellResult
 
 _TOLD_ELSEWHERE = ("temperature", "top_p", "decoding", "partner")
@@ -62,6 +63,11 @@ def _sampling(results: list[CellResult]) -> list[str]:
     return [f"Sampling: {'; '.join(parts)}; decoding was {decoding}. Request seeds were derived from the run's seed."]
 
 
+def _adopted(run: Run, results: list[CellResult]) -> int:
+    reviewed = [(result.cell.number, r.subject) for result in results for r in result.records if r.reviewed]
+    return sum(reading.basis == "model-labelled" for place in reviewed for reading in readings(run.events(*place)))
+
+
 def _replies(run: Run, results: list[CellResult]) -> list[str]:
     if not any(result.cell.kind == "model" for result in results):
         return []
@@ -84,6 +90,8 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
         "Subjects dropped": sum(result.dropped for result in results),
         "Readings inferred from the wording": sum(result.inferred for result in results),
         "Readings reviewed by the researcher": sum(record.reviewed for record in records),
+        "Of those, model-labelled readings adopted": _adopted(run, results),
+        "Rubric verdicts overridden by the researcher": sum(len(record.overrides) for record in records),
         "Subjects with suspected truncation of the conversation": sum(len(result.truncated) for result in results),
     }
     return sentences + [

@@ -10,6 +10,7 @@ from labconsole.analysis.sample import Floats, Sample
 from labconsole.analysis.turing import Shares, Turing, turing_test
 from labconsole.humans.baselines import Baseline, baseline, bundled_baseline
 from labconsole.results.cell import CellResult
+from labconsole.results.students import opening_moves, students_first
 
 _UNSEEN_AT_FIRST = ("partner", "outcomes")
 """Conditions that cannot affect a first move, so that cells differing only in them are pooled."""
@@ -87,11 +88,26 @@ def cell_preferences(result: CellResult, choices: Sample | None = None) -> Prefe
     return preferences(result.reference.name, result.sample if choices is None else choices) if known else None
 
 
+def _over_the_class(result: CellResult, results: list[CellResult]) -> Sample:
+    """A game's activities are pooled under its first cell, and each student counts once."""
+    alike = [
+        r for r in results if (r.who, r.cell.game, r.cell.seat) == (result.who, result.cell.game, result.cell.seat)
+    ]
+    if result is not alike[0]:
+        return Sample.of(())
+    if not result.of_students:
+        return Sample.of(value for other in alike for value in other.sample.expanded())
+    moves = (move for other in alike for move in opening_moves(other.cell, other.records))
+    return Sample.of(map(result.measure.code, students_first(moves)))
+
+
 def _pooled(result: CellResult, results: list[CellResult]) -> Sample:
     def setting(other: CellResult) -> object:
         conditions = {k: v for k, v in other.cell.conditions.items() if k not in _UNSEEN_AT_FIRST}
         return other.cell.model, other.cell.game, conditions
 
+    if result.plan.origin == "class":
+        return _over_the_class(result, results)
     own = setting(result)
     alike = [other for other in results if setting(other) == own] if result.plan.origin == "experiment" else [result]
     return Sample.of(value for other in alike for value in other.sample.expanded())

@@ -3,6 +3,7 @@
 from labconsole.analysis.bigfive import TRAITS
 from labconsole.analysis.turing import ENOUGH_FOR_A_VERDICT, Shares, Turing, turing_test
 from labconsole.results import dynamics
+from labconsole.results.activities import activities, sides
 from labconsole.results.blind import guesses
 from labconsole.results.branches import branch_sentence
 from labconsole.results.cell import CellResult
@@ -208,6 +209,19 @@ def replies(results: list[CellResult]) -> list[Table]:
 def branches(results: list[CellResult]) -> list[Table]:
     rows = [[name(r), branch_sentence(r)] for r in results if r.plan.fork]
     return [Table("Branches", ["cell", "what followed"], rows)] if rows else []
+
+
+def class_activities(results: list[CellResult]) -> list[Table]:
+    """What each reveal showed."""
+    rows = []
+    for activity, cells in activities(results).items():
+        measure, found = cells[0].measure, guesses(cells)
+        means = [f"{measure.show(sample.mean)} ({sample.n})" if sample.n else "–" for sample in sides(cells)]
+        rows.append([activity, cells[0].cell.game, *means, f"{found.right}/{found.n}" if found else "–"])
+    columns = ["activity", "game", "class (n)", "model (n)", "guessed right"]
+    simulated = any(player.label.startswith("sim:") for r in results for player in r.cell.players.values())
+    note = "Means of the first move, or of CCEI." + " The model is simulated, and not a language model." * simulated
+    return [Table("Activities", columns, rows, [note])] if rows else []
 
 
 def blind_match(results: list[CellResult]) -> list[Table]:

@@ -72,6 +72,8 @@ def rounds(scene: Scene) -> Panel | None:
             row("all", [("", text.money(record.total(side[0])) if len(side) == 1 else "") for side in sides], "bold")
         )
     notes = [] if scene.called else [_within_the_group(scene, record), _afterword(scene, record)]
+    if changed := [str(number) for number in paid if number not in known]:
+        notes.insert(0, f"Round {', '.join(changed)}: changed on review, after it was played.")
     return Panel("Rounds", lines, " ".join(filter(None, notes)))
 
 
@@ -145,7 +147,7 @@ def forks(scene: Scene) -> Panel | None:
     if fork is None:
         return None
     said = [
-        (f"Branch {r.cell.number}" if scene.peers else "Branches", branches.branch_sentence(r))
+        (f"Cell {r.cell.number}" if scene.peers else "Branches", branches.branch_sentence(r))
         for r in sorted([scene.result, *scene.peers], key=lambda r: r.cell.number)
     ]
     if scene.original:

@@ -59,7 +59,7 @@ def move_lines(turn: Turn, keypad: Keypad, clickable: bool = False) -> list[Text
         ]
         lines = [Text.assemble(option, (f"  {stake}", "dim")) for option, stake in zip(options, stakes, strict=True)]
     elif options:
-        lines = [Text("  ").join(options)]
+        lines = options if len(options) > 2 else [Text("  ").join(options)]
     else:
         entry = Text.assemble(
             ("› ", "bold green"), (keypad.typed, "bold"), ("█", "green"), (_preview(turn, keypad.typed), "dim")

@@ -48,8 +48,9 @@ class Scene:
             return self.beside
         if published := self.result.overlays(table).get(self.overlay):
             return self.overlay, published
-        others = [peer for peer in self.peers if peer.cell.kind != self.result.cell.kind and peer.sample.n]
-        return (short_name(others[0]), others[0].sample) if others and table == "first" else None
+        others = [(peer, peer.traits.get(table, peer.sample)) for peer in self.peers]
+        found = [(short_name(peer), sample) for peer, sample in others if peer.cell.kind != self.result.cell.kind]
+        return next((series for series in found if series[1].n), None)
 
     def nothing_yet(self) -> Text:
         left_out = not self.result.includes_intervened and any(record.intervened for record in self.result.records)

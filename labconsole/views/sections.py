@@ -18,7 +18,13 @@ def _tactics(results: list[CellResult]) -> list[Table]:
 
 
 SECTIONS: dict[str, tuple[Builder, ...]] = {
-    "Summary": (cell_tables.overview, cell_tables.branches, cell_tables.blind_match, cell_tables.replies),
+    "Summary": (
+        cell_tables.class_activities,
+        cell_tables.overview,
+        cell_tables.branches,
+        cell_tables.blind_match,
+        cell_tables.replies,
+    ),
     "Humans": (cell_tables.turing, cell_tables.consistency, cell_tables.personality),
     "Differences": (comparison_tables.differences,),
     "Preferences": (comparison_tables.across_games,),

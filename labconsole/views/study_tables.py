@@ -7,7 +7,8 @@ from labconsole.analysis.compare import Proportions
 from labconsole.results import study
 from labconsole.results.cell import CellResult
 from labconsole.results.study import Arm, Rate
-from labconsole.text import p_value, percent
+from labconsole.results.verdicts import PLAY
+from labconsole.text import count, p_value, percent
 from labconsole.views.table import Table
 
 
@@ -43,6 +44,14 @@ def study_tables(results: list[CellResult]) -> list[Table]:
         f"Model-labelled: strategies were read by {', '.join(judges) or 'no judge yet'}. Open verdicts are in no share."
     )
 
+    overrides = [name for result in results for record in result.analysed for name in record.overrides]
+    of_play = sum(name in PLAY for name in overrides)
+
+    def overridden(verdicts: int) -> str:
+        return f" You overrode {count(verdicts, 'verdict')}." * bool(verdicts)
+
+    labelled += overridden(len(overrides) - of_play)
+
     def table(title: str, columns: list[str], cells: Callable[[Arm], list[str]], notes: list[str]) -> Table:
         return Table(title, ["architecture", *columns], [[arm.name, *cells(arm)] for arm in arms], notes)
 
@@ -54,7 +63,7 @@ def study_tables(results: list[CellResult]) -> list[Table]:
             "Table 1. Human-like play",
             ["success rate", "unreadable replies"],
             lambda arm: [_rate(arm.human_like), "–" if arm.published else str(arm.unreadable)],
-            ["Judged by code.", *_chi_squares(arms, lambda arm: arm.human_like)],
+            ["Judged by code." + overridden(of_play), *_chi_squares(arms, lambda arm: arm.human_like)],
         ),
         table(
             "Table 2. Errors in the runs that were not human-like",

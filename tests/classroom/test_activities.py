@@ -95,7 +95,7 @@ async def test_the_teachers_screen_runs_a_lesson(server, cli):
         await teacher.sees("✓ ann", "… bob", "1 of 2 have answered", "finished 2 of 2")
         assert ann.pin not in teacher.screen
         await teacher.press("r")
-        await ann.sees("You chose 30", "█ class $30.00", "▒ model", "⣿ humans $25.86")
+        await ann.sees("You chose $30", "█ class $30.00", "▒ model", "⣿ humans $25.86")
         await bob.sees("closed before you had finished")
         await teacher.press("b", "enter")
         await teacher.is_told("now compared with 1 person")
@@ -110,13 +110,15 @@ async def test_a_student_counts_once_however_often_they_play(server, cli):
     async with classroom(server, "dictator", headless=True) as door:
         ann = await join(door, "ann")
         await everyone([ann], "How much", send="10\r")
-        await everyone([ann], "You chose 10", "Enter plays again", send="\r")
+        await everyone([ann], "You chose $10", "Enter plays again", send="\r")
         await everyone([ann], "How much", send="90\r")
-        await ann.sees("You chose 90", "n = 1", "class $10.00")
+        await ann.sees("You chose $90", "n = 1", "class $10.00")
         await door.room.start("dictator", "alone")
         await everyone([ann], "How much", send="70\r")
-        await ann.sees("You chose 70")
+        await ann.sees("You chose $70")
     assert [cli("report", 1, "--json").cell[key] for key in ("valid", "n", "mean")] == [2, 1, 10]
+    assert cli("report", 1, "--json").json["models"][0]["games"] == ["dictator"]
+    assert re.search(r"2 alone +dictator +\$70.00 \(1\)", cli("report", 1).out)
     assert "with 1 person" in cli("humans", "register", "--run", 1, "--game", "dictator").err
     assert cli("report", 1, "--json").cell["humans"]["mean"] == 10
 
@@ -151,6 +153,19 @@ async def test_a_second_mover_reads_the_rules_and_the_teacher_cuts_nothing_short
         await asyncio.sleep(0.3)
         assert activity.playing
         assert not any("Watching" in laptop.screen for laptop in laptops)
+
+
+async def test_in_a_blind_match_the_model_takes_both_roles(server):
+    async with classroom(server, "ultimatum") as door:
+        for name in ("ann", "bob", "cyd", "dee", "eve"):
+            await join(door, name)
+        for _ in range(12):
+            activity = await door.room.start("ultimatum", "blind")
+            assert {seat for m in activity.matches if len(m.students) == 1 for seat in m.students} == {
+                "proposer",
+                "responder",
+            }
+            assert any(len(m.students) == 2 for m in activity.matches)
 
 
 async def test_a_hanging_model_costs_the_room_one_timer_and_the_teacher_is_told(server):

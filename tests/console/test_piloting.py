@@ -138,6 +138,17 @@ async def test_a_corrected_move_is_not_shown_beside_another_moves_payoff(server,
     assert [(row["value"], row["payoff"]) for row in cli.rows()] == [("50", ""), ("", "")]
 
 
+async def test_a_correction_in_a_round_that_never_closed_keeps_its_row(server, cli):
+    server.script("The kind one.", "No.", "No.")
+    async with console(server, plan=planned("prisoners-dilemma", server, rounds=1, greeting="off")) as user:
+        await user.sees("Complete")
+        await user.press("v", "c")
+        await user.enter("push")
+        await user.sees("1 reviewed")
+    assert [row["value"] for row in cli.rows() if row["subject"] == "1"] == ["push", "", ""]
+    assert cli("report", "last", "--json").cell["invalid_share"] == 0.5
+
+
 async def test_another_game_keeps_the_settings_that_still_apply(server):
     changes = Design(models=["mock"], n=5, conditions={"greeting": "off", "strategy_first": "on"})
     async with console(server, changes=changes) as user:

@@ -172,7 +172,7 @@ async def test_rewinding_your_own_match(server):
             await user.press("1")
         await user.sees("Complete")
         await user.press("f")
-        await user.sees("Push, as it was")
+        await user.sees("Push in round 2")
         await user.change("partner move", "")
         await user.press("s")
         await user.sees("Complete", "Original", "Push in 10 of 10", "Push in 0 of 10")

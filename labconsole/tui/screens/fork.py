@@ -66,7 +66,7 @@ class ForkScreen(Page):
             Field("from round", str(wish.round), self._choose_round, "The first round that is sampled anew."),
         ]
         if move and not verbatim:
-            shown = wish.partner_move or f"{move.space.show(move.value)}, as it was"
+            shown = wish.partner_move or f"{move.space.show(move.value)} in round {move.round}"
             fields.append(
                 Field(
                     "partner move",

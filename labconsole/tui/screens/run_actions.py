@@ -1,6 +1,8 @@
 """What the run screen's keys do that takes a dialog or another screen, and when each key applies."""
 
 import asyncio
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,22 +46,29 @@ def available(screen: "RunScreen") -> dict[str, bool]:
     }
 
 
+def _above(spent: float, read: Callable[[str], float], typed: str) -> None:
+    if read(typed) <= spent:
+        raise UserError(f"The run has already used {round(spent, 4):,}. Give more than that.")
+
+
 async def carry_on(screen: "RunScreen") -> None:
     run, design = screen.run, screen.run.plan.design
     cost = tokens = None
     if design.max_cost and (run.cost or 0) >= design.max_cost:
-        typed = await screen.ask(
-            "Raise the cost cap", f"The cap is ${design.max_cost:g}. Give a new one.", accept=positive_number
-        )
+        about = f"The cap is ${design.max_cost:g}. Give a new one."
+        typed = await screen.ask("Raise the cost cap", about, accept=partial(_above, run.cost or 0, positive_number))
         if not typed:
             return
         cost = positive_number(typed)
     if design.max_total_tokens and run.tokens >= design.max_total_tokens:
-        about = f"The cap is {design.max_total_tokens:,} tokens. Give a new one."
-        typed = await screen.ask("Raise the token cap", about, accept=lambda typed: whole_number(typed, 10**12))
+        about, read = (
+            f"The cap is {design.max_total_tokens:,} tokens. Give a new one.",
+            partial(whole_number, most=10**12),
+        )
+        typed = await screen.ask("Raise the token cap", about, accept=partial(_above, run.tokens, read))
         if not typed:
             return
-        tokens = whole_number(typed, 10**12)
+        tokens = read(typed)
     amend_plan(run, None, cost, tokens)
     screen.console.sessions[run.id] = screen.session
     screen.session.start()
