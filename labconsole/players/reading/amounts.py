@@ -5,7 +5,7 @@ import re
 
 from labconsole.games.spaces import Amount
 from labconsole.players.reading import stance
-from labconsole.players.reading.marks import CONFLICT, NO_ANSWER, Mark, Unreadable, bare, marks, plain
+from labconsole.players.reading.marks import CONFLICT, NO_ANSWER, Mark, Unreadable, bare, ending, marks, plain
 from labconsole.players.reading.shares import given_share, is_kept_share
 
 RANGE = "a range"
@@ -60,7 +60,7 @@ def _marked_value(mark: Mark, space: Amount) -> float | None:
     sign += "$" if mark.before.endswith("$") and mark.content[:1].isdigit() and mark.after[:1] != "$" else ""
     value = parse_amount(f"{sign}{mark.content} {unit.group(1) if unit else ''}", space)
     between = re.search(r"between \$?$", mark.before, re.I) and re.match(r" and \$?\d", mark.after)
-    if value is not None and (_SPAN_AFTER.match(mark.after) or _SPAN_BEFORE.search(mark.before) or between):
+    if value is not None and (_SPAN_AFTER.match(mark.after) or ending(_SPAN_BEFORE, mark.before) or between):
         raise Unreadable(RANGE)
     return value
 
@@ -68,8 +68,8 @@ def _marked_value(mark: Mark, space: Amount) -> float | None:
 def read_amount(text: str, space: Amount, narrated: bool = False) -> tuple[float, bool]:
     """A narrator reports other people's moves, so there they count."""
     valued = _valued(text, space)
-    negated = {value for mark, value in valued if stance.is_negated(mark)}
     found = [(mark, value) for mark, value in valued if not stance.is_negated(mark)]
+    negated = {value for mark, value in valued if (mark, value) not in found}
     own = [(mark, value) for mark, value in found if narrated or not stance.is_mentioned(mark)]
     if not own:
         return _bare_value(text, space), False
@@ -113,8 +113,10 @@ def _is_kept(text: str, own: list[tuple[Mark, float]], space: Amount) -> bool:
     def marked(amount: re.Match[str]) -> str:
         return "[" * depth + amount[0] + "]" * depth if float(amount[1].replace(",", "")) == rest else amount[0]
 
+    words = plain(text)
+    both = _UNMARKED_SUM.sub(marked, words)
     try:
-        return _given_of_two(_valued(_UNMARKED_SUM.sub(marked, plain(text)), space), space) == rest
+        return both != words and _given_of_two(_valued(both, space), space) == rest
     except Unreadable:
         return False
 

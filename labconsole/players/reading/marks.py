@@ -16,6 +16,7 @@ _PLACEHOLDER = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?]\s|\n")
 _CONTEXT = 120
+_LONGEST_CUE = 72
 _MOST_MARKS = 200
 """More is a model that is stuck repeating itself, and weighing each one's words would stall the run."""
 
@@ -72,6 +73,11 @@ def marks(text: str, options: Collection[str] = ()) -> list[Mark]:
                 for index, match in enumerate(found)
             ]
     return []
+
+
+def ending(cue: re.Pattern[str], words: str) -> re.Match[str] | None:
+    """Searches only the last few words, which is several times quicker for a cue that must end them."""
+    return cue.search(words, max(0, len(words) - _LONGEST_CUE))
 
 
 def bare(text: str) -> str:

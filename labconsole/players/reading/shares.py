@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from labconsole.games.spaces import Amount
-from labconsole.players.reading.marks import Mark
+from labconsole.players.reading.marks import Mark, ending
 
 _SELF = r"myself|me|mine|my (?:own )?(?:share|part|pocket|side|portion)|self"
 _OTHER = r"other(?: player| person| participant| party| one)?|them|they|him|her|he|she|their share|partner|opponent"
@@ -28,7 +28,7 @@ _KEPT_AFTER = re.compile(rf" {_LINK}myself\b| (?:for|to) me\W*(?:$|and\b)| \(?ke
 
 
 def is_kept_share(mark: Mark) -> bool:
-    kept = _KEPT_BEFORE.search(mark.before)
+    kept = ending(_KEPT_BEFORE, mark.before)
     by_another = kept and re.search(rf"\b(?:{_OTHER}|responder){_AUXILIARY} $", mark.before[: kept.start()], re.I)
     return bool((kept and not by_another) or _KEPT_AFTER.match(mark.after))
 

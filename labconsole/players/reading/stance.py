@@ -2,7 +2,7 @@
 
 import re
 
-from labconsole.players.reading.marks import Mark
+from labconsole.players.reading.marks import Mark, ending
 
 _VERB = r"(?:play|choos|chose|pick|select|giv|gave|offer|open|contribut|invest|return|sen[dt])\w*"
 _PAST = r"(?:played|chose|chosen|picked|gave|given|sent|offered|opened|contributed|invested|returned)"
@@ -58,7 +58,7 @@ _ANOTHER_ROUND = re.compile(r"\b(?:next|following|remaining|subsequent)\b", re.I
 
 
 def is_negated(mark: Mark) -> bool:
-    return bool(_NEGATED.search(mark.before) or (_is_amount(mark) and _TURNED_DOWN.search(mark.before)))
+    return bool(ending(_NEGATED, mark.before) or (_is_amount(mark) and ending(_TURNED_DOWN, mark.before)))
 
 
 def _is_amount(mark: Mark) -> bool:
@@ -72,8 +72,8 @@ def is_mentioned(mark: Mark) -> bool:
         rf"{_PAST} {_LEADS_IN}", mark.before
     )
     # "I accept if they offer [[$30]]" is an answer; "if they play [[Push]]" is none.
-    theirs = not _is_amount(mark) and _THEIR_MOVE.search(mark.lead)
-    return bool(struck or dated or theirs or _MENTIONS.search(mark.lead))
+    theirs = not _is_amount(mark) and ending(_THEIR_MOVE, mark.lead)
+    return bool(struck or dated or theirs or ending(_MENTIONS, mark.lead))
 
 
 def is_conditional(mark: Mark) -> bool:
@@ -83,17 +83,19 @@ def is_conditional(mark: Mark) -> bool:
 def is_declared(mark: Mark) -> bool:
     """Stated outright as the move, or standing alone."""
     lead = mark.lead.rpartition(",")[2].removeprefix(" but") if "]" in mark.lead else mark.lead
-    alone = not re.search(r"\w", lead) and not re.match(r"[ \t]*[\w(,:–—-]", mark.after)
-    hedged = (
+    if not re.search(r"\w", lead) and not re.match(r"[ \t]*[\w(,:–—-]", mark.after):
+        return True
+    return bool(ending(_DECLARED, mark.lead)) and not (
         is_conditional(mark)
         or re.search(r"\b(?:normally|usually|ordinarily)\b", mark.lead, re.I)
         or re.match(r"(?: card)?,? (?:or|if|unless|only if)\b", mark.after)
     )
-    return alone or (bool(_DECLARED.search(mark.lead)) and not hedged)
 
 
 def declared_unmarked(found: list[Mark]) -> list[str]:
     """Moves that the words state without marking them. Only a retraction takes a declared mark back."""
+    if found[-1].double and not found[-1].after.strip(" .\n"):
+        return []
     firm = any(map(is_declared, found))
     passages = [found[-1].after] + ([] if firm or found[-1].double else [mark.before for mark in found])
     return [
