@@ -25,6 +25,7 @@ class Following:
         unfinished = [k for k, record in self.run.records(first.number).items() if record.status == "running"]
         self.place = (first.number, min(unfinished, default=1))
         self.automatic = True
+        self.cramped = False
         self.overlay = ""
         self.include_intervened = False
         self._seen_playing = time.monotonic()
@@ -91,7 +92,7 @@ class Following:
 
     def fingerprint(self) -> object:
         """Changes whenever the settled transcript does."""
-        return self.place, self.conceals, len(self.match.events) if self.match else self.record
+        return self.place, self.conceals, self.cramped, len(self.match.events) if self.match else self.record
 
     def entries(self) -> list[Entry]:
         cell, you = self.cell, self.your_seat
@@ -104,7 +105,7 @@ class Following:
         ]
         kept = [e for e in found if e.voice != "prompt" or e.seat == cell.seat or (rules and e is rules[0])]
         settled = max((index for index, entry in enumerate(kept) if entry.voice == "outcome"), default=None)
-        if self.match and self.match.simultaneous and settled is not None:
+        if self.cramped and self.match and self.match.simultaneous and settled is not None:
             # The next prompt would push the reply that has just been unsealed off a small screen.
             return kept[:settled] + [entry for entry in kept[settled:] if entry.voice != "prompt"]
         return kept

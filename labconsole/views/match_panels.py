@@ -5,6 +5,7 @@ from rich.text import Text
 from labconsole import text
 from labconsole.analysis import ccei
 from labconsole.games.spaces import Move
+from labconsole.players.person import PERSON
 from labconsole.record.record import Record, budget_path
 from labconsole.results import branches
 from labconsole.results.rationality import arrays, worst_rounds
@@ -18,7 +19,8 @@ MARKS = {True: ("✓", "green"), False: ("✗", "red"), None: ("?", "yellow")}
 
 def _seat_name(scene: Scene, seat: str) -> str:
     cell = scene.result.cell
-    if seat == scene.you:
+    opened_by = scene.record.players.get(seat, PERSON) if scene.record else PERSON
+    if seat == scene.you and opened_by == PERSON:  # Not in a seat taken over, whose first moves were another's.
         return scene.you_are
     if scene.you and scene.called:
         return "partner"

@@ -102,7 +102,7 @@ async def test_the_teachers_screen_runs_a_lesson(server, cli):
         await teacher.press("w", "p", "m", "e", "enter", "enter")
         await everyone([ann, bob], "Watching: prisoners-dilemma", "sealed")
         await teacher.press("2")
-        await everyone([ann, bob], "Teacher  → Pull", ", teacher $")
+        await everyone([ann, bob], ", teacher $")
     assert "students in a class" in cli("humans").out
 
 

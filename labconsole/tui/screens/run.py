@@ -144,6 +144,7 @@ class RunScreen(Page):
             self.run.refresh() if not self.run.database.unsaved else None
         self._tell_of_a_drop()
         following.keep_up()
+        following.cramped = self.has_class("-narrow")
         moved = self._changed("place", following.place)
         self._draw_transcripts(moved)
         self.move.present(following.match)
