@@ -98,7 +98,7 @@ def traits(scene: Scene) -> Panel | None:
         spread = [humans.quantile(share) or 0 for share in (0.05, 0.25, 0.75, 0.95)] if humans else []
         score = "" if median is None else f" {median:g}" + ("" if percentile is None else f", above {percentile:.0f}%")
         second = scene.second_series(trait)
-        beside = (f" {second[0]} {second[1].quantile(0.5):g}", OTHER.style) if second else ""
+        beside = (f"; {second[0]} {second[1].quantile(0.5):g}", OTHER.style) if second else ""
         lines += [
             Text.assemble((TRAITS[trait], "bold"), score, beside),
             drawing.range_bar(spread, median, 10, 50, scene.width),
