@@ -4,6 +4,7 @@ import asyncio
 import os
 import secrets
 import socket
+import sys
 import time
 from collections import deque
 from contextlib import suppress
@@ -21,6 +22,8 @@ from labconsole.errors import UserError
 WRONG_CODE_PAUSE = 1.0
 _LONGEST_SHARED_PAUSE = 2.0
 _MEMORY_SECONDS = 60
+_OTHER_FILES = 1100
+"""The database, and the most connections that a model can be given."""
 
 
 def host_key() -> asyncssh.SSHKey:
@@ -34,6 +37,19 @@ def host_key() -> asyncssh.SSHKey:
         return asyncssh.read_private_key(path)
     except (OSError, asyncssh.KeyImportError) as error:
         raise UserError(f"Cannot use the host key {path}: {error}. Delete it, or set LABCONSOLE_DATA.") from None
+
+
+def _allow_open_files(wanted: int) -> None:
+    """Each connection is an open file, and macOS starts a process with room for 256."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if ceiling != resource.RLIM_INFINITY:
+        wanted = min(wanted, ceiling)
+    if allowed != resource.RLIM_INFINITY and allowed < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
 
 
 class Door:
@@ -51,6 +67,7 @@ class Door:
 
     async def open(self) -> None:
         host = self.room.settings.host
+        _allow_open_files(limits.MOST_UNAUTHENTICATED + self.most_admitted + _OTHER_FILES)
         try:
             self._listener = await asyncssh.create_server(
                 lambda: _Connection(self),
@@ -65,10 +82,17 @@ class Door:
                 x11_forwarding=False,
                 compression_algs=None,
                 window=32_768,
-                login_timeout=120,
+                # A class shares one address and logs in at once. `_Connection` bounds those who wait, and
+                # closes the oldest; asyncssh would refuse the newest, so that idlers could shut a class out.
+                max_startups=None,
+                per_source_max_startups=None,
+                login_timeout=limits.LOGIN_SECONDS,
+                max_auth_tries=limits.LOGIN_ATTEMPTS,
+                max_sessions=1,
+                rdns_lookup=False,
                 keepalive_interval=20,
                 keepalive_count_max=3,
-                backlog=256,
+                backlog=limits.MOST_UNAUTHENTICATED,
             )
         except (OSError, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or error
@@ -76,6 +100,11 @@ class Door:
                 f"Cannot listen on {host}, port {self.port}: {cause}. Choose another --port or --host."
             ) from None
         self.port = self._listener.get_port() or self._listener.sockets[0].getsockname()[1]
+
+    @property
+    def most_admitted(self) -> int:
+        """A student who comes back may still have a dead connection open."""
+        return 2 * self.room.settings.max_students + 10
 
     @property
     def command(self) -> str:
@@ -98,7 +127,7 @@ class Door:
         for session in self.sessions:
             session.end("The class has ended. Thank you.")
         if self.sessions:
-            await asyncio.wait(self.sessions.values(), timeout=5)
+            await asyncio.wait(self.sessions.values(), timeout=3)
         # OpenSSH reports an error unless it is the one to hang up.
         deadline = time.monotonic() + 1
         while self.admitted and time.monotonic() < deadline:
@@ -143,7 +172,7 @@ class _Connection(asyncssh.SSHServer):
         door = self._door
         door.waiting.pop(self._connection, None)
         door.admitted.add(self._connection)
-        if len(door.admitted) > 2 * door.room.settings.max_students + 10:
+        if len(door.admitted) > door.most_admitted:
             self._connection.abort()
 
     def session_requested(self) -> "_Session | bool":

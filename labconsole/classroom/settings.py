@@ -8,8 +8,11 @@ from labconsole.design.schema import Design
 
 LONGEST_NICKNAME = 16
 LARGEST_TERMINAL = (200, 60)
-MOST_UNAUTHENTICATED = 200
+MOST_UNAUTHENTICATED = 1000
 """Past this, the connection that has waited longest is closed."""
+LOGIN_SECONDS = 120
+LOGIN_ATTEMPTS = 20
+"""Of any kind: a laptop may offer each of its keys before it asks for the password."""
 GUESSES_PER_CONNECTION = 3
 INPUT_BYTES_PER_SECOND = 400
 MOST_UNREAD_OUTPUT = 512_000
@@ -32,5 +35,5 @@ class Settings:
     host: str = "127.0.0.1"
     port: int = 2222
     timer: float = 60
-    max_students: int = 200
+    max_students: int = 500
     max_requests: int = 100
