@@ -2,9 +2,12 @@
 
 import codecs
 import os
+import re
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import closing, contextmanager
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from labconsole.errors import UserError
 
@@ -60,8 +63,7 @@ def replacing(path: Path) -> Iterator[Path]:
     device = path.exists() and not path.is_file()
     draft = path if device else path.with_name(f".{os.getpid()}.{path.name}")
     try:
-        if path.is_file():
-            _refuse_database(path)
+        refuse_database(path)
         yield draft
         if not device:
             draft.replace(path)
@@ -72,7 +74,31 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
-def _refuse_database(path: Path) -> None:
-    # Judged by its neighbours and name: closing a live database's file would drop SQLite's locks.
-    if path.suffix in (".db", ".sqlite", ".sqlite3") or Path(f"{path}-wal").exists():
-        raise UserError(f"{path} is a database and will not be overwritten. Name another file.")
+def refuse_database(path: Path) -> None:
+    owner = Path(re.sub(r"-(wal|shm|journal)$", "", str(path)))
+    if owner.is_file() and _is_database(owner):
+        what = "a database" if owner == path else f"part of the database {owner.name}"
+        raise UserError(f"{path} is {what} and will not be overwritten. Name another file.")
+
+
+def _is_database(path: Path) -> bool:
+    """SQLite is asked, because closing a live database's file ourselves would drop its locks."""
+    try:
+        with closing(opened_untouched(path)) as probe:
+            probe.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+            return False
+    # An empty file is a database only while its log holds the content; SQLite takes any one byte as empty.
+    return path.stat().st_size > 1 or Path(f"{path}-wal").exists()
+
+
+def opened_untouched(path: Path) -> sqlite3.Connection:
+    """Reads the file without locking, recovering or writing it."""
+    return sqlite3.connect(f"{sqlite_uri(path.absolute())}?immutable=1", uri=True)
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """Unlike `as_uri`, this keeps a UNC path's server in the path: SQLite refuses a URI that names a host."""
+    text = path.as_posix()
+    return f"file://{'' if text.startswith('/') else '/'}{quote(os.fsencode(text), safe='/:')}"

@@ -4,13 +4,14 @@ import asyncio
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from labconsole import files
 from labconsole.errors import UserError
 from labconsole.record.events import Event
 from labconsole.record.record import Record
@@ -57,6 +58,16 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+
+    def copy_to(self, path: Path) -> None:
+        """One whole, consistent file, even while a run is writing or after one was killed."""
+        with files.replacing(path) as draft:
+            try:
+                with closing(sqlite3.connect(draft)) as copy:
+                    self._connection.backup(copy)
+                    copy.execute("PRAGMA journal_mode = DELETE")
+            except sqlite3.Error as error:
+                raise StoreError(f"Cannot copy the database to {path}: {error}. Choose another place.") from None
 
     @contextmanager
     def _guarded(self, doing: str) -> Iterator[None]:

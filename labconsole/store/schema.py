@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
+from labconsole import files
 from labconsole.errors import UserError
 
 APPLICATION_ID = 0x4C414243  # "LABC"
@@ -42,6 +43,8 @@ MIGRATIONS = [
         "CREATE UNIQUE INDEX subjects_by_number ON subjects (run, cell, subject)",
         "CREATE INDEX subjects_by_status ON subjects (run, status)",
     ),
+    # The tables are the same. Plans and events gained fields and kinds that an older program cannot read.
+    (),
 ]
 VERSION = len(MIGRATIONS)
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afs", "lustre", "gpfs", "beegfs", "ceph", "9p", "fuse.sshfs")
@@ -65,7 +68,7 @@ def connect(path: Path, create: bool) -> sqlite3.Connection:
 def _vet(path: Path) -> None:
     """Looks without locking, recovering or writing, so that a file that we refuse stays as it was."""
     try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as probe:
+        with closing(files.opened_untouched(path)) as probe:
             probe.execute("PRAGMA writable_schema = ON")  # Tolerates a file caught in mid-checkpoint.
             _check_identity(probe, path)
     except sqlite3.OperationalError:
@@ -91,12 +94,15 @@ def _check_identity(connection: sqlite3.Connection, path: Path) -> int:
 
 
 def _opened(path: Path, writing: bool) -> sqlite3.Connection:
-    if not writing and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
-        # An archive on read-only storage, where SQLite cannot make its side files.
-        return sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)
+    read_only = not (os.access(path.parent, os.W_OK) and os.access(path, os.W_OK))
+    if not writing and read_only and not Path(f"{path}-wal").exists():
+        # An archive, where SQLite cannot make its side files. Every format so far has the same tables.
+        return files.opened_untouched(path)
     connection = sqlite3.connect(path, timeout=30, isolation_level=None)
     try:
-        if connection.execute("PRAGMA user_version").fetchone()[0] != VERSION:
+        if read_only and not writing:
+            _check_identity(connection, path)
+        elif connection.execute("PRAGMA user_version").fetchone()[0] != VERSION:
             _migrate(connection, path)
         wanted = journal_mode(path)
         if writing:
