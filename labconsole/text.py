@@ -1,6 +1,7 @@
 """Formatting numbers, and keeping other people's text inert."""
 
 import re
+from collections.abc import Iterable
 
 # Control characters, and the bidirectional overrides that can reorder what is shown.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -72,6 +73,12 @@ def count(amount: int, noun: str, plural: str = "") -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
 
 
+def listed(items: Iterable[str]) -> str:
+    """Each once, as in `a, b and c`."""
+    names = list(dict.fromkeys(items))
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
 def compact(amount: float) -> str:
     for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if amount >= size:
@@ -82,6 +89,8 @@ def compact(amount: float) -> str:
 def cost(dollars: float | None) -> str:
     if dollars is None:
         return "unknown"
+    if 0 < dollars < 0.00005:
+        return "<$0.0001"
     return f"${dollars:,.2f}" if dollars >= 0.1 or dollars == 0 else f"${dollars:.4f}"
 
 

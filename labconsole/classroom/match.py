@@ -74,7 +74,8 @@ class ClassMatch(Match):
             self.activity.room.report(str(error))
             return self._stand_in(question, "the model could not be reached")
         finally:
-            asking.cancel()
+            if asking.cancel():  # It records what its request had used.
+                await asyncio.wait([asking])
 
     def _unavailable(self, question: Question) -> str:
         player = self.players[question.seat]

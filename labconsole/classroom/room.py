@@ -12,6 +12,7 @@ from labconsole.classroom.activity import Activity, Mode
 from labconsole.classroom.settings import Settings
 from labconsole.classroom.student import Student, Terminal
 from labconsole.design.catalog import Catalog
+from labconsole.design.cautions import cautions
 from labconsole.design.expand import make_plan
 from labconsole.design.opening import first_cell
 from labconsole.design.plan import Cell, Plan, Player
@@ -56,6 +57,9 @@ class Room:
         self.locked = False
         self.notice = ""
         self._activities = 0
+        for caution in cautions(own):
+            self.run.note(caution)
+        self.report(" ".join(self.run.notes))
 
     async def connect(self, notify: Callable[[str], None]) -> None:
         for label, endpoint in self.run.plan.endpoints.items():

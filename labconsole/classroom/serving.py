@@ -1,10 +1,9 @@
 """Runs a class from start to end, with or without the teacher's screen."""
 
 import asyncio
-import signal
 import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import asynccontextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 from labconsole.classroom.room import Room
@@ -15,6 +14,7 @@ from labconsole.errors import UserError
 from labconsole.models.pool import Pool
 from labconsole.store.database import Database
 from labconsole.store.locks import driving
+from labconsole.terminal import Ending, ending_on_signals, ending_with_terminal
 
 
 @asynccontextmanager
@@ -44,14 +44,25 @@ async def open_class(
 def serve(settings: Settings, catalog: Catalog, path: Path, tell: Callable[[str], None]) -> int:
     saved: list[int] = []
 
-    async def hold_class(database: Database) -> None:
+    async def hold_class(database: Database, ending: Ending) -> None:
         async with Pool() as pool, open_class(settings, catalog, database, pool, tell) as door:
             saved.append(door.room.run.id)
-            await (_headless(door, tell) if settings.headless else _with_instructor(door, pool))
+            await (_headless(door, tell) if settings.headless else _with_instructor(door, pool, ending))
 
+    async def until_ended(database: Database, ending: Ending) -> None:
+        holding = asyncio.create_task(hold_class(database, ending))
+        if settings.headless:
+            ending.then(holding.cancel)
+        try:
+            await holding
+        except asyncio.CancelledError:
+            if not ending.asked:
+                raise
+
+    watching = ending_on_signals if settings.headless else ending_with_terminal
     try:
-        with Database(path) as database:
-            asyncio.run(hold_class(database))
+        with watching() as ending, Database(path) as database:
+            asyncio.run(until_ended(database, ending))
     except KeyboardInterrupt:
         return 130
     finally:
@@ -60,16 +71,15 @@ def serve(settings: Settings, catalog: Catalog, path: Path, tell: Callable[[str]
     return 0
 
 
-async def _with_instructor(door: Door, pool: Pool) -> None:
+async def _with_instructor(door: Door, pool: Pool, ending: Ending) -> None:
     from labconsole.classroom.instructor import Instructor
 
-    await Instructor(door, pool).run_async()
+    app = Instructor(door, pool)
+    app.ending = ending
+    await app.run_async()
 
 
 async def _headless(door: Door, tell: Callable[[str], None]) -> None:
     tell(f"labconsole classroom: {door.room.settings.game} with {door.room.model.label}. Ctrl-C ends it.")
     print(f"Join with: {door.command}\nPassword:  {door.code}\nHost key:  {door.key.get_fingerprint()}", flush=True)
-    ended = asyncio.Event()
-    with suppress(NotImplementedError):
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, ended.set)
-    await ended.wait()
+    await asyncio.Event().wait()

@@ -19,10 +19,13 @@ def _require_terminal(alternative: str) -> None:
 def _open(flags: options.Flags, **start: Any) -> None:
     # A key waits for Textual's next frame; this halves that wait, and an idle screen still draws nothing.
     os.environ.setdefault("TEXTUAL_FPS", "120")
+    from labconsole.terminal import ending_with_terminal
     from labconsole.tui.app import Console
 
-    app = Console(options.database_path(flags), options.changes_of(flags), options.server_of(flags), **start)
-    app.run()
+    with ending_with_terminal() as ending:
+        app = Console(options.database_path(flags), options.changes_of(flags), options.server_of(flags), **start)
+        app.ending = ending
+        app.run()
     for farewell in app.farewells:
         tell(farewell)
     if app.return_code:
@@ -76,7 +79,7 @@ def open_(run: str, **flags: Any) -> None:
     metavar="SECONDS",
     help="For each move, before a stand-in makes it.",
 )
-@click.option("--max-students", type=click.IntRange(1, 1000), default=200, show_default=True)
+@click.option("--max-students", type=click.IntRange(1, 1000), default=500, show_default=True)
 @click.option(
     "--max-requests", type=options.COUNT, default=100, show_default=True, help="Model requests for each student."
 )

@@ -1,4 +1,4 @@
-"""Commands that read and write data: report, export, analyze, import and humans."""
+"""Commands that read and write data: report, export, backup, analyze, import and humans."""
 
 import io
 import sys
@@ -40,7 +40,7 @@ def report(
     if html:
         from labconsole.report.html import write_report
 
-        write_report(found, _not_the_database(html, flags), include_intervened)
+        write_report(found, html, include_intervened)
         tell(f"Wrote {html}")
     if figures:
         from labconsole.report.figures import save_figures
@@ -48,13 +48,6 @@ def report(
         written = save_figures(cell_results(found, include_intervened), figures, flags["figure_format"])
         tell(f"Wrote {len(written)} figures in {figures}")
     print_results(found, as_json, include_intervened)
-
-
-def _not_the_database(path: Path, flags: options.Flags) -> Path:
-    database = options.database_path(flags).expanduser()
-    if path.exists() and database.exists() and path.samefile(database):
-        raise UserError(f"{path} is the database and will not be overwritten. Name another file.")
-    return path
 
 
 @click.command()
@@ -70,11 +63,13 @@ def _not_the_database(path: Path, flags: options.Flags) -> Path:
 @options.database
 def export(run: str, form: str | None, out: Path | None, nicknames: bool, **flags: Any) -> None:
     """Write a run's data."""
+    from labconsole import files
     from labconsole.engine.run import Run
     from labconsole.errors import nearest
     from labconsole.exchange import exports
 
-    out = out and _not_the_database(out, flags)
+    if out:
+        files.refuse_database(out)
     form = (form or (out and out.suffix[1:]) or "csv").lower()
     form = _ALSO_KNOWN_AS.get(form, form)
     if form not in _FORMATS:
@@ -89,6 +84,16 @@ def export(run: str, form: str | None, out: Path | None, nicknames: bool, **flag
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
         exports.WRITERS[form](found, sys.stdout, nicknames)
+
+
+@click.command()
+@click.argument("file", type=options.PATH)
+@options.database
+def backup(file: Path, **flags: Any) -> None:
+    """Copy the database to one new file. This is safe while a run is going, and after a crash."""
+    database = options.open_database(flags)
+    database.copy_to(file)
+    tell(f"Wrote {file}, with {count(len(database.runs()), 'run')}.")
 
 
 def _table(file: Path, game: str, flags: options.Flags) -> "Dataset":
@@ -196,4 +201,4 @@ def rebuild(raw: Path, out: Path) -> None:
     tell(f"Wrote {len(rebuilding.rebuild(raw, out))} files in {out}")
 
 
-COMMANDS = (report, export, analyze, import_, humans)
+COMMANDS = (report, export, backup, analyze, import_, humans)

@@ -1,7 +1,6 @@
 """Drives a run from the shell: a progress bar, signals and the exit status."""
 
 import asyncio
-import signal
 import sys
 import time
 from contextlib import suppress
@@ -11,20 +10,30 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from labconsole import text
 from labconsole.cli.output import print_results, tell
+from labconsole.design.cautions import cautions
 from labconsole.engine.run import Run
 from labconsole.engine.runner import Runner
 from labconsole.models.pool import Pool
+from labconsole.results.cell import cell_results
+from labconsole.results.provenance import warnings
+from labconsole.terminal import Ending, ending_on_signals
+from labconsole.views.spending import spent
 
 _PLAIN_EVERY = 5
 
 
 def drive(run: Run, as_json: bool) -> int:
     runner = Runner(run, Pool())
-    with suppress(KeyboardInterrupt):
-        asyncio.run(_drive(runner))
+    for caution in cautions(run.plan):
+        tell(f"Warning: {caution}")
+    with suppress(KeyboardInterrupt), ending_on_signals() as ending:
+        asyncio.run(_drive(runner, ending))
+        ending.saved()
     resume = f"Continue with: labconsole resume {run.id}"
     if run.status != "interrupted" or as_json:
         print_results(run, as_json, brief=True)
+    for warning in warnings(cell_results(run)) if as_json or not sys.stdout.isatty() else ():
+        tell(f"Warning: {warning}")
     if run.status == "complete":
         return 0
     tell(
@@ -35,14 +44,10 @@ def drive(run: Run, as_json: bool) -> int:
     return 1 if run.status == "stopped" else 130
 
 
-async def _drive(runner: Runner) -> None:
+async def _drive(runner: Runner, ending: Ending) -> None:
     async with runner.pool:
         driving = asyncio.create_task(runner.drive())
-        for name in ("SIGTERM", "SIGHUP"):
-            # Under nohup a hang-up is ignored, and stays so.
-            if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-                with suppress(NotImplementedError, RuntimeError):
-                    asyncio.get_running_loop().add_signal_handler(getattr(signal, name), driving.cancel)
+        ending.then(driving.cancel)
         showing = asyncio.create_task(_show_bar(runner) if sys.stderr.isatty() else _show_lines(runner))
         try:
             with suppress(asyncio.CancelledError):
@@ -53,8 +58,7 @@ async def _drive(runner: Runner) -> None:
 
 
 def _spent(runner: Runner) -> str:
-    run = runner.run
-    return f"{text.compact(run.tokens)} tokens · cost {text.cost(run.cost)}" if run.usage else ""
+    return " · ".join(spent(runner.run))
 
 
 async def _show_bar(runner: Runner) -> None:

@@ -1,6 +1,8 @@
 """Commands that show what there is: runs, models and presets."""
 
 import time
+from datetime import date
+from pathlib import Path
 from typing import Any
 
 import click
@@ -161,6 +163,24 @@ def check(what: tuple[str, ...]) -> int:
     for problem in problems:
         tell(f"labconsole: {problem}")
     return 2 if problems else 0
+
+
+@presets.command()
+@click.option("--table", type=options.PATH, metavar="FILE", help="litellm's table of models, to check against too.")
+def stale(table: Path | None) -> int:
+    """Report model presets that have ended, will end, or are wrongly priced. Exits with 1 if any needs work."""
+    from labconsole.design.staleness import read_table, stale_presets
+    from labconsole.text import count
+    from labconsole.views.table import Table
+
+    found = stale_presets(options.load_catalog(), date.today(), read_table(table) if table else None)
+    rows = [[finding.preset, "yes" if finding.needs_action else "no", finding.text] for finding in found]
+    needing = {finding.preset for finding in found if finding.needs_action}
+    notes = [f"To be updated: {count(len(needing), 'preset')}."]
+    if table is None:
+        notes.append("An end date that the presets do not know of is found only with --table.")
+    print_tables([Table("Stale presets", ["preset", "to update", "finding"], rows, notes)])
+    return 1 if needing else 0
 
 
 COMMANDS = (runs, models, download, presets)

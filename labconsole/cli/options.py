@@ -58,6 +58,12 @@ server = _all(
         "--api-key-env", metavar="VAR", help="The variable that holds the key. Without it none goes to --base-url."
     ),
     click.option("--timeout", type=POSITIVE, metavar="SECONDS", help="The deadline for one request (300)."),
+    click.option(
+        "--patience",
+        type=click.IntRange(0, 30 * 86_400),
+        metavar="SECONDS",
+        help="How long to wait out an outage, once the server has answered (1800).",
+    ),
 )
 caps = _all(
     click.option("--max-cost", type=POSITIVE, metavar="DOLLARS", help="Stop, resumably, at this cost."),
@@ -100,7 +106,9 @@ def open_database(flags: Flags, create: bool = False) -> "Database":
 def server_of(flags: Flags) -> "Server":
     from labconsole.design.roster import Server
 
-    return Server(flags.get("base_url") or "", flags.get("api_key_env") or "", flags.get("timeout"))
+    return Server(
+        flags.get("base_url") or "", flags.get("api_key_env") or "", flags.get("timeout"), flags.get("patience")
+    )
 
 
 def changes_of(flags: Flags) -> "Design":

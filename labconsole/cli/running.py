@@ -78,7 +78,8 @@ def resume(run: str, as_json: bool, **flags: Any) -> int:
         tell(f"Run {found.id} is already complete.")
         print_results(found, as_json, brief=True)
         return 0
-    amend_plan(found, flags["concurrency"], flags["max_cost"], flags["max_tokens"], options.server_of(flags))
+    limits = (flags["concurrency"], flags["max_cost"], flags["max_tokens"])
+    amend_plan(found, options.load_catalog(), *limits, options.server_of(flags))
     return drive(found, as_json)
 
 
@@ -100,6 +101,7 @@ def resume(run: str, as_json: bool, **flags: Any) -> int:
 @click.option("--control", is_flag=True, help="Also sample the unchanged continuation, to compare.")
 @options.seed
 @options.concurrency
+@options.caps
 @options.server
 @options.database
 @options.as_json

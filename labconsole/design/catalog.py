@@ -29,6 +29,7 @@ class Catalog:
         self.personas: dict[str, Persona] = {}
         self.providers: dict[str, dict[str, Any]] = {}
         self.models: dict[str, dict[str, Any]] = {}
+        self.families: dict[str, dict[str, Any]] = {}
         self.experiments: dict[str, Preset] = {}
         self.origins: dict[str, Path] = {}
         """The file that last defined each game."""
@@ -73,7 +74,8 @@ class Catalog:
                 self.origins[name] = preset.path
         self.games = games
         self.personas = preset.personas | self.personas if only_new else self.personas | preset.personas
-        for known, added in ((self.providers, preset.providers), (self.models, preset.models)):
+        tables = ((self.providers, preset.providers), (self.models, preset.models), (self.families, preset.families))
+        for known, added in tables:
             for name, fields in added.items():
                 if not (only_new and name in known):
                     known[name] = known.get(name, {}) | fields
@@ -111,7 +113,7 @@ class Catalog:
     def open(self, what: str) -> tuple["Catalog", Design, str]:
         """(the catalog with the preset's own definitions, its design, its file) for a name or a path."""
         scope = copy.copy(self)
-        scope.providers, scope.models = dict(self.providers), dict(self.models)
+        scope.providers, scope.models, scope.families = dict(self.providers), dict(self.models), dict(self.families)
         scope.origins, scope.untrusted = dict(self.origins), set(self.untrusted)
         design, path = scope._open(what, Path(), ())
         return scope, design, str(path or "")

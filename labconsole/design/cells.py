@@ -7,11 +7,13 @@ import msgspec
 
 from labconsole.design import conditions as cond
 from labconsole.design.catalog import Catalog
+from labconsole.design.cautions import refuse_unapplied
 from labconsole.design.plan import Cell, Player
 from labconsole.design.roster import Roster
 from labconsole.design.schema import Design, Game, Settings, converted, located
 from labconsole.errors import UserError, nearest
 from labconsole.games.script import rules_named
+from labconsole.models.settings import EFFORT, SAMPLING
 
 SAME = "same"
 _FIXED = ("role", "domain", "statements")
@@ -36,6 +38,7 @@ def defaults(game: Game, seats: tuple[str, ...]) -> Settings:
     """Every condition that the game can have."""
     held = cond.traits(game, seats)
     usual = {key: c.values[0] if c.values else None for key, c in cond.CONDITIONS.items() if c.needs in held}
+    usual |= dict.fromkeys(SAMPLING)
     own = {"seat": seats[0], "partner": game.partner or ("none" if "one-role" in held else SAME)}
     return usual | {key: value for key, value in own.items() if key in usual}
 
@@ -60,7 +63,9 @@ def make_cell(catalog: Catalog, roster: Roster, model: str, name: str, settings:
     players = _seated(roster, subject, seat, seats, conditions)
     _decoding(roster, subject, players, conditions, "decoding" in chosen)
     _refuse_contradictions(name, conditions, players, seat, chosen)
-    digest = hashlib.blake2b(repr((subject.label, name, sorted(conditions.items()))).encode(), digest_size=8)
+    # Left out when it is not sent, so that a design keeps the seeds that it had before there was such a condition.
+    telling = sorted((key, value) for key, value in conditions.items() if (key, value) != (EFFORT, None))
+    digest = hashlib.blake2b(repr((subject.label, name, telling)).encode(), digest_size=8)
     return Cell(0, name, game.rules, seat, players, conditions, parameters, target, digest.hexdigest())
 
 
@@ -136,9 +141,7 @@ def _decoding(roster: Roster, subject: Player, players: dict[str, Player], condi
         endpoint = roster.endpoints[label]
         if chosen and conditions["decoding"] == "constrained" and endpoint.constraint == "none":
             raise UserError(f"{label} cannot have decoding=constrained: its server ignores schemas. Use decoding=free.")
-        for key in cond.SAMPLING:
-            if conditions[key] is not None and key in endpoint.ignores:
-                raise UserError(f"{label} ignores {key}, so the data would be mislabelled. Set {key}=default.")
+        refuse_unapplied(label, endpoint, conditions)
 
 
 def _refuse_contradictions(

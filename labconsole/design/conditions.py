@@ -11,7 +11,7 @@ from labconsole.games.script import rules_named
 
 ON_OFF, OFF_ON = ("on", "off"), ("off", "on")
 PERSONALITIES = ("none", "fair", "greedy")
-SAMPLING = ("temperature", "top_p", "max_tokens")
+EFFORTS = ("default", "none", "minimal", "low", "medium", "high", "xhigh", "max")
 _SWITCHES = {"true": "on", "yes": "on", "false": "off", "no": "off"}
 
 
@@ -29,6 +29,7 @@ CONDITIONS = {
     "temperature": Condition("Sampling temperature; unset leaves the provider's default", bounds=(0, 2)),
     "top_p": Condition("Nucleus sampling; unset leaves the provider's default", bounds=(0, 1)),
     "max_tokens": Condition("The most tokens in a reply", bounds=(1, 1_000_000)),
+    "reasoning_effort": Condition("How long a reasoning model thinks; default is not sent", EFFORTS),
     "decoding": Condition("Constrained allows only well-formed answers", ("free", "constrained")),
     "persona": Condition("Who the model is told that it is", ("none",)),
     "incentive": Condition("Whether earnings are said to be paid", ON_OFF, "played"),
@@ -111,6 +112,10 @@ def checked(key: str, value: Any, allowed: tuple[Setting, ...]) -> Any:
     word = str(value).strip().lower().replace("_", "-")
     if bounds := CONDITIONS[key].bounds:
         return None if word in ("default", "none", "unset") else _number(key, word, bounds)
+    if key == "reasoning_effort":
+        if word in ("default", "unset"):
+            return None
+        allowed = EFFORTS
     if key == "seat" and len(allowed) == 2:
         word = str({"first": allowed[0], "second": allowed[1], "receiver": "responder"}.get(word, word))
         word = str({"1": allowed[0], "2": allowed[1]}.get(word, word))

@@ -17,6 +17,7 @@ from labconsole.design.roster import Roster, Server, default_model
 from labconsole.design.schema import Block, Design, Game, Settings, located
 from labconsole.design.wording_checks import check_wording
 from labconsole.errors import UserError, nearest
+from labconsole.models.prices import is_priced
 from labconsole.paths import bundled
 
 MOST_CELLS = 5_000
@@ -59,8 +60,9 @@ def make_plan(catalog: Catalog, design: Design, server: Server | None = None) ->
 
 
 def check_caps(plan: Plan) -> None:
-    unpriced = [label for label, endpoint in plan.endpoints.items() if endpoint.cost(0, 0) is None]
-    if plan.design.max_cost and unpriced:
+    if not plan.design.max_cost:
+        return
+    if unpriced := [label for label, endpoint in plan.endpoints.items() if not is_priced(endpoint)]:
         raise UserError(
             f"The price of {unpriced[0]} is unknown, so its cost cannot be capped. "
             "Give it price_in and price_out in a model preset, or cap tokens with --max-tokens."

@@ -1,6 +1,7 @@
 """What there is to choose from, with whether each choice is ready."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.plan import Plan
@@ -8,8 +9,11 @@ from labconsole.design.rehearsal import rehearse
 from labconsole.design.roster import Roster
 from labconsole.errors import UserError
 from labconsole.models.endpoint import Endpoint, on_this_machine
+from labconsole.models.prices import per_million
 from labconsole.players.automata import SIMULATED
 from labconsole.players.strategies import STRATEGIES, fitting
+
+RETIRED = "retired"
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,14 @@ def _model_choice(catalog: Catalog, spec: str) -> Choice:
     if spec.endswith(":"):
         where = "a GGUF file or a Hub repository" if endpoint.local else f"any model of {endpoint.title or spec[:-1]}"
         return Choice(spec, where, _state(endpoint))
-    price = f", ${endpoint.price_in:g} in and ${endpoint.price_out:g} out per million" if endpoint.cost(1, 1) else ""
-    return Choice(spec, endpoint.title + price, _state(endpoint))
+    successor = f"; use {endpoint.successor}" if endpoint.successor else ""
+    if endpoint.has_ended(date.today()):
+        instead = f"; ANOTHER MODEL, {endpoint.answered_by}, answers" if endpoint.answered_by else successor
+        return Choice(spec, f"ended on {endpoint.ends}{instead}", RETIRED)
+    about, rates = endpoint.title, per_million(endpoint)
+    if rates and any(rates):
+        about += f", ${rates[0]:g} in and ${rates[1]:g} out per million"
+    return Choice(spec, f"ends on {endpoint.ends}{successor}. {about}" if endpoint.ends else about, _state(endpoint))
 
 
 def model_menu(catalog: Catalog, simulated: bool = True) -> list[Choice]:
@@ -48,7 +58,7 @@ def model_menu(catalog: Catalog, simulated: bool = True) -> list[Choice]:
         if simulated
     ]
     choices += [_model_choice(catalog, f"{name}:") for name in catalog.providers]
-    return sorted(choices, key=lambda choice: (choice.state != "ready", not choice.state.endswith("running")))
+    return sorted(choices, key=lambda c: (c.state == RETIRED, c.state != "ready", not c.state.endswith("running")))
 
 
 def strategy_menu(plan: Plan | None) -> list[Choice]:

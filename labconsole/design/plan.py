@@ -11,6 +11,7 @@ from labconsole.design.schema import Design, Game, Persona, converted
 from labconsole.games.procedure import RecordedTurn
 from labconsole.games.script import Rules, Table, rules_named
 from labconsole.models.endpoint import Endpoint
+from labconsole.models.settings import chosen_sampling, sampling_sent, unapplied
 
 
 class Player(Struct, frozen=True):
@@ -115,6 +116,21 @@ class Plan(Struct, kw_only=True):
 
     def cell(self, number: int) -> Cell:
         return self.cells[number - 1]
+
+    def seated_models(self, cell: Cell) -> dict[str, Endpoint]:
+        """By label, the subject's first."""
+        players = (cell.players[cell.seat], *cell.players.values())
+        return {p.label: self.endpoints[p.label] for p in players if p.kind == "model" and p.label in self.endpoints}
+
+    def conditions(self, cell: Cell) -> dict[str, Any]:
+        """The cell's, with the sampling that its model's preset applies where the cell sets none."""
+        endpoint = self.seated_models(cell).get(cell.model)
+        if endpoint is None:
+            return cell.conditions
+        chosen = chosen_sampling(cell.conditions)
+        without_effect = unapplied(endpoint, chosen)
+        applied = {key: value for key, value in sampling_sent(endpoint, chosen).items() if key not in without_effect}
+        return cell.conditions | applied
 
     def attempts(self, cell: Cell) -> int:
         # Dropping a subject in front of a person throws their match away.

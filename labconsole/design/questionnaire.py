@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from labconsole import files, paths
 from labconsole.analysis.bigfive import ITEMS
@@ -29,11 +30,16 @@ def fetched(announce: Callable[[str], None], url: str = URL, checksum: str = SHA
     if cached.is_file():
         return cached
     import httpx
+    import socksio
+
+    from labconsole.models import network
 
     announce(f"Downloading the 50 Big Five statements (2 kB, first use only) from {url}")
     try:
-        content = httpx.get(url, timeout=10, follow_redirects=True).raise_for_status().content
-    except httpx.HTTPError:
+        route: dict[str, Any] = {"verify": network.certificates(), "trust_env": network.takes_proxy(url)}
+        content = httpx.get(url, timeout=10, follow_redirects=True, **route).raise_for_status().content
+    except (httpx.HTTPError, socksio.SOCKSError) as error:
+        network.refuse_untrusted(error, url)
         content = b""
     if hashlib.sha256(content).hexdigest() != checksum:
         cause = "is not the expected file" if content else "could not be downloaded"

@@ -8,12 +8,12 @@ import msgspec
 
 from labconsole import paths, seeds
 from labconsole.design.briefing import Briefing, script_of
-from labconsole.design.conditions import SAMPLING
 from labconsole.design.plan import Cell, Plan
 from labconsole.design.questionnaire import PLACEHOLDERS
 from labconsole.design.schema import located
 from labconsole.games.script import Question, Tell
 from labconsole.games.spaces import Amount, Move, Value
+from labconsole.models.settings import SAMPLING
 from labconsole.players.automata import Automaton
 from labconsole.players.turn import Turn
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from labconsole.design.catalog import Catalog
+from labconsole.design.families import with_facts
 from labconsole.design.plan import Player
 from labconsole.design.schema import converted
 from labconsole.errors import UserError, nearest
@@ -19,11 +20,12 @@ _PROVIDER_SPELLINGS = {"llama.cpp": "llamacpp", "llama-cpp": "llamacpp", "lm-stu
 
 @dataclass(frozen=True)
 class Server:
-    """The --base-url, --api-key-env and --timeout flags."""
+    """The --base-url, --api-key-env, --timeout and --patience flags."""
 
     base_url: str = ""
     key_env: str = ""
     timeout: float | None = None
+    patience: float | None = None
 
     def __post_init__(self) -> None:
         if self.base_url:
@@ -32,6 +34,12 @@ class Server:
         looks_like_a_key = self.key_env not in os.environ and len(self.key_env) > 24 and not self.key_env.isupper()
         if looks_like_a_key or not re.fullmatch(r"([A-Za-z_]\w*)?", self.key_env):
             raise UserError("--api-key-env takes the name of a variable, such as MY_KEY, and not the key itself.")
+
+    @property
+    def waits(self) -> dict[str, Any]:
+        """The endpoint's fields that were given."""
+        given = {"timeout": self.timeout, "patience": self.patience}
+        return {name: seconds for name, seconds in given.items() if seconds is not None}
 
 
 class Roster:
@@ -119,11 +127,12 @@ class Roster:
     def _model(self, spec: str, fields: dict[str, Any]) -> Player:
         if not spec:
             raise UserError("A model's name is empty. Give one, as in --model local.")
-        endpoint = converted(fields | ({"timeout": self.server.timeout} if self.server.timeout else {}), Endpoint)
+        endpoint = converted(fields | self.server.waits, Endpoint)
         if endpoint.local and os.path.isfile(os.path.expanduser(endpoint.name)):
             endpoint.name = os.path.abspath(os.path.expanduser(endpoint.name))
         if endpoint.base_url and not endpoint.base_url_env:
             check_url(endpoint.base_url)
+        endpoint = with_facts(self._catalog, endpoint, set(fields))
         label = spec if spec in self._catalog.models and spec != "local" else endpoint.name
         if endpoint.local and label == endpoint.name:
             label = re.split(r"[/\\]", label)[-1].removesuffix(".gguf")

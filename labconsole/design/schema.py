@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 from labconsole import files
 from labconsole.errors import UserError, nearest
 from labconsole.models.endpoint import Endpoint
+from labconsole.models.facts import Facts
 
 T = TypeVar("T", bound=Struct)
 Setting = str | int | float | bool
@@ -53,6 +54,13 @@ class Persona(Part):
     supplemental: list[str] = []
 
 
+class Family(Facts, kw_only=True):
+    match: list[str] = []
+    """Patterns of model names, with * and ?."""
+    providers: list[str] = []
+    """Where the facts hold; everywhere, if left out."""
+
+
 class Block(Part):
     games: list[str] = []
     models: list[str] = []
@@ -88,13 +96,14 @@ class Preset(Struct):
     personas: dict[str, Persona]
     providers: dict[str, dict[str, Any]]
     models: dict[str, dict[str, Any]]
+    families: dict[str, dict[str, Any]]
 
     @property
     def is_experiment(self) -> bool:
         return bool(self.design.games or self.design.block or self.design.extends)
 
 
-_DEFINITIONS = ("game", "persona", "provider", "model")
+_DEFINITIONS = ("game", "persona", "provider", "model", "family")
 
 
 @contextmanager
@@ -159,6 +168,8 @@ def _preset(path: Path, raw: dict[str, Any]) -> Preset:
     for kind in ("provider", "model"):
         for name, fields in defined[kind].items():
             converted(fields, Endpoint, f"{kind}.{name}")
+    for name, fields in defined["family"].items():
+        converted(fields, Family, f"family.{name}")
     return Preset(
         path,
         design,
@@ -166,6 +177,7 @@ def _preset(path: Path, raw: dict[str, Any]) -> Preset:
         {name: _persona(name, persona) for name, persona in defined["persona"].items()},
         defined["provider"],
         defined["model"],
+        defined["family"],
     )
 
 

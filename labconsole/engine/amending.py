@@ -1,8 +1,11 @@
 """The few things about a stopped run that may change before it is resumed. None is a condition."""
 
+import msgspec
 from msgspec import structs
 
+from labconsole.design.catalog import Catalog
 from labconsole.design.expand import check_caps
+from labconsole.design.families import with_retirement
 from labconsole.design.roster import Server
 from labconsole.engine.run import Run
 from labconsole.errors import UserError
@@ -10,9 +13,15 @@ from labconsole.store.locks import driving
 
 
 def amend_plan(
-    run: Run, concurrency: int | None, max_cost: float | None, max_tokens: int | None, server: Server | None = None
+    run: Run,
+    catalog: Catalog,
+    concurrency: int | None,
+    max_cost: float | None,
+    max_tokens: int | None,
+    server: Server | None = None,
 ) -> None:
     plan, server = run.plan, server or Server()
+    before = msgspec.json.encode(plan)
     plan.concurrency = concurrency or plan.concurrency
     plan.design.max_cost = max_cost or plan.design.max_cost
     plan.design.max_total_tokens = max_tokens or plan.design.max_total_tokens
@@ -25,8 +34,8 @@ def amend_plan(
             # The old server's key does not follow to the new one.
             endpoint = structs.replace(endpoint, base_url=server.base_url.rstrip("/"), base_url_env="", key_env="")
         plan.endpoints[label] = structs.replace(
-            endpoint, key_env=server.key_env or endpoint.key_env, timeout=server.timeout or endpoint.timeout
+            with_retirement(catalog, endpoint), key_env=server.key_env or endpoint.key_env, **server.waits
         )
-    if concurrency or max_cost or max_tokens or server != Server():
+    if msgspec.json.encode(plan) != before:
         with driving(run.database.path, run.id):
             run.save_plan()

@@ -1,12 +1,17 @@
 """Pausing, stepping and spending caps: what may hold a request back."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
+from functools import partial
 
 from labconsole import text
 from labconsole.engine.run import Run
+from labconsole.engine.spending import Forecast, Reservation
 from labconsole.errors import UserError
+from labconsole.models.billing import Bill
+from labconsole.models.endpoint import Endpoint
+from labconsole.models.request import Request
 
 
 class CapReached(UserError):
@@ -22,7 +27,8 @@ class Control:
         """A match stops between its written strategies and its first move."""
         self.paused = False
         self.halted: UserError | None = None
-        self.in_flight = 0
+        self._forecast = Forecast()
+        self._reserved: dict[int, Reservation] = {}
         self._changed = asyncio.Event()
 
     def set_paused(self, paused: bool) -> None:
@@ -42,34 +48,34 @@ class Control:
             await self._changed.wait()
 
     @asynccontextmanager
-    async def request(self) -> AsyncIterator[None]:
+    async def request(self, endpoint: Endpoint, request: Request) -> AsyncIterator[Callable[[Bill], None]]:
+        """A request starts only while those in flight could not reach a cap, so it alone can pass one."""
+        design = self._run.plan.design
         while True:
-            if reached := self._cap_reached(0):
+            if reached := self._cap_reached([]):
                 self.halt(CapReached(reached))
             if self.halted:
                 raise self.halted
-            if not self.paused and not (self.in_flight and self._cap_reached(self.in_flight)):
+            if not self.paused and not self._cap_reached(self._reserved.values()):
                 break
             await self._changed.wait()
-        self.in_flight += 1
+        capped = design.max_cost or design.max_total_tokens
+        self._reserved[id(request)] = self._forecast.bound(endpoint, request) if capped else Reservation()
         try:
-            yield
+            yield partial(self._forecast.learn, request.kind)
         finally:
-            self.in_flight -= 1
+            del self._reserved[id(request)]
             # Waiters run after the caller has recorded what this request cost.
             self._wake()
 
-    def _cap_reached(self, more_requests: int) -> str:
-        """Requests in flight are counted at twice the mean so far, so a cap is passed by about one."""
+    @property
+    def in_flight(self) -> int:
+        return len(self._reserved)
+
+    def _cap_reached(self, reserved: Collection[Reservation]) -> str:
         design, run = self._run.plan.design, self._run
-        if not design.max_cost and not design.max_total_tokens:
-            return ""
-        made = sum(usage.requests for usage in run.usage.values())
-        if more_requests and not made:
-            return "unknown"
-        growth = 1 + 2 * more_requests / max(made, 1)
-        if design.max_total_tokens and run.tokens * growth >= design.max_total_tokens:
-            return f"The cap of {design.max_total_tokens:,} tokens was reached. Raise it with --max-tokens."
-        if design.max_cost and (run.cost or 0) * growth >= design.max_cost:
+        if (most := design.max_total_tokens) and run.tokens + sum(each.tokens for each in reserved) >= most:
+            return f"The cap of {most:,} tokens was reached. Raise it with --max-tokens."
+        if design.max_cost and run.known_cost + sum(each.cost for each in reserved) >= design.max_cost:
             return f"The cap of {text.cost(design.max_cost)} was reached. Raise it with --max-cost."
         return ""

@@ -7,8 +7,9 @@ from msgspec import structs
 from labconsole import seeds
 from labconsole.design.briefing import Briefing
 from labconsole.design.catalog import Catalog
-from labconsole.design.conditions import SAMPLING
-from labconsole.design.expand import DEFAULT_CONCURRENCY, MOST_DECISIONS
+from labconsole.design.cautions import refuse_unapplied
+from labconsole.design.expand import DEFAULT_CONCURRENCY, MOST_DECISIONS, check_caps
+from labconsole.design.families import with_retirement
 from labconsole.design.plan import Cell, Fork, Plan, Player
 from labconsole.design.rehearsal import check_playable
 from labconsole.design.roster import Roster, Server
@@ -39,6 +40,8 @@ class Branching:
     """Also sample the unchanged continuation, as a cell of its own."""
     seed: int | None = None
     concurrency: int | None = None
+    max_cost: float | None = None
+    max_tokens: int | None = None
 
 
 def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None = None) -> Run:
@@ -61,7 +64,7 @@ def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None =
         )
         for index, (cell, _) in enumerate(arms, 1)
     ]
-    run = Run.create(parent.database, _plan(parent, cells, events, roster, wish))
+    run = Run.create(parent.database, _plan(parent, cells, events, catalog, roster, wish))
     for cell, (_, shared) in zip(cells, arms, strict=True):
         for event in shared:
             parent.database.append(run.id, cell.number, PREFIX, event)
@@ -69,14 +72,20 @@ def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None =
     return run
 
 
-def _plan(parent: Run, cells: list[Cell], events: list[ev.Event], roster: Roster, wish: Branching) -> Plan:
+def _plan(
+    parent: Run, cells: list[Cell], events: list[ev.Event], catalog: Catalog, roster: Roster, wish: Branching
+) -> Plan:
     known = parent.plan.endpoints | roster.endpoints
     labels = [player.label for cell in cells for player in cell.players.values() if player.kind == "model"]
     if missing := [label for label in labels if label not in known]:
         raise UserError(f"{missing[0]} is an imported model that cannot be called. Name one with --model.")
     if wish.n * cells[0].rounds > MOST_DECISIONS:
         raise UserError(f"That is more than the limit of {MOST_DECISIONS:,} decisions. Lower -n.")
-    endpoints = {label: known[label] for label in (*labels, parent.plan.judge) if label}
+    endpoints = {
+        label: structs.replace(with_retirement(catalog, known[label]), **roster.server.waits)
+        for label in (*labels, parent.plan.judge)
+        if label
+    }
     for endpoint in endpoints.values():
         endpoint.require_ready()
     game = parent.plan.games[cells[0].game]
@@ -95,12 +104,18 @@ def _plan(parent: Run, cells: list[Cell], events: list[ev.Event], roster: Roster
         games={cells[0].game: game},
         personas=parent.plan.personas,
         endpoints=endpoints,
-        design=Design(attempts=parent.plan.design.attempts),
+        design=Design(attempts=parent.plan.design.attempts, max_cost=wish.max_cost, max_total_tokens=wish.max_tokens),
         judge=parent.plan.judge,
         concurrency=wish.concurrency or min(limits, default=DEFAULT_CONCURRENCY),
         fork=Fork(parent.id, wish.cell, wish.subject, wish.round, parent.plan.world(wish.subject)),
         recorded=recorded,
     )
+    check_caps(plan)
+    for cell in cells:
+        for label, endpoint in plan.seated_models(cell).items():
+            refuse_unapplied(
+                label, endpoint, cell.conditions, "The fork keeps its cell's conditions: choose another model."
+            )
     if recorded is None:
         check_playable(plan, {})
     return plan
@@ -177,8 +192,6 @@ def _changed(
             endpoint = roster.endpoints[player.label]
             if player.label != cell.model or endpoint.constraint == "none":
                 conditions["decoding"] = endpoint.decoding
-            if ignored := [key for key in SAMPLING if conditions.get(key) is not None and key in endpoint.ignores]:
-                raise UserError(f"{player.label} ignores {ignored[0]}, which this cell sets. Choose another model.")
     if wish.partner_move:
         prefix, changes["partner_move"] = _with_move(prefix, cell, wish)
     if wish.message:

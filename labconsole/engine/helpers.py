@@ -1,6 +1,7 @@
 """A model called in after a run, to judge strategies or propose readings."""
 
 from collections.abc import Callable
+from datetime import date
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.roster import Roster, Server
@@ -26,4 +27,6 @@ async def helper_model(
     if label not in run.plan.endpoints:
         run.plan.endpoints[label] = endpoint
         run.save_plan()
-    return label, Client(endpoint, transport, Limiter(1), key)
+    if retirement := endpoint.retirement(endpoint.name, date.today()):
+        run.note(retirement)
+    return label, Client(endpoint, transport, Limiter(1), key, report=run.note)

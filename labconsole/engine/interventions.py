@@ -1,5 +1,7 @@
 """What a person can do to a match while it runs. Each is an event."""
 
+from functools import partial
+
 from labconsole import seeds
 from labconsole.design.briefing import Briefing
 from labconsole.engine.match import Match
@@ -7,7 +9,7 @@ from labconsole.engine.run import Run
 from labconsole.engine.seating import Seating
 from labconsole.errors import UserError
 from labconsole.models.stream import Reply
-from labconsole.players.model import ModelPlayer
+from labconsole.players.model import Errand, ModelPlayer
 from labconsole.players.person import Person
 from labconsole.record import events as ev
 from labconsole.record.conversation import conversation
@@ -120,6 +122,7 @@ async def ask_aside(run: Run, cell: int, subject: int, question: str, seating: S
         pending = ""
     await seating.connect(label, run.plan.endpoints[label], lambda notice: setattr(reply, "waiting", notice))
     seed = seeds.request_seed(run.plan.seed, planned.key, subject, "aside", len(asides))
-    call = await seating.model(planned, label).ask(messages, seed, reply)
+    errand = Errand(seed, (label, "aside"), partial(run.lose, cell, subject, seat, label))
+    call = await seating.model(planned, label).ask(messages, errand, reply)
     number = max((event.round for event in events if isinstance(event, ev.Outcome)), default=0)
     run.amend(cell, subject, ev.Aside(seat, number, label, question, reply.text, reply.reasoning, call))

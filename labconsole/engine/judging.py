@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -19,7 +20,7 @@ from labconsole.games.spaces import Amount
 from labconsole.models.client import Client
 from labconsole.models.stream import Reply
 from labconsole.players.constraints import json_reply
-from labconsole.players.model import ModelPlayer, unfinished
+from labconsole.players.model import Errand, ModelPlayer
 from labconsole.record.events import Judged
 from labconsole.text import one_line, split_reasoning
 
@@ -64,15 +65,16 @@ async def judge_strategy(
     pie = cell.staked.endowment
     form = json_reply(_schema(seat, pie)) if client.endpoint.decoding == "constrained" else None
     seed = seeds.request_seed(run.plan.seed, cell.key, subject, seat, "judge")
-    reply = Reply()
+    errand = Errand(seed, (label, "judge", seat), partial(run.lose, cell.number, subject, seat, label))
+    judge, reply = ModelPlayer(label, client), Reply()
     try:
-        call = await ModelPlayer(label, client).ask([{"role": "user", "content": prompt}], seed, reply, form)
+        call = await judge.ask([{"role": "user", "content": prompt}], errand, reply, form)
     except CapReached:
         raise
     except UserError as error:
         return Judged(seat, label, None, str(error))
     try:
-        if problem := unfinished(reply):
+        if problem := judge.unfinished(reply):
             raise ValueError(problem)
         return Judged(seat, label, read_fields(reply.text, seat, pie), "", reply.text, call)
     except ValueError as error:

@@ -1,7 +1,9 @@
 """Plays one subject through a game's script. Stored answers are replayed, so this also resumes and forks."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 from labconsole import seeds
 from labconsole.design.briefing import Briefing, script_of
@@ -14,9 +16,10 @@ from labconsole.engine.seating import Seated
 from labconsole.engine.truncation import suspected_truncation
 from labconsole.games.script import Question, Script, Settle, Tell
 from labconsole.games.spaces import Amount, Move, Value
+from labconsole.models.faults import PromptFailed
 from labconsole.models.stream import Reply
 from labconsole.players.automata import Automaton
-from labconsole.players.model import ModelPlayer
+from labconsole.players.model import Errand, ModelPlayer
 from labconsole.players.person import Person
 from labconsole.players.turn import Turn
 from labconsole.record import events as ev
@@ -28,7 +31,7 @@ _UNSAVED_LIMIT = 400
 class Match:
     def __init__(self, run: Run, cell: Cell, subject: int, players: dict[str, Seated], control: Control) -> None:
         self.run, self.cell, self.subject, self.players, self.control = run, cell, subject, players, control
-        self.events = run.open(cell.number, subject)
+        self.events = self._opened()
         self.ledger = Ledger(self.events)
         self.table = cell.table(run.plan.world(subject))
         self.briefings = {seat: Briefing(run.plan, cell, seat) for seat in cell.players}
@@ -40,9 +43,15 @@ class Match:
         """Replies now arriving, by seat."""
         self.held = False
         """Waiting for `advance`."""
+        self.scout: Callable[[str], Awaitable[None]] | None = None
+        """Tries other subjects' questions on the model with this label."""
         self._permitted = -1
+        self._abandoned: list[asyncio.Task[None]] = []
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._wake = asyncio.Event()
+
+    def _opened(self) -> list[ev.Event]:
+        return self.run.open(self.cell.number, self.subject)
 
     @property
     def round(self) -> int:
@@ -65,6 +74,7 @@ class Match:
         """Abandons whatever the seat is doing, so that its question is put afresh."""
         if task := self._tasks.pop(seat, None):
             task.cancel()
+            self._abandoned.append(task)
         self.live.pop(seat, None)
         self._wake.set()
 
@@ -89,9 +99,13 @@ class Match:
                 self.briefings[step.seat].feedback.append(step.facts)
             else:
                 self.step, self.questions = self.step + 1, step
-                if gave_up := await self._gather():
+                try:
+                    gave_up, by_server = await self._gather(), False
+                except PromptFailed as failure:
+                    gave_up, by_server = str(failure), True
+                if gave_up:
                     self.questions = []
-                    return ev.Ended("dropped", len(self.moves) + _decisions_left(script, step), gave_up)
+                    return ev.Ended("dropped", len(self.moves) + _decisions_left(script, step), gave_up, by_server)
                 answers = [self.ledger.answers.get((question.seat, self.step)) for question in step]
                 values = [answer.value if answer else None for answer in answers]
                 self.moves += [
@@ -110,6 +124,9 @@ class Match:
             self.held = False
             for seat in list(self._tasks):
                 self.interrupt(seat)
+            if self._abandoned:  # Each records what its request had used.
+                await asyncio.wait(self._abandoned)
+                self._abandoned.clear()
         return self._given_up()
 
     def _given_up(self) -> str:
@@ -215,14 +232,22 @@ class Match:
             self.emit(self._answer(question, player.label, "person", value, question.space.say(value)))
             self.run.database.flush()
 
+    def _errand(self, player: ModelPlayer, question: Question) -> Errand:
+        seat, cell = question.seat, self.cell.number
+        return Errand(
+            seeds.request_seed(*self.turn(question).position, self.ledger.attempts[seat, self.step] + 1),
+            kind=(player.label, cell, seat, question.purpose, question.name, question.round),
+            lost=partial(self.run.lose, cell, self.subject, seat, player.label),
+            scout=self.scout and partial(self.scout, player.label),
+        )
+
     async def _ask_model(self, player: ModelPlayer, question: Question) -> None:
         seat = question.seat
         messages = conversation(self.events, seat)
-        seed = seeds.request_seed(*self.turn(question).position, self.ledger.attempts[seat, self.step] + 1)
         reply = self.live[seat] = Reply()
         try:
             explained = self.briefings[seat].explains(question)
-            read, call = await player.answer(messages, question.space, explained, seed, reply)
+            read, call = await player.answer(messages, question.space, explained, self._errand(player, question), reply)
         finally:
             if self.live.get(seat) is reply:
                 del self.live[seat]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from labconsole import seeds
@@ -10,7 +11,7 @@ from labconsole.errors import UserError
 from labconsole.games.spaces import Allocation, Amount, Narration, Options, Several
 from labconsole.models.client import Client
 from labconsole.models.stream import Reply
-from labconsole.players.model import ModelPlayer, unfinished
+from labconsole.players.model import Errand, ModelPlayer
 from labconsole.players.reading import read_reply
 from labconsole.players.reading.typed import read_typed
 from labconsole.record.events import Prompt, Review
@@ -101,7 +102,8 @@ async def propose(run: Run, item: Item, label: str, client: Client) -> None:
     seed = seeds.request_seed(
         run.plan.seed, item.cell, item.subject, answer.seat, answer.step, answer.attempt, "review"
     )
-    reply = Reply()
-    call = await ModelPlayer(label, client).ask([{"role": "user", "content": prompt}], seed, reply)
-    value = None if unfinished(reply) else read_reply(reply.text, answer.space).value
+    errand = Errand(seed, (label, "review"), partial(run.lose, item.cell, item.subject, answer.seat, label))
+    reader, reply = ModelPlayer(label, client), Reply()
+    call = await reader.ask([{"role": "user", "content": prompt}], errand, reply)
+    value = None if reader.unfinished(reply) else read_reply(reply.text, answer.space).value
     _record(run, item, Review(answer.seat, answer.step, answer.attempt, "propose", value, label, reply.text, call))

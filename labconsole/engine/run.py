@@ -1,13 +1,16 @@
 """A run in memory: its plan and each subject's record, kept in step with the database."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import msgspec
 
 from labconsole.design.plan import Cell, Plan
+from labconsole.engine.spending import cost_of_model
 from labconsole.errors import UserError
-from labconsole.record.events import Ended, Event, Note
-from labconsole.record.record import Record, Usage, caller, fold
+from labconsole.record.events import Call, Ended, Event, Failed, Note
+from labconsole.record.record import Record, caller, fold
+from labconsole.record.usage import Usage
 from labconsole.store.database import Database, RunRow, StoreError
 from labconsole.store.locks import is_driven
 from labconsole.text import count, well_formed
@@ -36,6 +39,31 @@ class Dataset:
     def records(self, cell: int) -> dict[int, Record]:
         """By subject number."""
         return self._records[cell]
+
+    @property
+    def total(self) -> Usage:
+        """Over all models."""
+        total = Usage()
+        for usage in self.usage.values():
+            total.add(usage)
+        return total
+
+    @property
+    def tokens(self) -> int:
+        return sum(usage.tokens for usage in self.usage.values())
+
+    def _costs(self) -> list[float | None]:
+        endpoints = self.plan.endpoints
+        return [cost_of_model(endpoints.get(m), self.usage.get(m, Usage())) for m in endpoints | self.usage]
+
+    @property
+    def cost(self) -> float | None:
+        """None if any model's price is unknown."""
+        return None if None in self._costs() else self.known_cost
+
+    @property
+    def known_cost(self) -> float:
+        return round(sum(filter(None, self._costs()), 0.0), 12)
 
 
 class Run(Dataset):
@@ -107,7 +135,7 @@ class Run(Dataset):
         for model, usage in record.usage.items():
             self.usage.setdefault(model, Usage()).add(usage)
         for model, usage in earlier.items():
-            self.usage[model].add(Usage(*(-value for value in msgspec.structs.astuple(usage))))
+            self.usage[model].add(usage, times=-1)
         self._records[cell][record.subject] = record
 
     def _folded(self, cell: int, subject: int) -> Record:
@@ -161,7 +189,7 @@ class Run(Dataset):
         self.database.append(self.id, cell, subject, event)
         self.version += 1
         if call := getattr(event, "call", None):
-            self.usage.setdefault(caller(event), Usage()).add(call)
+            self.usage.setdefault(caller(event), Usage()).count(call)
         self._stale[cell].add(subject)
         playing = (cell, subject) in self._open
         if playing:
@@ -188,26 +216,11 @@ class Run(Dataset):
             self.notes.append(text)
             self.database.append(self.id, 0, 0, Note("parameter", text))
 
-    @property
-    def tokens(self) -> int:
-        return sum(usage.tokens for usage in self.usage.values())
-
-    @property
-    def cost(self) -> float | None:
-        return cost_of(self.plan, self.usage)
-
-
-def cost_of(plan: Plan, usage: dict[str, Usage]) -> float | None:
-    """None if any model's price is unknown."""
-    total = 0.0
-    for model in plan.endpoints.keys() | usage.keys():
-        used = usage.get(model, Usage())
-        endpoint = plan.endpoints.get(model)
-        dollars = endpoint.cost(used.prompt_tokens, used.completion_tokens) if endpoint else None
-        if dollars is None:
-            return None
-        total += dollars
-    return total
+    def lose(self, cell: int, subject: int, seat: str, model: str, call: Call) -> None:
+        """Records a request that brought no reply."""
+        self.append(cell, subject, Failed(seat, model, call))
+        with suppress(StoreError):  # The next plain flush reports it.
+            self.database.flush()
 
 
 def status_of(database: Database, row: RunRow) -> str:

@@ -2,52 +2,32 @@
 
 import asyncio
 import heapq
-from collections import Counter, deque
+from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import partial
+from itertools import cycle, islice
 
+from labconsole.design.cautions import cautions
 from labconsole.design.plan import Cell
 from labconsole.engine import interventions
 from labconsole.engine.control import CapReached, Control
+from labconsole.engine.hopeless import why_hopeless
 from labconsole.engine.judging import judge_match
 from labconsole.engine.match import Match
+from labconsole.engine.progress import Progress
 from labconsole.engine.run import Run
-from labconsole.engine.seating import Seating, labels_in_use
+from labconsole.engine.scout import Scout
+from labconsole.engine.seating import Seated, Seating, labels_in_use
 from labconsole.errors import UserError
 from labconsole.models.faults import CellStopped
 from labconsole.models.pool import Pool
+from labconsole.record.events import Ended
 from labconsole.store.database import StoreError
 from labconsole.store.locks import driving
 from labconsole.text import count
 
-HOPELESS_DROPS = 6
-DROPS_PER_VALID = 10
-"""A cell stops once it has dropped HOPELESS_DROPS subjects, plus this many for each valid one."""
-
-
-@dataclass
-class _Progress:
-    cell: Cell
-    valid: int
-    last_subject: int
-    unfinished: deque[int]
-    running: int = 0
-    drops: Counter[str] = field(default_factory=Counter)
-    stopped: str = ""
-
-    @property
-    def hopeless(self) -> bool:
-        return self.drops.total() >= HOPELESS_DROPS + DROPS_PER_VALID * self.valid
-
-    @property
-    def wants_subject(self) -> bool:
-        # Never more than could be needed, so the same subjects run at any concurrency.
-        short = self.valid + self.running < self.cell.target
-        return short and not self.stopped and not self.hopeless
-
-    @property
-    def priority(self) -> tuple[bool, float, int]:
-        return not self.cell.has_person, (self.valid + self.running) / self.cell.target, self.cell.number
+MOST_SCOUTS = 5
+"""When this many other subjects fail too, it is the server that fails and not one prompt."""
 
 
 class Runner:
@@ -55,11 +35,11 @@ class Runner:
         """`attended` says that a person is at the console."""
         self.run, self.pool, self.attended = run, pool, attended
         self.control = Control(run)
-        self.seating = Seating(run, pool, self.control)
+        self.seating = Seating(run, pool, self.control, patient=True)
         self.matches: dict[tuple[int, int], Match] = {}
         self.notice = ""
         """What is being waited for before play can begin."""
-        self._progress: list[_Progress] = []
+        self._progress: list[Progress] = []
         self._tasks: dict[asyncio.Task[None], Match] = {}
         plan = run.plan
         if plan.origin in ("import", "class"):
@@ -83,8 +63,8 @@ class Runner:
 
     def waiting(self) -> str:
         """Why a request is being held back, if one is."""
-        delayed = (reply for match in self.matches.values() for reply in match.live.values() if reply.until)
-        return next((reply.delay for reply in delayed), "")
+        delayed = [reply for match in self.matches.values() for reply in match.live.values() if reply.until]
+        return min(delayed, key=lambda reply: reply.until).delay if delayed else ""
 
     async def drive(self) -> None:
         """Leaves the outcome in the run's status. Cancelling it stops the run at once, resumably."""
@@ -108,6 +88,8 @@ class Runner:
     async def _schedule(self) -> str:
         self._progress = [self._progress_of(cell) for cell in self.run.plan.cells]
         if any(progress.wants_subject for progress in self._progress):
+            for caution in cautions(self.run.plan):
+                self.run.note(caution)
             await self.seating.connect_all(self._notify)
         self._notify("")
         finished: asyncio.Queue[asyncio.Task[None]] = asyncio.Queue()
@@ -117,6 +99,7 @@ class Runner:
                 self._tasks[task] = match
                 task.add_done_callback(finished.put_nowait)
             if not self._tasks:
+                self._end_unused()
                 return self._shortfall()
             await self._settle(await finished.get())
             while not finished.empty():
@@ -126,11 +109,11 @@ class Runner:
         self.notice = notice
         self.run.version += 1
 
-    def _progress_of(self, cell: Cell) -> _Progress:
+    def _progress_of(self, cell: Cell) -> Progress:
         records = self.run.records(cell.number)
         valid = sum(record.status == "complete" for record in records.values())
         unfinished = deque(number for number, record in records.items() if record.status == "running")
-        return _Progress(cell, valid, max(records, default=0), unfinished)
+        return Progress(cell, valid, max(records, default=0), unfinished)
 
     def _next_matches(self) -> list[Match]:
         """From the cells that are furthest behind, so that a stopped run is balanced."""
@@ -150,15 +133,43 @@ class Runner:
                 heapq.heappush(queue, (progress.priority, progress))
         return started
 
-    def _start(self, progress: _Progress) -> Match:
+    def _start(self, progress: Progress) -> Match:
         cell = progress.cell
-        subject = progress.unfinished.popleft() if progress.unfinished else progress.last_subject + 1
-        progress.last_subject = max(progress.last_subject, subject)
+        subject = progress.unfinished.popleft() if progress.unfinished else progress.new_subject()
         progress.running += 1
-        players = {seat: self.seating.player(cell, seat) for seat in cell.players}
-        match = self.matches[cell.number, subject] = Match(self.run, cell, subject, players, self.control)
+        match = self.matches[cell.number, subject] = Match(self.run, cell, subject, self._players(cell), self.control)
+        match.scout = partial(self._scout, match)
         interventions.restore_seats(match, self.seating, self.attended)
         return match
+
+    def _players(self, cell: Cell) -> dict[str, Seated]:
+        return {seat: self.seating.player(cell, seat) for seat in cell.players}
+
+    async def _scout(self, sender: Match, label: str) -> None:
+        """Asks for the first reply of the subject who would replace the sender, or of one that is due anyway."""
+        own = self._progress[sender.cell.number - 1]
+        # A model that has never answered in this run is more likely misconfigured, and is not tried further.
+        has_answered = label in self.run.usage and self.run.usage[label].requests > 0
+        due = [p for p in (own, *self._progress) if p.wants_subject or (p is own and has_answered)]
+        candidates = {
+            p.cell.number: p
+            for p in due
+            if not p.cell.has_person and any(player.label == label for player in p.cell.players.values())
+        }
+        for progress in islice(cycle(candidates.values()), MOST_SCOUTS):
+            subject = progress.new_subject()
+            try:
+                if await Scout(sender, label, progress.cell, subject, self._players(progress.cell)).is_answered():
+                    return
+            finally:
+                progress.unfinished.append(subject)
+
+    def _end_unused(self) -> None:
+        for progress in self._progress:
+            for subject in progress.unfinished if progress.valid >= progress.cell.target else ():
+                if self.run.record(progress.cell.number, subject):
+                    ending = Ended("unused", 0, "begun to test a failing server, and then not needed")
+                    self.run.append(progress.cell.number, subject, ending)
 
     async def _play(self, match: Match) -> None:
         ending = await match.play()
@@ -196,7 +207,7 @@ class Runner:
             if record.status == "complete":
                 progress.valid += 1
             else:
-                progress.drops[record.reason] += 1
+                progress.dropped.append(match.subject)
 
     async def _cancel(self, tasks: list[asyncio.Task[None]]) -> None:
         for task in tasks:
@@ -215,10 +226,7 @@ class Runner:
         if self.control.halted:
             return str(self.control.halted)
         first = short[0]
-        cause = first.stopped or (
-            f"{first.cell.model} gives too few readable answers: {count(first.drops.total(), 'subject')} dropped, "
-            f"most after {first.drops.most_common(1)[0][0]}. Read the replies, or try decoding=constrained."
-        )
+        cause = first.stopped or why_hopeless(self.run, first.cell, first.dropped)
         if len(self._progress) == 1:
             return cause
         return (

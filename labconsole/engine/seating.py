@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from labconsole.design.conditions import SAMPLING
 from labconsole.design.plan import Cell
 from labconsole.engine.control import Control
 from labconsole.engine.run import Run
@@ -10,6 +9,7 @@ from labconsole.models.client import Client
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.limiter import Limiter
 from labconsole.models.pool import Pool
+from labconsole.models.settings import chosen_sampling
 from labconsole.players.automata import Automaton
 from labconsole.players.model import ModelPlayer
 from labconsole.players.person import Person
@@ -18,15 +18,18 @@ Seated = Automaton | ModelPlayer | Person
 
 
 class Seating:
-    def __init__(self, run: Run, pool: Pool, control: Control) -> None:
-        self._run, self._pool, self._control = run, pool, control
+    def __init__(self, run: Run, pool: Pool, control: Control, patient: bool = False) -> None:
+        """`patient` sits out an outage, which a class or a side question cannot."""
+        self._run, self._pool, self._control, self._patient = run, pool, control, patient
         self.clients: dict[str, Client] = {}
         self._limiter = Limiter(run.plan.concurrency)
 
     async def connect(self, label: str, endpoint: Endpoint, notify: Callable[[str], None]) -> Client:
         if label not in self.clients:
             transport, key = await self._pool.connect(endpoint, notify)
-            self.clients[label] = Client(endpoint, transport, self._limiter, key, self._control.request, self._run.note)
+            self.clients[label] = Client(
+                endpoint, transport, self._limiter, key, self._control.request, self._run.note, self._patient
+            )
             if "seed" in endpoint.ignores:
                 self._run.note(f"{label} ignores `seed`, so its replies cannot be reproduced.")
         return self.clients[label]
@@ -42,11 +45,10 @@ class Seating:
 
     def model(self, cell: Cell, label: str) -> ModelPlayer:
         client = self.clients[label]
-        sampling = {key: cell.conditions[key] for key in SAMPLING if cell.conditions.get(key) is not None}
         # Another model in a partner's seat decodes in its own usual way.
         own = label == cell.model or cell.kind != "model"
         decoding = cell.conditions["decoding"] if own else client.endpoint.decoding
-        return ModelPlayer(label, client, sampling, decoding == "constrained")
+        return ModelPlayer(label, client, chosen_sampling(cell.conditions), decoding == "constrained")
 
     def player(self, cell: Cell, seat: str) -> Seated:
         planned = cell.players[seat]

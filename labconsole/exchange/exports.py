@@ -13,8 +13,10 @@ from labconsole import files
 from labconsole.design.writing import resolved_toml
 from labconsole.engine.run import Run
 from labconsole.exchange import rows
+from labconsole.models.settings import in_words
 from labconsole.record.conversation import conversations
 from labconsole.record.events import Note
+from labconsole.results.provenance import settings_of
 from labconsole.text import literal, one_line
 from labconsole.views.transcript import entries
 
@@ -67,7 +69,8 @@ def write_jsonl(run: Run, out: TextIO, nicknames: bool) -> None:
             "subject": record.subject,
             "status": record.status,
             "intervened": record.intervened,
-            "conditions": cell.conditions,
+            "conditions": run.plan.conditions(cell),
+            "settings": settings_of(run.plan, cell),
             "messages": [message for chat in chats[cell.seat] for message in chat],
             "conversations": {seat: held for seat, held in chats.items() if any(held)},
             "decisions": [msgspec.structs.asdict(move) for move in record.moves],
@@ -76,15 +79,20 @@ def write_jsonl(run: Run, out: TextIO, nicknames: bool) -> None:
         out.write(json.dumps(msgspec.to_builtins(line)) + "\n")
 
 
-def _escaped(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>&#|!~$])", r"\\\1", one_line(text, 400))
+def _escaped(text: str, limit: int = 400) -> str:
+    return re.sub(r"([\\`*_\[\]<>&#|!~$])", r"\\\1", one_line(text, limit))
 
 
 def write_markdown(run: Run, out: TextIO, nicknames: bool) -> None:
     out.write(f"# Run {run.id}: {_escaped(run.plan.title)}\n")
+    for note in run.notes:
+        out.write(f"\n{_escaped(note)}\n")
     for cell, record in rows.subjects(run):
         heading = f"Cell {cell.number}: {cell.model}, {cell.game}, {cell.variant}. Subject {record.subject}"
         out.write(f"\n## {_escaped(heading)}{' (intervened)' * record.intervened}\n")
+        for label, settings in settings_of(run.plan, cell).items():
+            if settings["sent"]:
+                out.write(f"\nSent to {_escaped(label)}: {_escaped(in_words(settings['sent']), 4000)}\n")
         for entry in entries(cell, run.events(cell.number, record.subject), record.status == "running", nicknames):
             out.write(f"\n**{_escaped(entry.speaker)}** {_escaped(entry.remark)}".rstrip() + "\n")
             for kind, body in (("reasoning", entry.reasoning), ("text", entry.text)):
@@ -120,7 +128,7 @@ def _write_stata(run: Run, path: Path, nicknames: bool) -> None:
             table[name] = table[name].astype("int8" if table[name].dtype == bool else float)
         else:
             table[name] = table[name].astype(object).where(table[name].notna(), None).map(_stata_text).astype(object)
-    long = [name for name in ("reply", "parameters") if table[name].dtype == object]
+    long = [name for name in ("reply", "parameters", "sent") if table[name].dtype == object]
     table.to_stata(path, write_index=False, version=118, convert_strl=long)
 
 

@@ -8,7 +8,7 @@ import msgspec
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.cells import settable
-from labconsole.design.conditions import CONDITIONS, SAMPLING, checked
+from labconsole.design.conditions import CONDITIONS, checked
 from labconsole.design.plan import Cell, Fork, Player
 from labconsole.design.schema import located
 from labconsole.engine.run import Dataset
@@ -16,6 +16,7 @@ from labconsole.errors import UserError
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
 from labconsole.exchange.spreadsheet import Sheet, Skip
 from labconsole.games.spaces import Move, Value
+from labconsole.models.settings import SAMPLING
 from labconsole.record.record import Paid, Record, budget_path
 from labconsole.results.measure import measure_of
 

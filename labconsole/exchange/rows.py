@@ -8,7 +8,8 @@ from typing import Any
 from labconsole.design.plan import Cell
 from labconsole.engine.run import Run
 from labconsole.games.spaces import Amount, Move, Narration, Prose
-from labconsole.record.events import Call, Note
+from labconsole.models.prices import own_price
+from labconsole.record.events import Answer, Note
 from labconsole.record.readings import Reading, readings
 from labconsole.record.record import Paid, Record
 
@@ -17,7 +18,11 @@ DETAILS = (
     *("status", "role", "subject_kind", "source", "purpose", "attempt", "problem", "reading", "original_value"),
     *("rescaled_value", "given", "return_a", "return_b", "points_a", "points_b", "payoff", "outcome", "inherited"),
     *("truncated", "seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served", "time"),
-    *("parameters", "reply"),
+    *("parameters", "reply", "sent", "host", "cost", "estimated", "cache_read_tokens", "cache_write_tokens"),
+)
+_OF_A_CALL = (
+    *("seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served", "host", "cost"),
+    *("estimated", "cache_read_tokens", "cache_write_tokens"),
 )
 Row = dict[str, Any]
 
@@ -27,8 +32,9 @@ def _column(condition: str) -> str:
 
 
 def columns(run: Run, nicknames: bool = False) -> list[str]:
-    conditions = dict.fromkeys(_column(key) for cell in run.plan.cells for key in cell.conditions | cell.changes)
-    about_class = ["guess", "partner_was"] * (run.plan.origin == "class") + ["nickname"] * nicknames
+    plan = run.plan
+    conditions = dict.fromkeys(_column(key) for cell in plan.cells for key in plan.conditions(cell) | cell.changes)
+    about_class = ["guess", "partner_was"] * (plan.origin == "class") + ["nickname"] * nicknames
     return [*LEADING, *conditions, *about_class, *DETAILS]
 
 
@@ -45,7 +51,7 @@ def rows(run: Run, nicknames: bool = False) -> Iterator[Row]:
 
 def subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool = False) -> Iterator[Row]:
     parameters = {key: value for key, value in cell.parameters.items() if key not in ("statements", "items")}
-    common = {_column(key): value for key, value in (cell.changes | cell.conditions).items()} | {
+    common = {_column(key): value for key, value in (cell.changes | run.plan.conditions(cell)).items()} | {
         "run": run.id,
         "cell": cell.number,
         "model": cell.model,
@@ -68,7 +74,7 @@ def subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool = False) 
         whole = Move(answer.round, answer.seat, reading.value if reading.counts else None, answer.given)
         for index, move in enumerate(answer.space.moves(whole) if reading.counts else [whole]):
             # A reply that holds many moves carries its text and its tokens on the first row only.
-            once = {} if index else _about_call(answer.call or Call(), bool(answer.call)) | {"reply": answer.text}
+            once = {} if index else _about_call(run, answer) | {"reply": answer.text}
             outcome = settled.get(move.round) if reading.counts and answer.purpose == "decision" else None
             yield (
                 shared
@@ -95,9 +101,14 @@ def _about_reply(cell: Cell, reading: Reading) -> Row:
     }
 
 
-def _about_call(call: Call, made: bool) -> Row:
-    fields = ("seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served")
-    return {name: getattr(call, name) for name in fields} if made else {}
+def _about_call(run: Run, answer: Answer) -> Row:
+    call, endpoint = answer.call, run.plan.endpoints.get(answer.player)
+    if call is None:
+        return {}
+    row = {name: getattr(call, name) for name in _OF_A_CALL}
+    if call.cost is None and endpoint:
+        row["cost"] = own_price(endpoint, call.prompt_tokens, call.completion_tokens)
+    return row | {"sent": json.dumps(call.sampling, separators=(",", ":"))}
 
 
 def _about_move(cell: Cell, reading: Reading, move: Move, outcome: Paid | None) -> Row:

@@ -1,35 +1,41 @@
-"""Asks one model, under the one retry policy."""
+"""Asks one model for a reply, and accounts for every try."""
 
 import asyncio
-import random
 import time
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from labconsole.models import advice
+from labconsole.models.billing import Bill, bill
 from labconsole.models.endpoint import Endpoint
-from labconsole.models.faults import CellStopped, Fault, RunStopped, described
+from labconsole.models.faults import Fault, described
+from labconsole.models.health import Health
 from labconsole.models.limiter import Limiter
+from labconsole.models.prices import Tokens
+from labconsole.models.request import ABANDONED, Request
+from labconsole.models.retries import Retries
+from labconsole.models.settings import fields_sent
 from labconsole.models.stream import Reply
 
 if TYPE_CHECKING:
     from labconsole.models.transport import Transport
 
 TRIES = 6
-RATE_LIMITED_TRIES = 40
 FIRST_WAIT = 0.5
-LONGEST_WAIT = 600
-_CONVENIENCES = ("seed", "stream_options")
+Gate = Callable[[Endpoint, Request], AbstractAsyncContextManager[Callable[[Bill], None]]]
+"""Admits a request, and gives the function that hears what its reply cost."""
+_WITHOUT = {
+    "max_tokens": "{} takes max_completion_tokens in place of max_tokens.",
+    "stream_options": "{} rejects `stream_options`, so requests are sent without it.",
+    "stream": "{} rejects `stream`, so replies arrive whole.",
+    "seed": "{} rejects `seed`, so requests are sent without it.",
+}
+"""The parameters that a request means the same without, and what the run then records."""
 
 
-@dataclass(slots=True)
-class Request:
-    messages: list[dict[str, str]]
-    seed: int | None = None
-    sampling: dict[str, Any] = field(default_factory=dict)
-    """The experiment's own settings, which are never dropped."""
-    constraint: dict[str, Any] = field(default_factory=dict)
+def _open_gate(endpoint: Endpoint, request: Request) -> AbstractAsyncContextManager[Callable[[Bill], None]]:
+    return nullcontext(lambda made: None)
 
 
 class Client:
@@ -39,123 +45,102 @@ class Client:
         transport: "Transport",
         limiter: Limiter,
         key: str,
-        gate: Callable[[], AbstractAsyncContextManager[None]] = nullcontext,
+        gate: Gate = _open_gate,
         report: Callable[[str], None] = lambda note: None,
+        patient: bool = False,
     ) -> None:
-        """`gate` admits each request; `report` hears of any parameter that had to be changed."""
-        self.endpoint, self.limiter = endpoint, limiter
+        """`report` hears of any parameter that had to be changed. A `patient` client sits out an outage."""
+        self.endpoint, self.limiter, self.health = endpoint, limiter, Health()
         self._transport, self._key, self._gate, self._report = transport, key, gate, report
+        # Our own child process does not come back by itself.
+        self._patience = endpoint.patience if patient and not endpoint.local else 0
         self._dropped: set[str] = set()
-        self._has_answered = False
 
-    async def complete(self, request: Request, reply: Reply | None = None) -> Reply:
-        reply = reply or Reply()
+    async def complete(self, request: Request, reply: Reply) -> Bill:
         reply.secret = self._key
-        faults = rate_limits = 0
+        retries = None
+        # A parameter is dropped for good only once a request has succeeded without it.
+        on_trial: set[str] = set()
         while True:
             try:
-                await self._send(request, reply)
+                made = await self._send(request, reply, on_trial)
             except Fault as fault:
-                fault.message = reply.cleaned(fault.message)
-                reply.parts, reply.thoughts = [], []
-                if "content_filter" in fault.code:
-                    reply.finish = "content_filter"
-                    return reply
-                self._stop_if_hopeless(fault)
-                if self._adapted(fault, request, reply.sent):
+                fault.hide(self._key)
+                stop = advice.about_the_account(fault, self.endpoint)
+                stop = stop or advice.about_the_conversation(fault, self.endpoint)
+                if not stop and (dispensable := _dispensable(fault, request, reply.sent)):
+                    on_trial.add(dispensable)
                     continue
-                faults, rate_limits = faults + (fault.status != 429), rate_limits + (fault.status == 429)
-                await self._wait(fault, faults, rate_limits, reply)
+                self._lose(request, reply, described(fault), fault.turned_away)
+                if stop := stop or advice.about_the_request(fault, self.endpoint, request):
+                    raise stop from None
+                if request.once:
+                    raise
+                retries = retries or Retries(
+                    self.endpoint, self.health, self.limiter, self._patience, TRIES, FIRST_WAIT
+                )
+                await retries.after(fault, request, reply)
             else:
-                self._has_answered = True
                 self.limiter.succeeded()
-                return reply
+                for key in sorted(on_trial - self._dropped):
+                    self._dropped.add(key)
+                    self._report(_WITHOUT[key].format(self.endpoint.name))
+                return made
 
-    async def _send(self, request: Request, reply: Reply) -> None:
+    async def _send(self, request: Request, reply: Reply, on_trial: set[str]) -> Bill:
         reply.waiting = reply.waiting or "queued"
-        async with self.limiter:
-            await self.limiter.stagger()
-            while (left := self.limiter.not_before - time.monotonic()) > 0:
-                reply.waiting, reply.until = "rate limited; going on", self.limiter.not_before
-                await asyncio.sleep(left)
-            async with self._gate():
-                reply.restart()
-                reply.sent = self._parameters(request)
-                await self._transport.send({"messages": request.messages, **reply.sent}, reply)
-                reply.seconds = time.monotonic() - reply.started
+        with self.health:
+            async with self.limiter:
+                await self.limiter.stagger()
+                while (left := self.limiter.not_before - time.monotonic()) > 0:
+                    reply.waiting, reply.until = "rate limited; going on", self.limiter.not_before
+                    await asyncio.sleep(left)
+                async with self._gate(self.endpoint, request) as learn:
+                    reply.restart()
+                    reply.sent = self._parameters(request, self._dropped | on_trial)
+                    try:
+                        await self._transport.send({"messages": self._messages(request), **reply.sent}, reply)
+                    except asyncio.CancelledError:
+                        self._lose(request, reply, ABANDONED, turned_away=False)
+                        raise
+                    reply.seconds = time.monotonic() - reply.started
+                    self.health.answered(request.kind, reply.started)
+                    made = bill(self.endpoint, request.messages, reply)
+                    learn(made)
+                    return made
 
-    def _parameters(self, request: Request) -> dict[str, Any]:
-        chosen = {
-            **self.endpoint.extra,
-            "max_tokens": self.endpoint.max_tokens,
-            "seed": request.seed,
-            "stream_options": {"include_usage": True},
-            **request.sampling,
-            **request.constraint,
-        }
-        if "max_tokens" in self._dropped:
+    def _lose(self, request: Request, reply: Reply, cause: str, turned_away: bool) -> None:
+        free = turned_away and not (reply.length or reply.thought_length or reply.usage)
+        reply.seconds = time.monotonic() - reply.started
+        request.lost(Bill(Tokens()) if free else bill(self.endpoint, request.messages, reply), cause)
+        reply.parts, reply.thoughts = [], []
+
+    def _messages(self, request: Request) -> list[dict[str, str]]:
+        if self.endpoint.system_role or not request.has_system:
+            return request.messages
+        system, first, *rest = request.messages
+        return [{"role": "user", "content": f"{system['content']}\n\n{first['content']}"}, *rest]
+
+    def _parameters(self, request: Request, without: set[str]) -> dict[str, Any]:
+        chosen = {"stream": True, **fields_sent(self.endpoint, request.sampling), **request.constraint}
+        chosen["seed"] = request.seed
+        if chosen["stream"] and "stream" not in without:
+            chosen["stream_options"] = {"include_usage": True}
+        if "max_tokens" in without and "max_tokens" in chosen:
             chosen["max_completion_tokens"] = chosen["max_tokens"]
-        return {key: value for key, value in chosen.items() if value is not None and key not in self._dropped}
+        return {key: value for key, value in chosen.items() if value is not None and key not in without}
 
-    def _stop_if_hopeless(self, fault: Fault) -> None:
-        name, variable = self.endpoint.name, self.endpoint.key_env
-        if fault.out_of_credit:
-            raise RunStopped(f"The account for {name} is out of credit ({described(fault)}). Add credit.")
-        if fault.bad_key:
-            # The server's words are left out: they often quote part of the key.
-            remedy = f"Check the key in {variable}." if variable else "Name its key with --api-key-env VAR."
-            raise RunStopped(f"The server refused the API key for {name} (HTTP {fault.status}). {remedy}")
-        if fault.overflow:
-            raise CellStopped(
-                f"The conversation outgrew the context of {name} ({described(fault)}). "
-                "Raise the server's context size, or use fewer rounds."
-            )
 
-    def _adapted(self, fault: Fault, request: Request, sent: dict[str, Any]) -> bool:
-        """Whether the request can be sent again in a form that means the same."""
-        if not fault.refused:
-            return False
-        name = self.endpoint.name
-        conditions = [key for key in (*request.sampling, *request.constraint) if fault.names(key)]
-        if "max_tokens" in sent and fault.names("max_completion_tokens"):
-            return self._drop("max_tokens", f"{name} takes max_completion_tokens in place of max_tokens.")
-        for key in _CONVENIENCES:
-            if key in sent and fault.names(key) and (not conditions or fault.parameter == key):
-                return self._drop(key, f"{name} rejects `{key}`, so requests are sent without it.")
-        if conditions:
-            raise CellStopped(
-                f"{name} rejects {' with '.join(conditions)}, a condition of this cell ({described(fault)}). "
-                "Run it without that condition, or on another model."
-            )
-        raise CellStopped(
-            f"The server refused the request for {name} ({described(fault)}). "
-            "Check the model's name and the server's address, which usually ends in /v1."
-        )
-
-    def _drop(self, key: str, note: str) -> bool:
-        if key not in self._dropped:
-            self._dropped.add(key)
-            self._report(note)
-        return True
-
-    async def _wait(self, fault: Fault, faults: int, rate_limits: int, reply: Reply) -> None:
-        limited = fault.status == 429
-        tried = rate_limits if limited else faults
-        tries = RATE_LIMITED_TRIES if limited else TRIES
-        if fault.likely_misconfigured and not self._has_answered:
-            tries = 2
-        backoff = min(30, FIRST_WAIT * 2 ** (tried - 1)) * random.uniform(0.8, 1)
-        wait = backoff if fault.wait is None else fault.wait
-        where = "the local model" if self.endpoint.local else self.endpoint.url()
-        if wait > LONGEST_WAIT:
-            raise RunStopped(f"{where} asks for a wait of {wait / 60:.0f} min ({described(fault)}). Try later.")
-        if tried >= tries:
-            raise RunStopped(
-                f"No reply from {where} after {tried} tries: {described(fault)}. "
-                "Check that the server is running and that the address is right."
-            )
-        if limited:
-            self.limiter.rate_limited(reply.started, wait)
-        cause = f"rate limited, now {self.limiter.limit} at once" if limited else described(fault)
-        reply.waiting, reply.until = f"{cause}; retry {tried}", time.monotonic() + wait
-        await asyncio.sleep(wait)
+def _dispensable(fault: Fault, request: Request, sent: dict[str, Any]) -> str:
+    """The parameter to try without, if the server may have refused the request for it."""
+    if not fault.refused:
+        return ""
+    if "max_tokens" in sent and fault.names("max_completion_tokens"):
+        return "max_tokens"
+    if "seed" in sent and fault.says("no host"):  # OpenRouter does not say which parameter its hosts lack.
+        return "seed"
+    names_a_condition = any(fault.names(key) for key in (*request.sampling, *request.constraint))
+    for key in ("seed", "stream_options", "stream"):
+        if sent.get(key, False) is not False and fault.names(key) and (not names_a_condition or fault.parameter == key):
+            return key
+    return ""

@@ -5,15 +5,16 @@ import re
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from labconsole.errors import UserError
+from labconsole.models.facts import Facts
 
 Price = Annotated[float, Meta(ge=0, le=1e6)]
-_ON_THE_HUB = re.compile(r"\w[\w.-]*/\w[\w.-]*(?:(?<!\.gguf)|/[\w.-]+\.gguf)")
+_ON_THE_HUB = re.compile(r"\w[\w.-]*/\w[\w.-]*(?:(?<!\.gguf)|(?:/\w[\w.-]*)+\.gguf)")
 
 
-class Endpoint(Struct, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
+class Endpoint(Facts, kw_only=True):
     name: str = ""
     """What the server calls the model; for a local model, a GGUF file or a Hub repository."""
     provider: str = ""
@@ -30,19 +31,25 @@ class Endpoint(Struct, omit_defaults=True, forbid_unknown_fields=True, kw_only=T
     concurrency: Annotated[int, Meta(ge=1, le=1024)] | None = None
     timeout: Annotated[float, Meta(gt=0, le=86_400)] = 300
     """Seconds for one whole request."""
-    ignores: list[str] = []
-    """Parameters that the server accepts and does not apply."""
+    patience: Annotated[float, Meta(ge=0, le=30 * 86_400)] = 1800
+    """Seconds to wait for a server that has answered and then fails."""
     extra: dict[str, Any] = {}
     """More fields for the request body."""
+    always: dict[str, Any] = {}
+    """Fields that the provider needs. `extra` is merged into them."""
+    with_sampling: dict[str, Any] = {}
+    """Fields that turn the server's own samplers off. They are sent with a temperature or a top-p."""
+    effort_field: Literal["reasoning_effort", "reasoning.effort"] = "reasoning_effort"
+    system_role: bool = True
+    """Without it, the system prompt opens the first user message."""
+    normal_finish: list[str] = []
+    """The server's own words for a reply that ended normally."""
+    prices: str = ""
+    """The provider's id in genai-prices."""
     price_in: Price | None = None
     price_out: Price | None = None
-    """Dollars per million tokens."""
+    """Dollars per million tokens, in place of the listed price."""
     price_date: str = ""
-
-    def cost(self, prompt_tokens: float, completion_tokens: float) -> float | None:
-        if self.price_in is None or self.price_out is None:
-            return None
-        return (prompt_tokens * self.price_in + completion_tokens * self.price_out) / 1e6
 
     def missing(self) -> list[str]:
         """The environment variables that still have to be set."""

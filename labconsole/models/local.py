@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import secrets
+import signal
 import sys
 from collections.abc import Callable
 
@@ -59,8 +60,15 @@ class LocalServer:
         if self._process and self._process.stdin:
             self._process.stdin.close()
             try:
-                await asyncio.wait_for(self._process.wait(), 5)
-            except TimeoutError:
-                with contextlib.suppress(ProcessLookupError):
-                    self._process.kill()
+                await asyncio.wait_for(self._process.wait(), 1)
+            except TimeoutError:  # It cannot notice while it is loading a model.
+                _kill_with_children(self._process)
                 await self._process.wait()
+
+
+def _kill_with_children(process: asyncio.subprocess.Process) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)

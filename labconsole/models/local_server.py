@@ -13,11 +13,13 @@ from pathlib import Path
 import httpx
 
 from labconsole.errors import UserError
+from labconsole.models.quantisations import whole_name
 from labconsole.models.weights import gguf_file
 
 CONTEXT = 8192
 SLOTS = 2
 _children: list[subprocess.Popen[bytes]] = []
+_spawning = threading.Lock()
 
 
 def main(source: str) -> None:
@@ -27,7 +29,7 @@ def main(source: str) -> None:
     def report(**message: str) -> None:
         reports.write(json.dumps(message) + "\n")
 
-    watcher = threading.Thread(target=_end_with_parent, daemon=True)
+    watcher = threading.Thread(target=_end_with_parent, args=[_private_input()], daemon=True)
     watcher.start()
     try:
         model = gguf_file(source, lambda notice: report(notice=notice))
@@ -47,13 +49,22 @@ def main(source: str) -> None:
     watcher.join()
 
 
-def _end_with_parent() -> None:
-    while os.read(0, 1):
+def _private_input() -> int:
+    """On Windows, loading numpy inspects standard input, and hangs while a thread is reading that."""
+    pipe = os.dup(0)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return pipe
+
+
+def _end_with_parent(pipe: int) -> None:
+    while os.read(pipe, 1):
         pass
     _end()
 
 
 def _end() -> None:
+    _spawning.acquire()  # Never released, so that no child starts after this.
     for child in _children:
         child.kill()
         child.wait()
@@ -68,8 +79,9 @@ def _threads() -> int:
 
 def _spawn(program: str, model: Path, port: int) -> subprocess.Popen[bytes]:
     options = f"--host 127.0.0.1 --port {port} -c {CONTEXT} -np {SLOTS} -t {_threads()} --no-webui --no-slots"
-    command = [program, "-m", str(model), "--alias", model.stem, "--kv-unified", "--jinja", *options.split()]
-    _children.append(subprocess.Popen(command, stdin=subprocess.DEVNULL))
+    command = [program, "-m", str(model), "--alias", whole_name(model), "--kv-unified", "--jinja", *options.split()]
+    with _spawning:
+        _children.append(subprocess.Popen(command, stdin=subprocess.DEVNULL))
     return _children[0]
 
 
@@ -78,7 +90,7 @@ def _embed(model: Path, port: int) -> object:
 
     params = xllamacpp.CommonParams()
     params.model.path = str(model)
-    params.model_alias = {model.stem}
+    params.model_alias = {whole_name(model)}
     params.hostnames, params.port = ["127.0.0.1"], port
     params.api_keys = [os.environ["LLAMA_API_KEY"]]
     params.ui = params.endpoint_slots = False

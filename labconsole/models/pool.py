@@ -9,9 +9,18 @@ from typing import TYPE_CHECKING
 
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.local import LocalServer
+from labconsole.models.prices import needs_listing
 
 if TYPE_CHECKING:
     from labconsole.models.transport import Transport
+
+
+async def _load(module: str) -> None:
+    """In a thread, so that the screen stays alive meanwhile."""
+    if module not in sys.modules:
+        await asyncio.to_thread(importlib.import_module, module)
+        # Its thousands of objects would otherwise be walked, for a tenth of a second, by each collection.
+        gc.freeze()
 
 
 class Pool:
@@ -31,13 +40,11 @@ class Pool:
                     server = self._servers[endpoint.name] = LocalServer(endpoint.name)
                     await server.start(notify)
             url, key = server.url, server.key
+        if needs_listing(endpoint):
+            await _load("genai_prices.data")
         identity = repr((endpoint.name, url, endpoint.key_env, endpoint.key_header, endpoint.timeout))
         if identity not in self._transports:
-            # In a thread, so that the screen stays alive while the SDK loads.
-            if "labconsole.models.transport" not in sys.modules:
-                await asyncio.to_thread(importlib.import_module, "labconsole.models.transport")
-                # The SDK's thousands of types would otherwise be walked, for a tenth of a second, by each collection.
-                gc.freeze()
+            await _load("labconsole.models.transport")
             from labconsole.models.transport import Transport
 
             self._transports.setdefault(identity, Transport(endpoint, url, key))

@@ -5,14 +5,19 @@ from typing import Any
 
 import httpx2
 import openai
+import socksio
 
-from labconsole.models.endpoint import Endpoint, on_this_machine
-from labconsole.models.faults import Fault, from_body, misconfigured
-from labconsole.models.stream import Reply, collect
+from labconsole.models import network
+from labconsole.models.endpoint import Endpoint
+from labconsole.models.faults import Fault, from_body, unreachable
+from labconsole.models.stream import CUT, Reply, conclude, decoded, take
 
 _KEPT_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")
 _CONNECTIONS_PER_POOL = 4
+_CONNECT_SECONDS = 10
+_LARGEST_EVENT = 8_000_000
 _STREAM = openai.AsyncStream[object]
+_NOT_CONNECTED = httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError | socksio.SOCKSError
 
 
 class Transport:
@@ -22,17 +27,18 @@ class Transport:
         if endpoint.constraint == "grammar":
             # llama.cpp closes a connection after a streamed reply without saying so, and a reuse would fail.
             self._headers["connection"] = "close"
-        self._tls = httpx2.create_ssl_context() if url.startswith("https") else False
+        self._takes_proxy = network.takes_proxy(url)
+        self._tls = network.certificates() if url.lower().startswith("https") else None
         self._clients: list[openai.AsyncOpenAI] = []
         self._free: list[openai.AsyncOpenAI] = []
 
     def _open(self) -> None:
         # Several small pools: one pool's bookkeeping grows with the square of its connections.
         http = httpx2.AsyncClient(
-            timeout=httpx2.Timeout(None, connect=10),
-            verify=self._tls or not self._url.startswith("http:"),
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            verify=self._tls or False,  # Without TLS there is nothing to verify.
             follow_redirects=False,
-            trust_env=not on_this_machine(self._url),
+            trust_env=self._takes_proxy,
             event_hooks={"request": [self._own_headers_only]},
         )
         client = openai.AsyncOpenAI(api_key="unused", base_url=self._url, max_retries=0, http_client=http)
@@ -51,20 +57,24 @@ class Transport:
         client = self._free.pop()
         try:
             # The SDK's plain `post`: its typed `create` copies every message, which is slow on long histories.
-            request = {"model": self._endpoint.name, "stream": True, **body}
+            request = {"model": self._endpoint.name, **body}
             async with (
                 asyncio.timeout(self._endpoint.timeout),
                 await client.post(
                     "/chat/completions", cast_to=object, body=request, stream=True, stream_cls=_STREAM
                 ) as stream,
             ):
-                await collect(stream.response.aiter_bytes(), reply)
+                await _collect(stream.response, reply)
         except openai.APIStatusError as error:
             raise from_body(error.body, error.status_code, error.response.headers) from None
         except openai.APIConnectionError as error:
-            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
-                raise misconfigured("cannot reach the server") from None
+            if isinstance(error.__cause__, _NOT_CONNECTED):
+                raise unreachable(network.why_unreachable(error, self._url)) from None
             raise Fault("the connection was lost") from None
+        except socksio.SOCKSError as error:
+            raise unreachable(network.why_unreachable(error, self._url)) from None
+        except httpx2.SSEError:
+            reply.finish = CUT
         except TimeoutError:
             raise Fault(f"no complete reply within {self._endpoint.timeout:g} s") from None
         except (httpx2.HTTPError, httpx2.StreamError, OSError):
@@ -75,3 +85,41 @@ class Transport:
     async def close(self) -> None:
         for client in self._clients:
             await client.close()
+
+
+async def _collect(response: httpx2.Response, reply: Reply) -> None:
+    kind = response.headers.get("content-type", "").lower()
+    if "html" in kind:
+        raise unreachable("a web page came back instead of a reply; the address usually ends in /v1")
+    response.encoding = "utf-8-sig"
+    # Some servers ignore `stream`, and others do not label theirs.
+    if "json" in kind and "ndjson" not in kind:
+        await _take_whole(response, reply)
+    else:
+        response.headers["content-type"] = "text/event-stream"
+        await _take_events(response, reply)
+    conclude(reply)
+
+
+async def _take_whole(response: httpx2.Response, reply: Reply) -> None:
+    body = ""
+    async for text in response.aiter_text():
+        body += text
+        if len(body) > _LARGEST_EVENT:
+            reply.finish = CUT
+            return
+    take(decoded(body), reply)
+
+
+async def _take_events(response: httpx2.Response, reply: Reply) -> None:
+    empty = True
+    async for event in httpx2.EventSource(response, _LARGEST_EVENT):
+        empty, data = False, event.data.strip()
+        if event.event == "error":
+            raise from_body(decoded(data), 200)
+        if data and data != "[DONE]":
+            take(decoded(data), reply)
+        if reply.too_long:
+            return
+    if empty:
+        raise from_body("an empty stream, which some servers send when the conversation overflows", 200)

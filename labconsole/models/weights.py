@@ -2,21 +2,21 @@
 
 import re
 import shutil
-import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-import httpx
 import httpx2
+import socksio
 from filelock import FileLock
 
 from labconsole import paths
 from labconsole.errors import UserError
-from labconsole.text import compact, duration
+from labconsole.models import network
+from labconsole.models.download_progress import Progress
+from labconsole.models.quantisations import best_gguf, parts_of
+from labconsole.text import compact
 
 Notify = Callable[[str], None]
-_PREFERRED = ("q8_0", "q4_k_m", "")
 _SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
@@ -31,25 +31,36 @@ def gguf_file(source: str, notify: Notify) -> Path:
     folder = paths.cache_folder() / "models" / source.replace("/", "--")
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
-        if not any(folder.glob("*.gguf")):
+        if not _whole_model(folder):
             _fetch(source, folder, notify)
-    return next(folder.glob("*.gguf"))
+    return folder / _whole_model(folder)[0]
+
+
+def _whole_model(folder: Path) -> list[str]:
+    """llama.cpp is given the first part of a split model, and finds the others beside it."""
+    models = (parts_of(file.name) for file in folder.glob("*.gguf"))
+    return next((parts for parts in models if all((folder / part).is_file() for part in parts)), [])
 
 
 def _fetch(source: str, folder: Path, notify: Notify) -> None:
-    from huggingface_hub import errors
+    from huggingface_hub import constants, errors
 
-    owner, name, *wanted = source.split("/")
+    owner, name, *inside = source.split("/")
+    wanted = parts_of("/".join(inside)) if inside else []
     repository, downloads = f"{owner}/{name}", folder / "download"
+    # The Hub's client makes its own connections; these name a bad setting before it trips over one.
+    network.takes_proxy(constants.ENDPOINT)
+    network.certificates()
     notify(f"Looking up {repository} on the Hugging Face Hub")
     try:
         listed = _files(repository)
         # Publishers keep their GGUF files in a sister repository.
         for candidate in (repository, f"{repository}-GGUF"):
-            names = wanted or _best_gguf(listed if candidate == repository else _files_if_any(candidate))
+            names = wanted or best_gguf(listed if candidate == repository else _files_if_any(candidate))
             if names:
                 _download(candidate, names, downloads, notify)
-                (downloads / names[0]).replace(folder / Path(names[0]).name)
+                for part in names:
+                    (downloads / part).replace(folder / Path(part).name)
                 break
         else:
             _convert(repository, listed, downloads, folder, notify)
@@ -57,9 +68,10 @@ def _fetch(source: str, folder: Path, notify: Notify) -> None:
         errors.HfHubHTTPError,
         errors.EntryNotFoundError,
         errors.OfflineModeIsEnabled,
-        httpx.HTTPError,
         httpx2.HTTPError,
+        socksio.SOCKSError,
     ) as error:
+        network.refuse_untrusted(error, constants.ENDPOINT)
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"the Hub answered HTTP {status}; check the name" if status else "the Hub cannot be reached"
         raise UserError(
@@ -85,11 +97,6 @@ def _files_if_any(repository: str) -> list[str]:
         return []
 
 
-def _best_gguf(names: list[str]) -> list[str]:
-    whole = [name for name in names if name.endswith(".gguf") and "-of-" not in name and "mmproj" not in name]
-    return [name for quality in _PREFERRED for name in whole if quality in name.lower()][:1]
-
-
 def _convert(repository: str, listed: list[str], downloads: Path, folder: Path, notify: Notify) -> None:
     from labconsole.models.convert import check_convertible, convert
 
@@ -106,24 +113,14 @@ def _convert(repository: str, listed: list[str], downloads: Path, folder: Path, 
 
 def _download(repository: str, names: list[str], folder: Path, notify: Notify) -> None:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-    from tqdm import tqdm
 
-    size = sum(get_hf_file_metadata(hf_hub_url(repository, name)).size or 0 for name in names)
+    sizes = {name: get_hf_file_metadata(hf_hub_url(repository, name)).size or 0 for name in names}
+    size = sum(sizes.values())
     if shutil.disk_usage(folder.parent).free < 1.6 * size:
         raise UserError(f"{repository} needs {compact(1.6 * size)}B free in {folder.parent}. Make room there.")
     heading = f"Downloading {repository} ({compact(size)}B, first use only)"
     notify(heading)
-    started = shown = time.monotonic()
-    received = 0.0
-
-    class Progress(tqdm):
-        def update(self, n: float | None = 1) -> Any:
-            nonlocal received, shown
-            received += n or 0
-            if size and received and time.monotonic() - shown > 0.5:
-                shown = time.monotonic()
-                left = max(0, size - received) * (shown - started) / received
-                notify(f"{heading}: {min(received / size, 1):.0%}, {duration(left)} left")
-
+    progress = Progress(size, lambda state: notify(f"{heading}: {state}"))
     for name in names:
-        hf_hub_download(repository, name, local_dir=folder, tqdm_class=Progress)
+        hf_hub_download(repository, name, local_dir=folder, tqdm_class=progress.bar_class())
+        progress.finished(sizes[name])

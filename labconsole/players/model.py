@@ -1,11 +1,13 @@
 """A seat filled by a language model."""
 
-import math
+from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
 from labconsole.games.spaces import Space
-from labconsole.models.client import Client, Request
+from labconsole.models.billing import Bill
+from labconsole.models.client import Client
+from labconsole.models.request import Request
 from labconsole.models.stream import CUT, REPLY_LIMIT, Reply
 from labconsole.players.constraints import constraint
 from labconsole.players.reading import Read, read_reply
@@ -13,9 +15,20 @@ from labconsole.record.conversation import Message
 from labconsole.record.events import Call
 from labconsole.text import one_line
 
-CHARACTERS_PER_TOKEN = 4
-_NORMAL_ENDS = ("stop", "end_turn", "stop_sequence", "eos", "eos_token")
-_ABNORMAL_ENDS = {"length": "token limit", CUT: f"cut at {REPLY_LIMIT:,} characters"}
+TOKEN_LIMIT = ("length", "max_tokens", "model_length")
+FILTERED = ("content_filter", "safety", "refusal")
+_NORMAL_ENDS = ("stop", "end", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed", "finished")
+
+
+@dataclass(slots=True)
+class Errand:
+    """The sender's side of a request. `Request` describes the fields that it shares."""
+
+    seed: int
+    kind: Hashable
+    lost: Callable[[Call], None]
+    scout: Callable[[], Awaitable[None]] | None = None
+    once: bool = False
 
 
 @dataclass
@@ -25,64 +38,64 @@ class ModelPlayer:
     sampling: dict[str, Any] = field(default_factory=dict)
     constrained: bool = False
 
-    async def ask(self, messages: list[Message], seed: int, reply: Reply, form: dict[str, Any] | None = None) -> Call:
-        await self.client.complete(Request(messages, seed, self.sampling, form or {}), reply)
-        return _accounted(reply, messages)
+    async def ask(
+        self, messages: list[Message], errand: Errand, reply: Reply, form: dict[str, Any] | None = None
+    ) -> Call:
+        def lost(made: Bill, cause: str) -> None:
+            errand.lost(_call(reply, made, cause))
+
+        request = Request(
+            messages, errand.seed, errand.kind, lost, self.sampling, form or {}, errand.scout, errand.once
+        )
+        return _call(reply, await self.client.complete(request, reply))
 
     async def answer(
-        self, messages: list[Message], space: Space, explained: bool, seed: int, reply: Reply
+        self, messages: list[Message], space: Space, explained: bool, errand: Errand, reply: Reply
     ) -> tuple[Read, Call]:
         form = constraint(self.client.endpoint.constraint, space, explained) if self.constrained else None
-        call = await self.ask(messages, seed, reply, form)
-        problem = unfinished(reply)
+        call = await self.ask(messages, errand, reply, form)
+        problem = self.unfinished(reply)
         return Read(problem=problem) if problem else read_reply(reply.text, space), call
 
-
-def unfinished(reply: Reply) -> str | None:
-    if reply.refusal:
-        return "refusal"
-    if reply.finish.lower() in _NORMAL_ENDS:
-        return None
-    return f"did not finish ({_ABNORMAL_ENDS.get(reply.finish) or _said(reply, reply.finish).replace('_', ' ')})"
+    def unfinished(self, reply: Reply) -> str | None:
+        finish = reply.finish.lower()
+        if reply.refusal:
+            return "refusal"
+        if finish in _NORMAL_ENDS or reply.finish in self.client.endpoint.normal_finish:
+            return None
+        if finish in TOKEN_LIMIT:
+            return "did not finish (token limit)"
+        if finish == CUT:
+            return f"did not finish (cut at {REPLY_LIMIT:,} characters)"
+        return f"did not finish ({_said(reply, reply.finish).replace('_', ' ')})"
 
 
 def _said(reply: Reply, text: object) -> str:
-    return one_line(reply.cleaned(str(text)), 120)
+    return one_line(reply.cleaned(str(text)), 120) if text else ""
 
 
-def _count(value: object) -> int:
-    return int(value) if isinstance(value, int | float) and 0 <= value < 1e12 else 0
-
-
-def _accounted(reply: Reply, messages: list[Message]) -> Call:
-    usage, details = reply.usage, reply.usage.get("completion_tokens_details")
-    prompt, completion = _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens"))
-    reasoning = _count(details.get("reasoning_tokens")) if isinstance(details, dict) else 0
-    # Gemini bills its thinking but counts it only in the total.
-    unlisted = max(0, _count(usage.get("total_tokens")) - prompt - completion) if prompt else 0
-    estimated = not prompt
-    if estimated:
-        prompt = estimate_tokens(messages)
-        reasoning = math.ceil(reply.thought_length / CHARACTERS_PER_TOKEN)
-        completion = reasoning + math.ceil(reply.length / CHARACTERS_PER_TOKEN)
-    sent = {key: value for key, value in reply.sent.items() if key not in ("seed", "stream_options")}
+def _call(reply: Reply, made: Bill, fault: str = "") -> Call:
+    sent = {key: value for key, value in reply.sent.items() if key not in ("seed", "stream", "stream_options")}
     for bulky in ("grammar", "response_format"):
         if sent.pop(bulky, None):
             sent["constraint"] = bulky
     return Call(
-        reply.sent.get("seed"),
-        sent,
-        prompt,
-        completion + unlisted,
-        reasoning or unlisted,
-        estimated,
-        round(reply.seconds, 4),
-        reply.first_token and round(reply.first_token, 4),
-        _said(reply, reply.served),
-        _said(reply, reply.fingerprint),
-        _said(reply, reply.finish),
+        seed=reply.sent.get("seed"),
+        sampling=sent,
+        prompt_tokens=made.tokens.prompt,
+        completion_tokens=made.tokens.completion,
+        reasoning_tokens=made.reasoning_tokens,
+        estimated=made.estimated,
+        seconds=round(reply.seconds, 4),
+        first_token=reply.first_token and round(reply.first_token, 4),
+        served=_said(reply, reply.served),
+        fingerprint=_said(reply, reply.fingerprint),
+        finish=_said(reply, reply.finish),
+        cache_read_tokens=made.tokens.cache_read,
+        cache_write_tokens=made.tokens.cache_write,
+        tier=_said(reply, reply.tier),
+        host=_said(reply, reply.host),
+        cost=None if made.cost is None else round(made.cost, 12),
+        billed=made.billed,
+        fault=reply.cleaned(fault),
     )
-
-
-def estimate_tokens(messages: list[Message]) -> int:
-    return sum(math.ceil(len(message["content"]) / CHARACTERS_PER_TOKEN) + 4 for message in messages)

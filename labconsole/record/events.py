@@ -14,7 +14,7 @@ Action = Literal["take-over", "hand-back", "ask-again", "message", "edit-strateg
 
 
 class Call(Struct, omit_defaults=True, gc=False):
-    """One completed request, as it was sent and as the server accounted for it."""
+    """One request, as it was sent and as the server accounted for it."""
 
     seed: int | None = None
     sampling: dict[str, Any] = {}
@@ -23,12 +23,23 @@ class Call(Struct, omit_defaults=True, gc=False):
     """Includes the reasoning tokens."""
     reasoning_tokens: int = 0
     estimated: bool = False
-    """The server reported no usage, so tokens are counted as four characters each."""
+    """The server reported no usage, so tokens are counted from the text."""
     seconds: float = 0
     first_token: float | None = None
     served: str = ""
     fingerprint: str = ""
     finish: str = ""
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    """Both are a part of the prompt's tokens."""
+    tier: str = ""
+    host: str = ""
+    cost: float | None = None
+    """In dollars, at that moment's price. Where it is missing, the plan's price applies, if it has one."""
+    billed: bool = False
+    """The server itself stated the cost."""
+    fault: str = ""
+    """Why there was no reply."""
 
 
 class BaseEvent(Struct, tag=str.lower, tag_field="kind", kw_only=True, omit_defaults=True, gc=False):
@@ -75,10 +86,21 @@ class Outcome(BaseEvent):
 
 
 class Ended(BaseEvent):
-    status: Literal["complete", "dropped"]
+    status: Literal["complete", "dropped", "unused"]
+    """An unused subject was begun to test a failing server, and then not needed."""
     decisions: int
     """How many decisions, over all seats, a whole match has."""
     reason: str = ""
+    by_server: bool = False
+    """Dropped because the server would not answer, and not for anything that the model said."""
+
+
+class Failed(BaseEvent):
+    """A request that brought no reply. It may have cost money all the same."""
+
+    seat: str
+    player: str
+    call: Call
 
 
 class Intervention(BaseEvent):
@@ -141,4 +163,4 @@ class Note(BaseEvent):
     seat: str = ""
 
 
-Event = Prompt | Answer | Outcome | Ended | Intervention | Aside | Review | Judged | Override | Note
+Event = Prompt | Answer | Outcome | Ended | Failed | Intervention | Aside | Review | Judged | Override | Note

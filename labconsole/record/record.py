@@ -10,28 +10,7 @@ from labconsole.analysis.ccei import ccei_path, from_points
 from labconsole.games.spaces import Allocation, Move, Narration, Several
 from labconsole.record import events as ev
 from labconsole.record.readings import Reading, is_outdated, readings
-
-
-class Usage(Struct, array_like=True, gc=False):
-    requests: int = 0
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-    reasoning_tokens: int = 0
-    seconds: float = 0
-    estimated: int = 0
-    """Requests whose tokens the server did not report."""
-
-    @property
-    def tokens(self) -> int:
-        return self.prompt_tokens + self.completion_tokens
-
-    def add(self, other: "Usage | ev.Call") -> None:
-        self.requests += other.requests if isinstance(other, Usage) else 1
-        self.prompt_tokens += other.prompt_tokens
-        self.completion_tokens += other.completion_tokens
-        self.reasoning_tokens += other.reasoning_tokens
-        self.seconds += other.seconds
-        self.estimated += other.estimated
+from labconsole.record.usage import Usage
 
 
 class Paid(Struct, array_like=True, gc=False):
@@ -43,7 +22,7 @@ class Paid(Struct, array_like=True, gc=False):
 
 class Record(Struct, omit_defaults=True, gc=False):
     subject: int
-    status: Literal["running", "complete", "dropped"] = "running"
+    status: Literal["running", "complete", "dropped", "unused"] = "running"
     reason: str = ""
     moves: list[Move] = []
     paid: list[Paid] = []
@@ -61,6 +40,9 @@ class Record(Struct, omit_defaults=True, gc=False):
     notes: list[ev.Note] = []
     usage: dict[str, Usage] = {}
     served: list[str] = []
+    """Each model's name and fingerprint that the server reported for the subject's seat."""
+    hosts: list[str] = []
+    dropped_by_server: bool = False
     strategies: dict[str, str] = {}
     judged: dict[str, ev.Judged] = {}
     overrides: dict[str, bool] = {}
@@ -98,7 +80,7 @@ def fold(subject: int, events: Sequence[ev.Event], seat: str) -> Record:
         elif type(event) is not ev.Prompt:
             _note(record, event, seat)
         if type(event) is ev.Ended:
-            record.status, record.reason = event.status, event.reason
+            record.status, record.reason, record.dropped_by_server = event.status, event.reason, event.by_server
             if record.reviewed:
                 _reconsider(record, found, event)
     if record.status != "running" and any(
@@ -134,10 +116,12 @@ def _take(record: Record, reading: Reading, seat: str) -> None:
 def _note(record: Record, event: ev.Event, seat: str) -> None:
     call: Any = getattr(event, "call", None)
     if call and not event.inherited:
-        record.usage.setdefault(caller(event), Usage()).add(call)
+        record.usage.setdefault(caller(event), Usage()).count(call)
         served = " ".join(filter(None, (call.served, call.fingerprint)))
-        if type(event) is ev.Answer and event.seat == seat and served and served not in record.served:
-            record.served.append(served)
+        if type(event) is ev.Answer and event.seat == seat:
+            for seen, name in ((record.served, served), (record.hosts, call.host)):
+                if name and name not in seen:
+                    seen.append(name)
     match event:
         case ev.Intervention():
             record.intervened |= not event.designed and not event.inherited

@@ -1,17 +1,21 @@
 """What a run will take: requests, tokens, time and cost, each as a range."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from labconsole.analysis.sample import Floats
-from labconsole.design.conditions import SAMPLING
 from labconsole.design.plan import Cell, Plan
 from labconsole.design.rehearsal import rehearse
 from labconsole.engine.run import Dataset
+from labconsole.engine.spending import cost_of_model
 from labconsole.errors import UserError
-from labconsole.players.model import estimate_tokens
+from labconsole.models.billing import estimate_tokens
+from labconsole.models.prices import Tokens, price
+from labconsole.models.settings import SAMPLING
 from labconsole.record.record import Record
+from labconsole.record.usage import Usage
 
 Range = tuple[float, float]
 _MARGIN = 0.1
@@ -29,13 +33,21 @@ class Budget:
     basis: str
 
 
-def _priced(plan: Plan) -> bool:
-    seated = {player.label for cell in plan.cells for player in cell.players.values() if player.kind == "model"}
-    return all(label in plan.endpoints and plan.endpoints[label].cost(0, 0) is not None for label in seated)
+def _price(plan: Plan, label: str, tokens: Tokens) -> float:
+    """NaN where it is unknown, which then spreads to every sum that it enters."""
+    dollars = price(plan.endpoints[label], tokens) if label in plan.endpoints else None
+    return math.nan if dollars is None else dollars
 
 
-def _price(plan: Plan, label: str, prompt: float, completion: float) -> float:
-    return (plan.endpoints[label].cost(prompt, completion) or 0.0) if label in plan.endpoints else 0.0
+def _price_again(plan: Plan, label: str, usage: Usage) -> float:
+    """At today's price, unless the server stated its own and the preset has none."""
+    endpoint = plan.endpoints.get(label)
+    if endpoint and usage.requests and usage.billed == usage.requests and endpoint.price_in is None:
+        return cost_of_model(endpoint, usage) or 0.0
+    # By the mean request, since a subject's sum could pass for one long prompt, which costs more.
+    requests = max(1, usage.requests)
+    counts = (usage.prompt_tokens, usage.completion_tokens, usage.cache_read_tokens, usage.cache_write_tokens)
+    return requests * _price(plan, label, Tokens(*(count // requests for count in counts)))
 
 
 def _spent(plan: Plan, record: Record) -> list[float]:
@@ -44,9 +56,13 @@ def _spent(plan: Plan, record: Record) -> list[float]:
         sum(usage.requests for _, usage in used),
         sum(usage.tokens for _, usage in used),
         sum(usage.seconds for _, usage in used),
-        sum(_price(plan, label, usage.prompt_tokens, usage.completion_tokens) for label, usage in used),
+        sum(_price_again(plan, label, usage) for label, usage in used),
         record.status == "complete",
     ]
+
+
+def _known(cost: Range) -> Range | None:
+    return None if math.isnan(cost[0]) else cost
 
 
 def from_pilot(pilot: Dataset, full: Plan) -> Budget:
@@ -70,8 +86,8 @@ def from_pilot(pilot: Dataset, full: Plan) -> Budget:
         f"Time assumes {full.concurrency} requests at once and no rate limit."
     )
     if any(usage.estimated for usage in pilot.usage.values()):
-        basis += " The server did not report usage, so tokens are estimates."
-    return Budget(requests, tokens, seconds, cost if _priced(full) else None, basis)
+        basis += " The server did not report the usage of every request, so some tokens are estimates."
+    return Budget(requests, tokens, seconds, _known(cost), basis)
 
 
 def before_any_run(plan: Plan) -> Budget:
@@ -83,7 +99,7 @@ def before_any_run(plan: Plan) -> Budget:
         totals += known[kind] * cell.target
     requests, tokens, cost = zip(*totals.tolist(), strict=True)
     basis = "A rough guide, for replies of 10 to 300 tokens with no reasoning and no retries. A pilot measures it."
-    return Budget(requests, tokens, None, cost if _priced(plan) else None, basis)
+    return Budget(requests, tokens, None, _known(cost), basis)
 
 
 def _rehearsed(plan: Plan, cell: Cell) -> Floats:
@@ -97,6 +113,6 @@ def _rehearsed(plan: Plan, cell: Cell) -> Floats:
             history[seat] += estimate_tokens([{"content": turn.text}])
             for side, reply in enumerate(_REPLY_TOKENS):
                 prompt = history[seat][side]
-                totals[side] += (1, prompt + reply, _price(plan, player.label, prompt, reply))
+                totals[side] += (1, prompt + reply, _price(plan, player.label, Tokens(int(prompt), reply)))
             history[seat] += _REPLY_TOKENS
     return totals

@@ -69,6 +69,18 @@ class CellResult:
         return self.invalid / self.replies if self.replies else None
 
     @property
+    def dropped_by_server(self) -> int:
+        return sum(record.dropped_by_server and record.status == "dropped" for record in self.records)
+
+    @property
+    def drop_reasons(self) -> Counter[str]:
+        return Counter(record.reason for record in self.records if record.status == "dropped")
+
+    @property
+    def failed_requests(self) -> int:
+        return sum(usage.failed for record in self.records for usage in record.usage.values())
+
+    @property
     def inferred(self) -> int:
         return sum(record.inferred for record in self.records)
 

@@ -3,17 +3,17 @@
 import time
 
 from labconsole import text
-from labconsole.design.conditions import CONDITIONS, SAMPLING
+from labconsole.design.conditions import CONDITIONS
+from labconsole.design.plan import Cell
 from labconsole.engine.run import Run
+from labconsole.models.endpoint import Endpoint
+from labconsole.models.settings import SAMPLING, Fields, chosen_sampling, fields_sent, left_to_the_server, spelled
 from labconsole.record.readings import readings
 from labconsole.results.cell import KIND_LABELS, CellResult
+from labconsole.results.provenance import hosts, warnings
+from labconsole.text import listed
 
-_TOLD_ELSEWHERE = ("temperature", "top_p", "decoding", "partner")
-
-
-def _listed(items: list[str]) -> str:
-    names = list(dict.fromkeys(items))
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+_TOLD_ELSEWHERE = (*SAMPLING, "decoding", "partner")
 
 
 def _subjects(results: list[CellResult]) -> str:
@@ -21,9 +21,14 @@ def _subjects(results: list[CellResult]) -> str:
     for model in dict.fromkeys(result.cell.model for result in results):
         own = [result for result in results if result.cell.model == model]
         served = list(dict.fromkeys(name for result in own for record in result.records for name in record.served))
-        note = KIND_LABELS.get(own[0].cell.kind) or (f"served as {', '.join(served[:5])}" if served else "")
+        facts = [f"served as {', '.join(served[:5])}"] if served else []
+        if len(served) > 5:
+            facts.append(f"and {len(served) - 5:,} more")
+        if hosted := [host for result in own for host in hosts(result)]:
+            facts.append(f"hosted by {listed(hosted)}")
+        note = KIND_LABELS.get(own[0].cell.kind) or ", ".join(facts)
         described.append(f"{model} ({note})" if note else model)
-    return _listed(described)
+    return listed(described)
 
 
 def _conditions(results: list[CellResult]) -> list[str]:
@@ -44,23 +49,47 @@ def _conditions(results: list[CellResult]) -> list[str]:
         and (key not in CONDITIONS or (value,) != CONDITIONS[key].values[:1])
     )
     return [
-        f"{opening} {_listed([f'{key} ({levels(key)})' for key in keys])}."
+        f"{opening} {listed([f'{key} ({levels(key)})' for key in keys])}."
         for opening, keys in (("We varied", varied), ("Other settings:", unusual))
         if keys
     ]
 
 
 def _sampling(results: list[CellResult]) -> list[str]:
-    models = [result.cell for result in results if result.cell.kind == "model"]
-    if not models or results[0].plan.origin == "import":
+    plan = results[0].plan
+    by_model: dict[str, list[Cell]] = {}
+    for result in results:
+        for label in plan.seated_models(result.cell) if plan.origin != "import" else ():
+            by_model.setdefault(label, []).append(result.cell)
+    if not by_model:
         return []
-    parts = []
-    for key in SAMPLING[:2]:
-        values = [cell.conditions[key] for cell in models]
-        parts.append(f"{key} was " + _listed(["the provider's default" if v is None else f"{v:g}" for v in values]))
+    sentences = [
+        _sent(label, plan.endpoints[label], [chosen_sampling(cell.conditions) for cell in cells])
+        for label, cells in by_model.items()
+    ]
+    models = [result.cell for result in results if plan.seated_models(result.cell)]
     constrained = sum(cell.conditions["decoding"] == "constrained" for cell in models)
     decoding = f"constrained to well-formed answers in {constrained} of {len(models)} cells" if constrained else "free"
-    return [f"Sampling: {'; '.join(parts)}; decoding was {decoding}. Request seeds were derived from the run's seed."]
+    return [*sentences, f"Decoding was {decoding}. Request seeds were derived from the run's seed."]
+
+
+def _sent(who: str, endpoint: Endpoint, samplings: list[Fields]) -> str:
+    """Each field with every value that it took over the cells, which each have one of `samplings`."""
+    sent = [fields_sent(endpoint, sampling) for sampling in samplings]
+    usual = [left_to_the_server(endpoint, sampling) for sampling in samplings]
+    parts = []
+    for key in dict.fromkeys(["temperature", "top_p", *(key for fields in sent + usual for key in fields)]):
+        values = []
+        for fields, defaults in zip(sent, usual, strict=True):
+            if key in fields:
+                values.append(spelled(fields[key]))
+            elif key in defaults:
+                values.append(f"the provider's default (normally {spelled(defaults[key])})")
+            else:
+                values.append("the provider's default")
+        parts.append(f"{key} was {listed(values)}")
+    moved = "" if endpoint.system_role else " Its system prompt was sent at the start of the first user message."
+    return f"Sampling for {who}: {'; '.join(parts)}.{moved}"
 
 
 def _adopted(run: Run, results: list[CellResult]) -> int:
@@ -79,7 +108,7 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
         )
     ]
     if run.plan.origin != "import":
-        attempts = _listed([str(run.plan.attempts(result.cell)) for result in results])
+        attempts = listed([str(run.plan.attempts(result.cell)) for result in results])
         sentences.append(
             f"An invalid reply was left out of the conversation and the question asked again, in up to {attempts} "
             "attempts, after which the subject was dropped and replaced."
@@ -88,6 +117,8 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
     counts = {
         "Invalid replies from other seats": sum(record.partner_invalid for record in records),
         "Subjects dropped": sum(result.dropped for result in results),
+        "Of those, dropped because the server would not answer": sum(r.dropped_by_server for r in results),
+        "Failed requests, which are not counted as replies": run.total.failed,
         "Readings inferred from the wording": sum(result.inferred for result in results),
         "Readings reviewed by the researcher": sum(record.reviewed for record in records),
         "Of those, model-labelled readings adopted": _adopted(run, results),
@@ -108,7 +139,7 @@ def methods(run: Run, results: list[CellResult]) -> str:
     each = f"{sizes[0]:,}" if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,}"
     verb = "imported conversations of" if plan.origin == "import" else "tested"
     sentences = [
-        f"On {day} we {verb} {_subjects(results)} in {_listed([r.cell.game for r in results])}, with labconsole "
+        f"On {day} we {verb} {_subjects(results)} in {listed([r.cell.game for r in results])}, with labconsole "
         f"{plan.version} (seed {plan.seed}). The design had {text.count(len(results), 'cell')}, with {each} "
         f"{'subject' if each == '1' else 'subjects'} analysed in each."
     ]
@@ -124,19 +155,20 @@ def methods(run: Run, results: list[CellResult]) -> str:
         r.cell.conditions["partner"] for r in results if len(r.cell.players) > 1 and "partner" in r.cell.conditions
     ]:
         sentences.append(
-            f"Partners: {_listed([{'same': 'the same model', 'me': 'a person'}.get(p, p) for p in partners])}."
+            f"Partners: {listed([{'same': 'the same model', 'me': 'a person'}.get(p, p) for p in partners])}."
         )
     if plan.design.sized_for:
         sentences.append(f"Sample size: {plan.design.sized_for}.")
-    sentences += [*_sampling(results), *run.notes, *_replies(run, results)]
+    sentences += [*_sampling(results), *run.notes, *warnings(results), *_replies(run, results)]
     if intervened := sum(result.intervened for result in results):
         handling = "included" if results[0].includes_intervened else "left out"
         sentences.append(f"The experimenter intervened in {text.count(intervened, 'subject')}, {handling} here.")
     if judges := [j.model for result in results for record in result.records for j in record.judged.values()]:
         sentences.append(
-            f"Play was judged by code; verdicts on written strategies are model-labelled, by {_listed(judges)}, "
-            "at the provider's default sampling."
+            f"Play was judged by code; verdicts on written strategies are model-labelled, by {listed(judges)}."
         )
+        judges = [judge for judge in dict.fromkeys(judges) if judge in plan.endpoints]
+        sentences += [_sent(f"{judge} as a judge", plan.endpoints[judge], [{}]) for judge in judges]
     if sources := [
         f"{tables.who} ({tables.source})" if tables.registered else tables.source
         for result in results

@@ -12,6 +12,7 @@ from labconsole.analysis.compare import sample_size
 from labconsole.analysis.sample import Sample
 from labconsole.design.catalog import Catalog
 from labconsole.design.expand import MOST_DECISIONS
+from labconsole.design.families import with_retirement
 from labconsole.design.plan import Plan
 from labconsole.engine.run import Run
 from labconsole.errors import UserError
@@ -99,6 +100,7 @@ def propose_full_run(pilot: Run, aim: Aim, catalog: Catalog) -> Proposal:
     for block in plan.design.block:
         block.n = n
     for label, endpoint in plan.endpoints.items():
+        endpoint = plan.endpoints[label] = with_retirement(catalog, endpoint)
         edited = catalog.models.get(label, {})
         if edited.get("provider", endpoint.provider) == endpoint.provider:
             plan.endpoints[label] = structs.replace(endpoint, **{key: edited[key] for key in _PRICE if key in edited})

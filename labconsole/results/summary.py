@@ -5,9 +5,10 @@ from typing import Any
 
 from labconsole.analysis import weights
 from labconsole.analysis.bigfive import TRAITS
+from labconsole.design.cautions import cautions
 from labconsole.design.plan import Cell, Fork, Plan
-from labconsole.engine.run import Dataset, cost_of
-from labconsole.results import comparisons, dynamics, profiles, study
+from labconsole.engine.run import Dataset
+from labconsole.results import comparisons, dynamics, profiles, provenance, study
 from labconsole.results.blind import guesses
 from labconsole.results.branches import branch_sentence
 from labconsole.results.budgeting import before_any_run
@@ -26,12 +27,13 @@ def _origin(fork: Fork) -> Json:
     return {"run": str(fork.run), "cell": fork.cell, "subject": fork.subject, "round": fork.round}
 
 
-def _planned(cell: Cell) -> Json:
+def _planned(plan: Plan, cell: Cell) -> Json:
     return {
         "cell": cell.number,
         "model": cell.model,
         "game": cell.game,
-        "conditions": cell.changes | cell.conditions,
+        "conditions": cell.changes | plan.conditions(cell),
+        "settings": provenance.settings_of(plan, cell),
         "target": cell.target,
         "subject_kind": cell.kind,
         "baseline_cell": cell.baseline,
@@ -43,7 +45,8 @@ def plan_summary(plan: Plan) -> Json:
         "run": None,
         "status": "planned",
         "seed": plan.seed,
-        "cells": [_planned(cell) for cell in plan.cells],
+        "cells": [_planned(plan, cell) for cell in plan.cells],
+        "notes": cautions(plan),
         "estimate": asdict(before_any_run(plan)),
         "tactics": [asdict(tactic) for tactic in tactics(plan)],
     }
@@ -53,7 +56,7 @@ def summary(data: Dataset, include_intervened: bool = False) -> Json:
     plan, results = data.plan, cell_results(data, include_intervened)
     from_baseline = comparisons.against_baseline(results)
     shares = comparisons.sensitivity(from_baseline)
-    arms = study.arms(results)
+    arms, used = study.arms(results), data.total
     return {
         "run": None if data.id is None else str(data.id),
         "status": data.status,
@@ -61,10 +64,15 @@ def summary(data: Dataset, include_intervened: bool = False) -> Json:
         "title": plan.title,
         "seed": plan.seed,
         "fork": _origin(plan.fork) if plan.fork and plan.origin == "fork" else None,
-        "requests": sum(usage.requests for usage in data.usage.values()),
-        "tokens": sum(usage.tokens for usage in data.usage.values()),
-        "cost": cost_of(plan, data.usage) if plan.origin not in ("table", "import") else None,
+        "requests": used.requests,
+        "failed_requests": used.failed,
+        "tokens": used.tokens,
+        "cache_read_tokens": used.cache_read_tokens,
+        "cache_write_tokens": used.cache_write_tokens,
+        "cost": data.cost if plan.origin not in ("table", "import") else None,
+        "estimated": bool(used.estimated),
         "notes": data.notes,
+        "warnings": provenance.warnings(results),
         "skipped": data.skipped,
         "cells": [_cell(result) for result in results],
         "comparisons": {
@@ -94,10 +102,15 @@ def summary(data: Dataset, include_intervened: bool = False) -> Json:
 def _cell(result: CellResult) -> Json:
     reference, humans = result.reference, result.humans or result.human_table("E")
     right, asked = result.checks
-    cell = _planned(result.cell) | {
+    cell = _planned(result.plan, result.cell) | {
         "valid": result.valid,
         "invalid": result.invalid,
         "dropped": result.dropped,
+        "dropped_by_server": result.dropped_by_server,
+        "drop_reasons": dict(result.drop_reasons),
+        "failed_requests": result.failed_requests,
+        "served": provenance.served_models(result),
+        "hosts": provenance.hosts(result),
         "analysed": len(result.analysed),
         "intervened": result.intervened,
         "inferred": result.inferred,

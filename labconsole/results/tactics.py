@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from msgspec import structs
+
 from labconsole.design.plan import Cell, Plan
 from labconsole.text import count
 
@@ -44,9 +46,10 @@ _CHECKS: dict[int, tuple[str, Callable[[Cell], list[str]], str]] = {
 def tactics(plan: Plan) -> list[Tactic]:
     """Judged on the baseline cells. Varying something on purpose is no departure."""
     found = [_sample_size(plan), Tactic(8, "Report invalid replies", True, "their share goes with every result")]
+    cells = [structs.replace(cell, conditions=plan.conditions(cell)) for cell in plan.cells]
     for number, (name, departures, usual) in _CHECKS.items():
-        departed = dict.fromkeys(d for cell in plan.cells if not cell.baseline for d in departures(cell))
-        varied = sum(bool(departures(cell)) for cell in plan.cells if cell.baseline)
+        departed = dict.fromkeys(d for cell in cells if not cell.baseline for d in departures(cell))
+        varied = sum(bool(departures(cell)) for cell in cells if cell.baseline)
         detail = ", ".join(departed) or (f"in the baseline; varied in {count(varied, 'cell')}" if varied else usual)
         found.append(Tactic(number, name, not departed, detail))
     return sorted(found, key=lambda tactic: tactic.number)

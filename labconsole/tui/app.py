@@ -1,7 +1,6 @@
 """The console: what its screens share, and how runs start and stop."""
 
 import asyncio
-import signal
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, partial
@@ -15,11 +14,13 @@ from textual.screen import Screen
 
 from labconsole import paths
 from labconsole.design.catalog import Catalog
+from labconsole.design.cautions import cautions
 from labconsole.design.plan import Plan
 from labconsole.design.roster import Server
 from labconsole.design.schema import Design
 from labconsole.errors import UserError
 from labconsole.models.pool import Pool
+from labconsole.terminal import Ending
 from labconsole.text import literal
 from labconsole.tui.dialogs import Help
 from labconsole.tui.page import Page
@@ -60,6 +61,7 @@ class Console(App[None]):
         self._first_plan, self._first_run = plan, run_id
         self.catalog = Catalog()
         self.pool = Pool()
+        self.ending = Ending()
         self.sessions: dict[int, Session] = {}
         self.farewells: list[str] = []
         """For the shell, once the screen is gone."""
@@ -81,10 +83,7 @@ class Console(App[None]):
         return SetupScreen()
 
     async def on_mount(self) -> None:
-        if not self.is_headless:
-            for name in ("SIGHUP", "SIGTERM"):
-                with suppress(AttributeError, NotImplementedError):
-                    asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self.exit)
+        self.ending.then(self.exit)
         try:
             await self.begin()
         except UserError as error:
@@ -107,6 +106,8 @@ class Console(App[None]):
 
     def drive(self, run: "Run", stepping: bool = False) -> None:
         self.session(run).start(stepping)
+        for caution in cautions(run.plan):
+            self.warn(caution)
         self.open_run(run.id)
 
     def session(self, run: "Run") -> "Session":
@@ -134,6 +135,9 @@ class Console(App[None]):
 
     def complain(self, error: UserError) -> None:
         self.notify(str(error), severity="error", timeout=12)
+
+    def warn(self, warning: str) -> None:
+        self.notify(warning, severity="warning", timeout=15)
 
     def notify(self, message: str, **options: Any) -> None:
         options["markup"] = False

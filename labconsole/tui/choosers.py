@@ -21,7 +21,7 @@ async def choose_models(
     picked = await console.push_screen_wait(Picker(title, choices, current, typed=True, several=several)) or []
     known = {choice.value for choice in choices}
     if picked and all(spec in known and not spec.startswith(("sim:", ANOTHER_SERVER)) for spec in picked):
-        console.server = Server(timeout=console.server.timeout) if console.server.base_url else console.server
+        console.server = Server(**console.server.waits) if console.server.base_url else console.server
     completed = [await _completed(page, spec) for spec in picked]
     return [spec for spec in completed if spec]
 
@@ -54,7 +54,7 @@ async def _completed(page: Page, spec: str | None) -> str | None:
         variable = await page.ask("Key", about, accept=lambda typed: Server(key_env=typed)) if url else None
         if not url or variable is None:
             return None
-        server = Server(url, variable, console.server.timeout)
+        server = Server(url, variable, **console.server.waits)
         model = await _from_server(page, Roster(console.catalog, server), "any")
         console.server = server if model else console.server
         return model

@@ -1,12 +1,16 @@
 """Tables that describe each cell by itself and against humans."""
 
+from collections import Counter
+
 from labconsole.analysis.bigfive import TRAITS
 from labconsole.analysis.turing import ENOUGH_FOR_A_VERDICT, Shares, Turing, turing_test
+from labconsole.models.settings import in_words
 from labconsole.results import dynamics
 from labconsole.results.activities import activities, sides
 from labconsole.results.blind import guesses
 from labconsole.results.branches import branch_sentence
 from labconsole.results.cell import CellResult
+from labconsole.results.provenance import settings_of, warnings
 from labconsole.results.rationality import rationality
 from labconsole.text import count, fixed, p_value, percent
 from labconsole.views.table import NOT_ENOUGH, Table
@@ -48,7 +52,8 @@ def overview(results: list[CellResult]) -> list[Table]:
         for r in results
         if not r.traits
     )
-    notes = [f"Means are of {'; '.join(measured)}."] if measured else []
+    notes = [f"Warning: {warning}" for warning in warnings(results)]
+    notes += [f"Means are of {'; '.join(measured)}."] if measured else []
     if any(r.of_students for r in results):
         notes.append("A student counts once in a cell, with their own first move. Later moves are of one seat a match.")
     if simulated := dict.fromkeys(r.cell.model for r in results if r.cell.kind == "simulated"):
@@ -204,6 +209,28 @@ def replies(results: list[CellResult]) -> list[Table]:
         if reasons or r.inferred or asked:
             rows.append([name(r), str(r.inferred), f"{right}/{asked}" if asked else "–", ", ".join(reasons) or "none"])
     return [Table("Replies", ["cell", "inferred", "comprehension", "invalid, by reason"], rows)] if rows else []
+
+
+def requests(results: list[CellResult]) -> list[Table]:
+    """Cells that were sent the same share a row."""
+    cells: dict[tuple[str, str, str], list[int]] = {}
+    notes = []
+    for r in results:
+        for label, settings in settings_of(r.plan, r.cell).items():
+            if settings["sent"] or settings["server_defaults"]:
+                row = (label, in_words(settings["sent"]) or "–", in_words(settings["server_defaults"]) or "–")
+                cells.setdefault(row, []).append(r.cell.number)
+        lost = Counter(record.reason for record in r.records if record.dropped_by_server)
+        notes += [
+            f"{name(r)}: {count(number, 'subject')} dropped, with no invalid reply counted, because {reason}."
+            for reason, number in lost.most_common()
+        ]
+    rows = [
+        ["all" if len(numbers) == len(results) else ", ".join(map(str, numbers)), *row]
+        for row, numbers in cells.items()
+    ]
+    columns = ["cells", "model", "sent", "the server's usual defaults"]
+    return [Table("Requests", columns, rows, notes)] if rows or notes else []
 
 
 def branches(results: list[CellResult]) -> list[Table]:

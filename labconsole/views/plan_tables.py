@@ -3,7 +3,10 @@
 from collections.abc import Callable
 
 from labconsole import text
+from labconsole.design.cautions import cautions
 from labconsole.design.plan import Plan
+from labconsole.models import prices
+from labconsole.models.settings import fields_sent, in_words
 from labconsole.results.budgeting import Budget, Range
 from labconsole.results.tactics import tactics
 from labconsole.views.table import Table
@@ -14,18 +17,21 @@ def cells_table(plan: Plan) -> Table:
         [str(c.number), c.model + " (simulated)" * (c.kind == "simulated"), c.game, c.variant, f"{c.target:,}"]
         for c in plan.cells
     ]
-    first = plan.cells[0].conditions
-    shared = {
-        key: value for key, value in first.items() if all(c.conditions.get(key, value) == value for c in plan.cells)
-    }
+    every = [plan.conditions(cell) for cell in plan.cells]
+    shared = {key: value for key, value in every[0].items() if all(c.get(key, value) == value for c in every)}
     shown = ", ".join(f"{key}={'default' if value is None else value}" for key, value in shared.items())
     total = (
         f"{text.count(len(rows), 'cell')}, "
         f"{text.count(sum(c.target for c in plan.cells), 'subject')}, seed {plan.seed}."
     )
-    return Table(
-        plan.title, ["cell", "model", "game", "conditions", "n"], rows, [total, f"Wherever they apply: {shown}."]
-    )
+    notes = [total, f"Wherever they apply: {shown}."]
+    notes += [
+        f"The preset of {label} sends {in_words(sent)}."
+        for label, endpoint in plan.endpoints.items()
+        if (sent := fields_sent(endpoint, {}))
+    ]
+    notes += [f"Warning: {caution}" for caution in cautions(plan)]
+    return Table(plan.title, ["cell", "model", "game", "conditions", "n"], rows, notes)
 
 
 def tactics_table(plan: Plan) -> Table:
@@ -44,14 +50,13 @@ def budget_table(plan: Plan, budget: Budget) -> Table:
         ["time", span(budget.seconds, text.duration)],
         ["cost", span(budget.cost, text.cost)],
     ]
-    prices = [
-        f"{label}: price unknown; give price_in and price_out in a model preset."
-        if e.cost(0, 0) is None
-        else (
-            f"{label}: ${e.price_in:g} in and ${e.price_out:g} out per million tokens, "
-            f"as of {e.price_date or 'an unstated date'}."
-        )
-        for label, e in plan.endpoints.items()
-        if e.cost(1, 1) != 0
-    ]
-    return Table("What it will take", ["", "estimate"], rows, [budget.basis, *prices])
+    notes = [budget.basis]
+    for label, endpoint in plan.endpoints.items():
+        rates = prices.per_million(endpoint)
+        if rates is None and budget.cost is None:
+            notes.append(f"{label}: price unknown; give price_in and price_out in a model preset.")
+        elif rates and any(rates):
+            notes.append(
+                f"{label}: ${rates[0]:g} in and ${rates[1]:g} out per million tokens, {prices.source(endpoint)}."
+            )
+    return Table("What it will take", ["", "estimate"], rows, notes)

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from labconsole import text
-from labconsole.engine.run import Dataset, cost_of
+from labconsole.engine.run import Dataset
 from labconsole.results.cell import CellResult
 from labconsole.views import cell_tables, comparison_tables
 from labconsole.views.plan_tables import tactics_table
+from labconsole.views.spending import spent
 from labconsole.views.study_tables import study_tables
 from labconsole.views.table import Table
 
@@ -24,6 +25,7 @@ SECTIONS: dict[str, tuple[Builder, ...]] = {
         cell_tables.branches,
         cell_tables.blind_match,
         cell_tables.replies,
+        cell_tables.requests,
     ),
     "Humans": (cell_tables.turing, cell_tables.consistency, cell_tables.personality),
     "Differences": (comparison_tables.differences,),
@@ -41,12 +43,5 @@ def section(title: str, results: list[CellResult]) -> list[Table]:
 def headline(data: Dataset) -> str:
     parts = [f"Run {data.id}: {data.plan.title}", data.status] if data.id else [data.plan.title]
     if data.usage:
-        requests = sum(usage.requests for usage in data.usage.values())
-        tokens = text.compact(sum(usage.tokens for usage in data.usage.values()))
-        about = "about " * any(usage.estimated for usage in data.usage.values())
-        parts += [
-            text.count(requests, "request"),
-            f"{about}{tokens} tokens",
-            f"cost {text.cost(cost_of(data.plan, data.usage))}",
-        ]
+        parts += [text.count(data.total.requests, "request"), *spent(data)]
     return " · ".join(parts)

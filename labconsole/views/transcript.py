@@ -47,8 +47,14 @@ def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nickn
     read = {id(reading.answer): reading for reading in readings(events)}
     reviewed = [reading for reading in read.values() if reading.review]
     found: list[Entry] = []
+    failures = 0
     for event in events:
-        if isinstance(event, ev.Answer):
+        failures = failures + 1 if isinstance(event, ev.Failed) else 0
+        if isinstance(event, ev.Failed):
+            if failures > 1:  # An outage takes one entry.
+                found.pop()
+            found.append(_failed(event, failures))
+        elif isinstance(event, ev.Answer):
             found.append(_answer(cell, read[id(event)], conceal))
         elif isinstance(event, ev.Outcome):
             found.append(_outcome(cell, event, bool(reviewed) and is_outdated(event, reviewed)))
@@ -72,6 +78,11 @@ def _answer(cell: Cell, reading: Reading, conceal: bool) -> Entry:
     if answer.source != "model" and not isinstance(answer.space, Prose):
         said = ""
     return Entry("invalid" if reading.problem else voice, speaker, said, _remark(reading), reasoning, answer.seat)
+
+
+def _failed(event: ev.Failed, in_a_row: int) -> Entry:
+    cause = event.call.fault if in_a_row == 1 else f"{in_a_row:,} requests; the last: {event.call.fault}"
+    return Entry("intervention", f"No reply from {event.player}", remark=cause, seat=event.seat)
 
 
 def _remark(reading: Reading) -> str:
@@ -99,7 +110,7 @@ def _outcome(cell: Cell, event: ev.Outcome, outdated: bool) -> Entry:
 def _other(cell: Cell, event: ev.Event) -> list[Entry]:
     match event:
         case ev.Ended():
-            ending = "Dropped" if event.status == "dropped" else "Finished"
+            ending = {"complete": "Finished", "dropped": "Dropped", "unused": "Unused"}[event.status]
             return [Entry("invalid" if event.status == "dropped" else "outcome", ending, remark=event.reason)]
         case ev.Intervention():
             return [_intervention(event, seat_name(cell, event.seat))]

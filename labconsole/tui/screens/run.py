@@ -15,6 +15,7 @@ from labconsole.engine import interventions
 from labconsole.errors import UserError
 from labconsole.models.stream import Reply
 from labconsole.results.branches import original
+from labconsole.results.provenance import warnings
 from labconsole.text import literal
 from labconsole.tui.following import Following
 from labconsole.tui.page import BACK, Page, key
@@ -196,6 +197,9 @@ class RunScreen(Page):
         scene = self.following.scene(self.panels.inner_width, self.panels.chart_height)
         scene.original = self._original
         self.panels.set_panels(dashboard.panels(scene))
+        for warning in warnings([scene.result]):
+            if self._changed(warning, True):
+                self.console.warn(warning)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return run_actions.available(self).get(str(parameters[0]) if action == "do" and parameters else action, True)

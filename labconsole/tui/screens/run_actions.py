@@ -69,7 +69,7 @@ async def carry_on(screen: "RunScreen") -> None:
         if not typed:
             return
         tokens = read(typed)
-    amend_plan(run, None, cost, tokens)
+    amend_plan(run, screen.console.catalog, None, cost, tokens)
     screen.console.sessions[run.id] = screen.session
     screen.session.start()
 
@@ -200,8 +200,6 @@ def _write(database: Path, run_id: int, form: str, path: Path, include_intervene
     from labconsole.results.cell import cell_results
     from labconsole.store.database import Database
 
-    if path.exists() and path.samefile(database):
-        raise UserError(f"{path} is the database and will not be overwritten. Name another file.")
     with Database(database, create=False) as own:
         run = Run(own, run_id)
         if form in exports.FORMATS:

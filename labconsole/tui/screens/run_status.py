@@ -4,17 +4,17 @@ from rich.text import Text
 
 from labconsole import text
 from labconsole.tui.following import Following
+from labconsole.views.spending import spent
 
 
 def heading(following: Following) -> tuple[str, ...]:
     run, cell, match = following.run, following.cell, following.match
     who = cell.model + " (simulated)" * (cell.kind == "simulated")
     constrained = cell.kind == "model" and cell.conditions.get("decoding") == "constrained"
-    spent = (f"{text.compact(run.tokens)} tokens", f"cost {text.cost(run.cost)}") if run.usage else ()
     return (
         " · ".join([cell.game, who, cell.variant, *["constrained"] * constrained]),
         f"run {run.id}",
-        *spent,
+        *spent(run),
         f"round {match.round}/{cell.rounds}" if match and match.round and cell.rounds > 1 else "",
         "NOT SAVED" if run.database.unsaved and not following.session.runner else "saved",
     )

@@ -21,6 +21,7 @@ from labconsole.design.plan import Plan
 from labconsole.design.roster import default_model
 from labconsole.design.schema import Design, Game
 from labconsole.errors import UserError
+from labconsole.models.settings import SAMPLING
 from labconsole.tui.choosers import choose_models, choose_partner
 from labconsole.tui.dialogs import Picker
 from labconsole.tui.page import Page, key, positive_number, whole_number
@@ -29,7 +30,7 @@ from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.form import Field, Form
 
 FIRST_GAME = "prisoners-dilemma"
-_LAST = ("temperature", "top_p", "max_tokens", "decoding")
+_LAST = (*SAMPLING, "decoding")
 _SUGGESTED = {
     "temperature": ("default", "0", "0.5", "1"),
     "top_p": ("default", "0.5", "1"),

@@ -5,6 +5,7 @@ from itertools import islice
 from rich.text import Text
 
 from labconsole import text
+from labconsole.design.cautions import cautions
 from labconsole.design.overrides import as_list
 from labconsole.design.plan import Plan
 from labconsole.design.rehearsal import rehearse
@@ -45,7 +46,9 @@ def prompt_lines(plan: Plan, width: int) -> list[Text]:
 def shown_values(name: str, plan: Plan | None, settings: Settings) -> str:
     """A condition's values over the plan's cells; as they were set, while there is no valid plan."""
     held = (
-        [(cell.parameters | cell.conditions).get(name) for cell in plan.cells] if plan else as_list(settings.get(name))
+        [(cell.parameters | plan.conditions(cell)).get(name) for cell in plan.cells]
+        if plan
+        else as_list(settings.get(name))
     )
     words = ("default" if v in (None, "") else text.number(v) if isinstance(v, float) else str(v) for v in held)
     return ", ".join(dict.fromkeys(words))
@@ -65,4 +68,7 @@ def outlook(plan: Plan | None) -> Text:
         what = f"a match: you against {cell.model}"
     notes = [f"{endpoint.title}." for endpoint in plan.endpoints.values() if endpoint.local]
     notes += ["Simulated: not a language model."] * (cell.kind == "simulated")
-    return Text(text.literal(" ".join([f"Enter starts {what}.", *notes])))
+    said = Text(text.literal(" ".join([f"Enter starts {what}.", *notes])))
+    for caution in cautions(plan):
+        said.append(text.literal(f" {caution}"), "bold yellow")
+    return said

@@ -1,0 +1,69 @@
+"""What a run has spent, and what the requests in flight may yet spend."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from labconsole.models.billing import Bill
+from labconsole.models.endpoint import Endpoint
+from labconsole.models.prices import Tokens, own_price, price
+from labconsole.models.request import Request
+from labconsole.models.settings import sampling_sent
+from labconsole.record.usage import Usage
+
+LONGEST_REPLY = 128_000
+"""Tokens, reasoning included, that a model with no `max_tokens` is taken to be capable of."""
+
+
+def cost_of_model(endpoint: Endpoint | None, usage: Usage) -> float | None:
+    """Each request keeps the cost that it was stored with. None if any has no price."""
+    prompt = usage.prompt_tokens - usage.costed_prompt_tokens
+    completion = usage.completion_tokens - usage.costed_completion_tokens
+    rest = own_price(endpoint, prompt, completion) if endpoint else None
+    if rest is not None:
+        return usage.cost + rest
+    costed = usage.tokens - prompt - completion
+    if costed and (costed == usage.tokens or usage.billed == usage.requests):
+        # Only failed requests are left, which are estimated at the rate of those that were billed.
+        return usage.cost * usage.tokens / costed
+    return 0.0 if not usage.tokens and endpoint and endpoint.prices else None
+
+
+@dataclass(slots=True)
+class Reservation:
+    tokens: int = 0
+    cost: float = 0
+
+
+@dataclass(slots=True)
+class _Largest:
+    replies: int = 0
+    prompt: int = 0
+    completion: int = 0
+    cost: float = 0
+
+
+class Forecast:
+    """Bounds a request by the replies to the same question. Other questions say nothing about it."""
+
+    def __init__(self) -> None:
+        self._largest: dict[Hashable, _Largest] = {}
+
+    def learn(self, kind: Hashable, made: Bill) -> None:
+        seen = self._largest.setdefault(kind, _Largest())
+        seen.replies += 1
+        seen.prompt = max(seen.prompt, made.tokens.prompt)
+        seen.completion = max(seen.completion, made.tokens.completion)
+        seen.cost = max(seen.cost, made.cost or 0)
+
+    def bound(self, endpoint: Endpoint, request: Request) -> Reservation:
+        seen = self._largest.get(request.kind, _Largest())
+        # No tokenizer makes more than a token of a byte.
+        prompt = max(seen.prompt, sum(len(message["content"].encode()) + 8 for message in request.messages))
+        # A reply is the longest so far with a chance of 1 in n + 1, and may then be as long as any.
+        completion = 2 * seen.completion + LONGEST_REPLY // (seen.replies + 1)
+        limit = sampling_sent(endpoint, request.sampling).get("max_tokens")
+        if isinstance(limit, int):
+            completion = max(seen.completion, limit if not seen.replies else min(limit, completion))
+        listed = price(endpoint, Tokens(prompt, completion, cache_write=prompt)) or 0
+        # A router's host may charge more than the listed price.
+        return Reservation(prompt + completion, max(listed, 2 * seen.cost))

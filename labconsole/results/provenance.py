@@ -1,0 +1,54 @@
+"""What each model was sent, and who really answered."""
+
+import re
+from typing import Any
+
+from labconsole.design.plan import Cell, Plan
+from labconsole.models.endpoint import Endpoint
+from labconsole.models.settings import chosen_sampling, fields_sent, left_to_the_server
+from labconsole.results.cell import CellResult
+from labconsole.text import listed
+
+# gpt-4o-2024-08-06, claude-haiku-4-5-20251001, gemini-flash-001, llama3.1:latest, llama-3.3-70b:nitro, a.gguf
+_VERSION = re.compile(r"([-_@]v?\d[\d-]{2,}|[-:](latest|free|nitro|floor|exacto)|\.gguf)+$")
+
+
+def settings_of(plan: Plan, cell: Cell) -> dict[str, dict[str, Any]]:
+    """For each model in the cell. Seeds and the constraint are left out, since they change with each request."""
+    sampling = chosen_sampling(cell.conditions)
+    return {
+        label: {"sent": fields_sent(endpoint, sampling), "server_defaults": left_to_the_server(endpoint, sampling)}
+        for label, endpoint in plan.seated_models(cell).items()
+    }
+
+
+def served_models(result: CellResult) -> list[str]:
+    """Without fingerprints, which change from one of a provider's machines to the next."""
+    return list(dict.fromkeys(served.split()[0] for record in result.records for served in record.served))
+
+
+def hosts(result: CellResult) -> list[str]:
+    return list(dict.fromkeys(host for record in result.records for host in record.hosts))
+
+
+def _is_asked_for(endpoint: Endpoint, served: str) -> bool:
+    def plain(name: str) -> str:
+        return re.sub(r"[\W_]", "", _VERSION.sub("", re.split(r"[/\\]", name.lower())[-1]))
+
+    return endpoint.local or plain(served) == plain(endpoint.name.split()[0])
+
+
+def warnings(results: list[CellResult]) -> list[str]:
+    found = []
+    for result in results:
+        cell, served = result.cell, served_models(result)
+        endpoint = result.plan.seated_models(cell).get(cell.model)
+        if endpoint and (others := [name for name in served if not _is_asked_for(endpoint, name)]):
+            found.append(f"{endpoint.name} was asked for, but the server answered as {listed(others)}.")
+        if len(served) > 1:
+            found.append(f"Cell {cell.number} mixes served models: {listed(served)}.")
+        if len(hosts(result)) > 1:
+            found.append(
+                f"Cell {cell.number} mixes hosts, which may run the model differently: {listed(hosts(result))}."
+            )
+    return list(dict.fromkeys(found))
