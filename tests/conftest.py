@@ -62,6 +62,16 @@ def write(tmp_path):
 
 
 @pytest.fixture
+def hosted(server, write, monkeypatch):
+    """Points every bundled provider at the loopback server."""
+    providers = ("openai", "anthropic", "gemini", "deepseek", "openrouter", "ollama", "llamacpp")
+    write("config/hosted.toml", "".join(f'[provider.{name}]\nbase_url = "{server.url}"\n' for name in providers))
+    for name in providers:
+        monkeypatch.setenv(f"{name.upper()}_API_KEY", "made-up-key")
+    return server
+
+
+@pytest.fixture
 def items(write):
     return write("items.tsv", "".join(f"{item}\tMade-up statement {item}.\n" for item in ITEMS))
 

@@ -46,7 +46,8 @@ def subjects(run: Run) -> Iterator[tuple[Cell, Record]]:
 
 def rows(run: Run, nicknames: bool = False) -> Iterator[Row]:
     for cell, record in subjects(run):
-        yield from subject_rows(run, cell, record, nicknames)
+        if record.status != "unused":
+            yield from subject_rows(run, cell, record, nicknames)
 
 
 def subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool = False) -> Iterator[Row]:

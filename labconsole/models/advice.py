@@ -68,10 +68,9 @@ def _rejected_setting(fault: Fault, endpoint: Endpoint, request: Request) -> str
         return f"{name} rejects constrained decoding ({words}). Run it with decoding=free."
     if conditions:
         named = " with ".join(conditions + ["decoding=constrained"] * len(constraint))
-        without_thought = "none" in endpoint.efforts and EFFORT not in conditions and "max_tokens" not in conditions
-        hint = (
-            f" It may take it at {EFFORT}=none." if without_thought and request.sampling.get(EFFORT) != "none" else ""
-        )
+        is_sampler = set(conditions) <= {"temperature", "top_p"}
+        can_stop_thinking = "none" in endpoint.efforts and request.sampling.get(EFFORT) != "none"
+        hint = f" It may take it at {EFFORT}=none." if is_sampler and can_stop_thinking else ""
         return (
             f"{name} rejects {named}, a condition of this cell ({words}). "
             f"Run it without that condition, or on another model.{hint}"

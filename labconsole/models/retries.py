@@ -38,6 +38,7 @@ class Retries:
 
     async def after(self, fault: Fault, request: Request, reply: Reply) -> None:
         """Returns when it is time to try again, or raises."""
+        reply.cause = described(fault)
         previous, self._previous = self._previous, reply.started
         if fault.wait and fault.wait > max(LONGEST_ASKED_WAIT, self._patience_left):
             raise RunStopped(
@@ -73,7 +74,7 @@ class Retries:
 
     async def _pause(self, fault: Fault, reply: Reply, step: int) -> None:
         wait = self._backoff(fault, step)
-        reply.waiting, reply.until = f"{described(fault)}; retry {self._faults}", time.monotonic() + wait
+        reply.waiting, reply.until = f"the request failed; retry {self._faults}", time.monotonic() + wait
         await asyncio.sleep(wait)
 
     def _backoff(self, fault: Fault, step: int) -> float:
@@ -92,12 +93,12 @@ class Retries:
                 )
             wait = max(wait, self._first_wait)
         self._limiter.rate_limited(reply.started, wait)
-        reply.waiting = f"rate limited, now {self._limiter.limit} at once ({described(fault)}); retry"
+        reply.waiting = f"rate limited, now {self._limiter.limit} at once; retry {self._rate_limits}"
         reply.until = time.monotonic() + wait
         await asyncio.sleep(wait)
 
     async def _is_the_prompt(self, fault: Fault, request: Request, reply: Reply, since: float) -> bool:
-        reply.waiting, reply.until = f"{described(fault)}; seeing whether other requests pass", time.monotonic()
+        reply.waiting, reply.until = "the request keeps failing; seeing whether others pass", time.monotonic()
         if await self._health.answers_others(request, since, afresh=False):
             return True
         if self._health.fails_only_on(request.kind):
@@ -114,7 +115,7 @@ class Retries:
         self._in_outage = True
         apart = min(LONGEST_BACKOFF, max(4 * self._first_wait, (now - self._began) / 10))
         reply.until = max(min(self._health.book_turn(apart), now + left), now + (fault.wait or 0))
-        reply.waiting = f"outage, waiting up to {duration(self._patience)} ({described(fault)}); next try"
+        reply.waiting = f"the server is out, and has {duration(left)} to come back; next try"
         await self._health.until_answering(reply.until)
 
     def _given_up(self, fault: Fault) -> str:

@@ -27,6 +27,8 @@ class Reply:
     thoughts: list[str] = field(default_factory=list)
     waiting: str = ""
     """Why nothing is arriving."""
+    cause: str = ""
+    """The server's words for the fault behind that."""
     until: float = 0
     """When that wait ends, on the monotonic clock."""
     refusal: bool = False
@@ -56,7 +58,8 @@ class Reply:
     @property
     def delay(self) -> str:
         left = self.until - time.monotonic()
-        return f"{self.waiting} in {math.ceil(left)} s" if left > 0 else self.waiting
+        said = f"{self.waiting} in {math.ceil(left)} s" if left > 0 else self.waiting
+        return f"{said} ({self.cause})" if said and self.cause else said
 
     @property
     def too_long(self) -> bool:
@@ -69,7 +72,7 @@ class Reply:
     def restart(self) -> None:
         self.parts, self.thoughts, self.usage = [], [], {}
         self.length = self.thought_length = 0
-        self.served = self.fingerprint = self.host = self.tier = ""
+        self.served = self.fingerprint = self.host = self.tier = self.cause = ""
         self.refusal, self.finish, self.waiting, self.until = False, "", "", 0
         self.started, self.first_token = time.monotonic(), None
 

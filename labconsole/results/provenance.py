@@ -10,7 +10,7 @@ from labconsole.results.cell import CellResult
 from labconsole.text import listed
 
 # gpt-4o-2024-08-06, claude-haiku-4-5-20251001, gemini-flash-001, llama3.1:latest, llama-3.3-70b:nitro, a.gguf
-_VERSION = re.compile(r"([-_@]v?\d[\d-]{2,}|[-:](latest|free|nitro|floor|exacto)|\.gguf)+$")
+_VERSION = re.compile(r"([-@](\d{4}-\d\d-\d\d|\d\d-\d\d|\d{3,8})|[-:](latest|free|nitro|floor|exacto)|\.gguf)+$")
 
 
 def settings_of(plan: Plan, cell: Cell) -> dict[str, dict[str, Any]]:

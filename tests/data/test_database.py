@@ -1,16 +1,21 @@
 import json
+import os
 import shutil
 import sqlite3
+import subprocess
+import threading
+import time
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
 from labconsole.engine.run import Run
+from labconsole.files import sqlite_uri
 from labconsole.record.record import fold
 from labconsole.store import schema
 from labconsole.store.database import Database
-from support.shell import settings
+from support.shell import COMMAND, settings
 
 FORMATS = Path(__file__).parents[1] / "formats"
 RUN = ["run", "dictator", "--model", "sim:random", "--db"]
@@ -99,3 +104,58 @@ def test_a_database_of_each_released_format_opens_whole(cli, version):
         assert cli.rows(run, "--db", "old.db")
         assert f"Run {run}" in cli("report", run, "--db", "old.db", "--html", "old.html").out
     assert cli("resume", "last", "--json", "--db", "old.db").json["status"] == "complete"
+
+
+def test_a_backup_after_a_kill_has_every_run(cli, server, home):
+    asked = threading.Event()
+    server.respond = lambda request: "[[$40]]" if request.number < 4 else (asked.set(), time.sleep(5), "")[2]
+    flags = ("-n", "9", "--concurrency", "1", "--db", "runs.db", *settings(greeting="off"))
+    with subprocess.Popen([*COMMAND, "run", "dictator", *server.flags, *flags], stderr=subprocess.DEVNULL) as process:
+        assert asked.wait(120)
+        cli("backup", "live.db", "--db", "runs.db")
+        process.kill()
+    cli("backup", "after.db", "--db", "runs.db")
+    for name in ("live.db", "after.db"):
+        assert [path.name for path in home.glob(f"{name}*")] == [name]
+        assert [row["value"] for row in cli.rows("1", "--db", name)] == ["40"] * 3
+    assert "will not be overwritten" in cli.refuses("backup", "live.db", "--db", "runs.db")
+
+
+@pytest.mark.parametrize("name", ["other.db3", "other", "other.csv", "other.html"])
+def test_no_database_is_overwritten_whatever_its_name(cli, home, name):
+    cli(*RUN, name)
+    cli(*RUN, "runs.db")
+    before = (home / name).read_bytes()
+    for command in (["export", "1", "--format", "csv", "--out"], ["report", "1", "--html"], ["backup"]):
+        for target in (name, "runs.db", "runs.db-wal"):
+            assert "will not be overwritten" in cli.refuses(*command, target, "--db", "runs.db")
+    assert (home / name).read_bytes() == before
+
+
+@pytest.mark.parametrize("content", ["", "x", "a,b\n" * 500])
+def test_a_file_that_is_no_database_is_replaced(cli, write, content):
+    cli(*RUN, "runs.db")
+    path = write("old.csv", content)
+    cli("export", "1", "--out", path, "--db", "runs.db")
+    assert path.read_text(encoding="utf-8").startswith("run,cell")
+
+
+def test_no_lock_file_is_left(cli, write, home):
+    write("runs.db-locks/41", "")
+    cli(*RUN, "runs.db")
+    assert [path.name for path in home.glob("runs.db*")] == ["runs.db"]
+
+
+def test_paths_become_uris_that_name_no_host(cli, home):
+    assert sqlite_uri(PureWindowsPath(r"\\server\share\my runs.db")) == "file:////server/share/my%20runs.db"
+    assert sqlite_uri(PureWindowsPath(r"C:\Users\Zoë\runs.db")) == "file:///C:/Users/Zo%C3%AB/runs.db"
+    for _ in range(2):
+        cli(*RUN, f"/{home}/100% #1?.db" if os.name == "posix" else "100% #1.db")
+
+
+def test_a_read_only_database_of_an_older_format_is_read_as_it_is(cli, monkeypatch):
+    before = Path(shutil.copy(FORMATS / "1.db", "old.db")).read_bytes()
+    # Permissions do not bind the root user, so the answer is patched.
+    monkeypatch.setattr(os, "access", lambda path, mode: Path(path).name != "old.db")
+    assert cli("report", "1", "--json", "--db", "old.db").json["tokens"] == 788
+    assert Path("old.db").read_bytes() == before

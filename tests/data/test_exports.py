@@ -103,7 +103,7 @@ def test_no_key_appears_in_the_database_the_logs_or_any_export(cli, server, home
     key = "sk-never-stored-0123456789"
     monkeypatch.setenv("MY_KEY", key)
     echoed = Raw([chunk(key[:9]), chunk(f"{key[9:]} [[5]]", reasoning=key), chunk(finish="stop")])
-    server.script(error(500, f"saw {key}"), echoed, error(400, f"bad {key}"), error(401, f"Incorrect key {key}"))
+    server.script(error(500, f"saw {key}"), echoed, error(404, f"bad {key}"), error(401, f"Incorrect key {key}"))
     said = [cli("run", "dictator", *server.flags, "--api-key-env", "MY_KEY", "-n", 2, "--concurrency", 1, status=1)]
     said += [
         cli("resume", "last", status=1),

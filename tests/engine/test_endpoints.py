@@ -75,6 +75,9 @@ FAULTS = {
     "an empty stream": Raw([]),
     "an error in mid-stream": Raw([chunk("[[$99]]"), event({"error": {"message": "died"}})]),
     "an error that is a list": Raw([json.dumps([{"error": {"message": "busy"}}])], 503, JSON),
+    "an event named error": Raw([chunk("[[$99]]"), "event: error\ndata: overloaded\n\n", chunk(finish="stop")]),
+    "aborted": Raw([chunk("[[$99]]"), chunk(finish="aborted")]),
+    "out of resources": Raw([chunk("[[$99]]"), chunk(finish="insufficient_system_resource")]),
     "garbage": Raw(["data: {{{\n\n"]),
     "a cut connection": Raw([chunk("[[$99]]")], headers={"Content-Length": "9999"}),
 }
@@ -192,6 +195,29 @@ def test_odd_but_harmless_streams(cli, run, server):
     assert cli.rows()[0]["served"] == "served-1"
 
 
+@pytest.mark.parametrize("finish", ["end", "eos", "end_turn", "STOP"])
+def test_a_normal_finish_goes_by_many_names(run, server, finish):
+    server.script(Raw([chunk("[[$40]]"), chunk(finish=finish)]))
+    cell = run().cell
+    assert (cell["mean"], cell["invalid"]) == (40, 0)
+
+
+STREAMS = {
+    "a byte-order mark": ["\ufeff" + chunk("[[$4"), chunk("0]]"), chunk(finish="stop")],
+    "data on several lines": [piece.replace(', "', ',\ndata: "') for piece in ANSWER],
+    "carriage returns alone": [piece.replace("\n", "\r") for piece in ANSWER],
+    "other fields": [f": hello\nid: 1\nretry: 5\nevent: message\n{piece}" for piece in ANSWER],
+    "a byte at a time": [*"".join(ANSWER)],
+}
+
+
+@pytest.mark.parametrize("stream", STREAMS)
+@pytest.mark.parametrize("kind", ["text/event-stream; charset=utf-8", "text/plain"])
+def test_events_are_decoded_as_the_standard_says(run, server, stream, kind):
+    server.script(Raw(STREAMS[stream], headers={"Content-Type": kind}))
+    assert (run().cell["mean"], len(server.requests)) == (40, 1)
+
+
 @pytest.mark.parametrize(
     "thought",
     [
@@ -213,7 +239,6 @@ def test_reasoning_is_stored_but_never_read_or_sent_back(cli, server, thought):
     [
         (Raw([chunk("[[$99]]"), chunk(finish="length")]), "did not finish (token limit)"),
         (Raw([chunk("[[$99]]"), chunk(finish="content_filter")]), "did not finish (content filter)"),
-        (error(400, code="content_filter"), "did not finish (content filter)"),
         (Raw([chunk(refusal="Not [[$99]], sorry"), chunk(finish="stop")]), "refusal"),
         (Raw(itertools.repeat(chunk("[[$99]] " * 500))), "did not finish (cut at 100,000 characters)"),
     ],

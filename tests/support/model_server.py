@@ -48,6 +48,16 @@ def usage(prompt, completion, **more):
     return event({"choices": [], "usage": {"prompt_tokens": prompt, "completion_tokens": completion, **more}})
 
 
+def answer(text="[[$40]]", used=None, finish="stop", **fields):
+    """A reply with the server's own account of it: `used` is its usage, and `fields` go in each chunk."""
+    choice = {"index": 0, "delta": {"content": text}, "finish_reason": finish}
+    return Raw([event({"choices": [choice], **fields}), event({"choices": [], "usage": used, **fields})])
+
+
+def tokens(prompt, completion, **more):
+    return {"prompt_tokens": prompt, "completion_tokens": completion, **more}
+
+
 def error(status, message="no", headers=None, **fields):
     body = json.dumps({"error": {"message": message, **fields}})
     return Raw([body], status, {"Content-Type": "application/json", **(headers or {})})
@@ -98,15 +108,22 @@ def obedient(request):
 
 
 class ModelServer:
-    def __init__(self):
+    def __init__(self, tls=None):
         self.respond = obedient
         self.requests = []
         self.in_flight = self.most_in_flight = 0
         self._lock = threading.Lock()
-        self._http = _Server(("127.0.0.1", 0), _Handler)
-        self._http.owner = self
-        self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
+        self._tls, self.port = tls, 0
+        self.listen()
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}/v1"
         self.flags = ["--base-url", self.url, "--model", "mock"]
+
+    def listen(self):
+        """After `close`, on the same port."""
+        self._http = _Server(("127.0.0.1", self.port), _Handler)
+        self._http.owner, self.port = self, self._http.server_port
+        if self._tls:
+            self._http.socket = self._tls.wrap_socket(self._http.socket, server_side=True)
         threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
 
     def script(self, *replies):

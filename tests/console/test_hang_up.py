@@ -1,0 +1,104 @@
+"""A terminal that closes, as when an SSH connection drops."""
+
+import os
+import signal
+import sqlite3
+import time
+from contextlib import closing, suppress
+
+import psutil
+import pytest
+
+from labconsole import paths
+from support.model_server import Raw, chunk
+from support.shell import COMMAND
+from support.terminal import Terminal
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+DEAF = ["sh", "-c", 'trap "" HUP; exec "$@"', "sh"]
+"""Starts a command that no hang-up signal reaches."""
+SCREENS = {"console": ["play", "prisoners-dilemma"], "teacher": ["serve", "--port", "0"]}
+
+
+def alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def hang_up(terminal):
+    """Returns once the process and all that it started are gone."""
+    family = [parent := psutil.Process(terminal.process.pid), *parent.children(recursive=True)]
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), terminal.process.child_fd)
+    deadline = time.monotonic() + 60
+    while any(map(alive, family)):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    terminal.process.isalive()
+
+
+def stored_statuses():
+    """As they were written. A killed run would still say `running`."""
+    with closing(sqlite3.connect(paths.default_database())) as database:
+        return [status for (status,) in database.execute("SELECT status FROM runs")]
+
+
+def endless(request):
+    return Raw(piece for _ in range(10_000) for piece in (chunk("word "), lambda: time.sleep(0.01)))
+
+
+@pytest.mark.parametrize("prefix", [[], DEAF], ids=["signalled", "unsignalled"])
+@pytest.mark.parametrize(
+    ("screen", "sign", "saved"), [("console", "word", "interrupted"), ("teacher", "Join", "complete")]
+)
+def test_the_run_is_saved_and_released(server, home, prefix, screen, sign, saved):
+    server.respond = endless
+    with Terminal([*prefix, *COMMAND, *SCREENS[screen], *server.flags]) as terminal:
+        terminal.sees(sign)
+        hang_up(terminal)
+    assert stored_statuses() == [saved]
+    assert [path.name for path in (home / "data").glob("labconsole.db*")] == ["labconsole.db"]
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+@pytest.mark.parametrize("delay", [0, 0.05, 0.2])
+def test_just_after_start_up(server, screen, delay):
+    with Terminal([*COMMAND, *SCREENS[screen], *server.flags]) as terminal:
+        while not terminal.raw:
+            terminal.read(0.001)
+        time.sleep(delay)
+        hang_up(terminal)
+        assert terminal.process.exitstatus != 130, "it had to be ended by the deadline"
+    assert not paths.default_database().exists() or "running" not in stored_statuses()
+
+
+@pytest.mark.local_model
+@pytest.mark.xdist_group("local model")
+@pytest.mark.parametrize("screen", SCREENS)
+def test_while_the_local_model_loads(small_model, screen):
+    with Terminal([*COMMAND, *SCREENS[screen], "--model", small_model]) as terminal:
+        terminal.sees("Loading")
+        assert psutil.Process(terminal.process.pid).children()
+        hang_up(terminal)
+    assert "running" not in stored_statuses()
+
+
+def test_a_headless_class_is_saved_on_a_hang_up(server):
+    with Terminal([*COMMAND, *SCREENS["teacher"], "--headless", *server.flags]) as terminal:
+        terminal.sees("Join with")
+        hang_up(terminal)
+    assert stored_statuses() == ["complete"]
+
+
+def test_a_terminal_that_has_stopped_reading_does_not_block_a_signal(cli, server):
+    server.respond = endless
+    with Terminal([*COMMAND, *SCREENS["console"], *server.flags], size=(200, 60)) as terminal:
+        terminal.sees("word")
+        time.sleep(3)
+        terminal.process.kill(signal.SIGTERM)
+        deadline = time.monotonic() + 60
+        while terminal.process.isalive():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+    assert cli("report", "last", "--json").json["status"] == "interrupted"
