@@ -85,7 +85,7 @@ def reply(rng, file):
 
 def preset(rng, file, catalog=Catalog(), sources=tuple(paths.bundled("presets").rglob("*.toml"))):  # noqa: B008
     source = rng.choice(sources)
-    head = 'games = ["dictator"]\nmodels = ["local", "gpt-4o"]\n' * (source.parent.name == "presets")
+    head = 'games = ["dictator"]\nmodels = ["local", "gpt-6-luna"]\n' * (source.parent.name == "presets")
     file.write_text(mutated(rng, head + source.read_text(encoding="utf-8")), encoding="utf-8")
     plan_for(catalog, str(file), Design())
 

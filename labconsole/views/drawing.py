@@ -1,7 +1,9 @@
 """Charts in text. Each series has its own character, so that no meaning rests on colour."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
 
 from rich.text import Text
 
@@ -29,6 +31,12 @@ def bar(share: float, width: int, ink: Ink) -> Text:
     return Text(ink.full * max(round(share * width), share > 0), ink.style)
 
 
+def _line(pieces: Iterable[tuple[str, str]]) -> Text:
+    """From (text, style) pairs. Neighbours of one style are joined, since every span is painted apart."""
+    runs = groupby(pieces, key=lambda piece: piece[1] if piece[0].strip() else "")
+    return Text.assemble(*(("".join(text for text, _ in run), style) for style, run in runs))
+
+
 def columns(
     series: Sequence[tuple[Ink, Sequence[float]]], width: int, height: int, ends: tuple[str, str, str]
 ) -> list[Text]:
@@ -38,12 +46,12 @@ def columns(
     thickness = max(1, (slot - 1) // len(series))
     lines = []
     for row in reversed(range(height)):
-        line = Text.assemble((f"{top:.0%}".rjust(4) if row == height - 1 else "    ", "dim"))
+        pieces = [(f"{top:.0%}".rjust(4) if row == height - 1 else "    ", "dim")]
         for index in range(bins):
-            line.append(" " * (slot - thickness * len(series)))
+            pieces.append((" " * (slot - thickness * len(series)), ""))
             for ink, shares in series:
-                line.append(_cell(ink, shares[index] / top * height - row, row == 0) * thickness, ink.style)
-        lines.append(line)
+                pieces.append((_cell(ink, shares[index] / top * height - row, row == 0) * thickness, ink.style))
+        lines.append(_line(pieces))
     span = slot * bins
     axis = ends[0] + ends[1].center(span - len(ends[0]) - len(ends[2])) + ends[2]
     return [*lines, Text("    " + "▔" * span, "dim"), Text("    " + axis, "dim")]
@@ -68,8 +76,19 @@ def lines_chart(
                 level = round((max(values[index], low) - low) / (1 - low) * (height - 1))
                 grid[height - 1 - level][column] = (mark, style)
     labels = {0: "1.00", height - 1: f"{low:.2f}"}
-    drawn = [Text.assemble((f"{labels.get(row, ''):>4}│", "dim"), *cells) for row, cells in enumerate(grid)]
+    drawn = [_line([(f"{labels.get(row, ''):>4}│", "dim"), *cells]) for row, cells in enumerate(grid)]
     return [*drawn, Text("     round 1" + str(rounds).rjust(span - 7), "dim")]
+
+
+@lru_cache(maxsize=2048)
+def _dots_along(across: float, up: float, top: float, width: int, height: int) -> frozenset[tuple[int, int]]:
+    return frozenset(
+        (
+            min(int(across * step / 100 / top * width), width - 1),
+            min(int(up * (1 - step / 100) / top * height), height - 1),
+        )
+        for step in range(101)
+    )
 
 
 def budget_chart(
@@ -78,15 +97,13 @@ def budget_chart(
     """Budget lines, by their intercepts, as dots; bundles on top, the latest as a diamond."""
     dots = [[0] * width for _ in range(height)]
     for across, up in lines:
-        for step in range(101):
-            x = min(int(across * step / 100 / top * width * 2), width * 2 - 1)
-            y = min(int(up * (1 - step / 100) / top * height * 4), height * 4 - 1)
+        for x, y in _dots_along(across, up, top, width * 2, height * 4):
             dots[height - 1 - y // 4][x // 2] |= _BRAILLE[3 - y % 4][x % 2]
     grid = [[(chr(0x2800 + cell) if cell else " ", "dim") for cell in row] for row in dots]
     for index, (across, up) in enumerate(bundles, 1):
         row, column = height - 1 - min(int(up / top * height), height - 1), min(int(across / top * width), width - 1)
         grid[row][column] = ("◆", f"bold {SUBJECT.style}") if index == len(bundles) else ("•", SUBJECT.style)
-    return [*(Text.assemble(("│", "dim"), *row) for row in grid), Text("└" + "─" * width, "dim")]
+    return [*(_line([("│", "dim"), *row]) for row in grid), Text("└" + "─" * width, "dim")]
 
 
 def interval_bar(low: float, point: float, high: float, reach: float, width: int) -> str:
