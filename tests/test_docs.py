@@ -42,7 +42,7 @@ def test_a_new_game_is_one_rules_file_and_one_preset(cli, server, write, monkeyp
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target, anchor in re.findall(r"\]\(([^)#:]+)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    for target, anchor in re.findall(r"\]\((?!https://)([^)#]+)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists()
         headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.M) if anchor else []
         assert not anchor or anchor in [heading.lower().replace("`", "").replace(" ", "-") for heading in headings]
