@@ -34,4 +34,6 @@ with scratch_home():
         for _ in range(11)
     ]
 bare, ours = map(median, zip(*pairs, strict=True))
-print(f"bare app {bare:.2f} s; labconsole {ours:.2f} s; {ours / bare:.2f}× (target: at most 2×)")
+# Pair by pair, since a shared machine changes speed from one second to the next.
+ratio = median(second / first for first, second in pairs)
+print(f"bare app {bare:.2f} s; labconsole {ours:.2f} s; {ratio:.2f}× (target: at most 2×)")

@@ -48,7 +48,8 @@ def stale_presets(catalog: Catalog, today: date, table: Table | None = None) -> 
             found.append(Finding(name, str(error)))
             continue
         if prices.needs_listing(replace(endpoint, price_in=None)) and not endpoint.has_ended(today):
-            found += [Finding(name, text) for text in _prices(endpoint) + _against(table, endpoint)]
+            found += [Finding(name, text) for text in _prices(endpoint)]
+            found += _against(table, name, endpoint)
     return found
 
 
@@ -82,12 +83,12 @@ def _prices(endpoint: Endpoint) -> list[str]:
     return []
 
 
-def _against(table: Table | None, endpoint: Endpoint) -> list[str]:
+def _against(table: Table | None, name: str, endpoint: Endpoint) -> list[Finding]:
     if table is None or not endpoint.prices:
         return []
     entry = table.get(f"{endpoint.provider}/{endpoint.name}") or table.get(endpoint.name)
     if not isinstance(entry, dict):
-        return ["is not in the table"]
+        return [Finding(name, "is not in the table, and may be newer than it; ask its provider", needs_action=False)]
     found = []
     if (ends := entry.get("deprecation_date")) and ends != str(endpoint.ends):
         found.append(f"ends on {ends} by the table, which its preset does not say")
@@ -96,4 +97,4 @@ def _against(table: Table | None, endpoint: Endpoint) -> list[str]:
     for level in endpoint.efforts if EFFORT not in endpoint.ignores else ():
         if entry.get(f"supports_{level}_reasoning_effort") is False:
             found.append(f"has no {EFFORT} `{level}` by the table")
-    return found
+    return [Finding(name, text) for text in found]

@@ -91,6 +91,7 @@ def test_stale_presets_are_reported(cli, write):
         "gpt-6.1-terra yes ends on 2031-02-03",
         "gpt-6.1-terra yes takes no temperature",
         "gpt-6.1-terra yes has no reasoning_effort `none`",
+        "gpt-6.3-astra no is not in the table",
     ):
         assert finding in said
     assert "not litellm's table" in cli.refuses("presets", "stale", "--table", write("other.json", "[1]"))
