@@ -94,6 +94,11 @@ def cost(dollars: float | None) -> str:
     return f"${dollars:,.2f}" if dollars >= 0.1 or dollars == 0 else f"${dollars:.4f}"
 
 
+def rates(per_million: tuple[float, float]) -> str:
+    going_in, coming_out = (f"${rate:.2f}" if round(rate, 2) == rate else f"${rate:g}" for rate in per_million)
+    return f"{going_in} in and {coming_out} out"
+
+
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"

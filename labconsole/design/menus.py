@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+from labconsole import text
 from labconsole.design.catalog import Catalog
 from labconsole.design.plan import Plan
 from labconsole.design.rehearsal import rehearse
@@ -45,7 +46,7 @@ def _model_choice(catalog: Catalog, spec: str) -> Choice:
         return Choice(spec, f"ended on {endpoint.ends}{instead}", RETIRED)
     about, rates = endpoint.title, per_million(endpoint)
     if rates and any(rates):
-        about += f", ${rates[0]:g} in and ${rates[1]:g} out per million"
+        about += f", {text.rates(rates)} per million tokens"
     return Choice(spec, f"ends on {endpoint.ends}{successor}. {about}" if endpoint.ends else about, _state(endpoint))
 
 

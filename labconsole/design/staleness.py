@@ -15,6 +15,7 @@ from labconsole.errors import UserError
 from labconsole.models import prices
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.settings import EFFORT, unapplied
+from labconsole.text import rates
 
 Table = dict[str, Any]
 """litellm's model_prices_and_context_window.json."""
@@ -79,7 +80,7 @@ def _prices(endpoint: Endpoint) -> list[str]:
     if own is None:
         return ["has no price, in its preset or in genai-prices"]
     if listed and own != listed:
-        return [f"is priced at ${own[0]:g} and ${own[1]:g}, but genai-prices lists ${listed[0]:g} and ${listed[1]:g}"]
+        return [f"is priced at {rates(own)}, but genai-prices lists {rates(listed)}"]
     return []
 
 

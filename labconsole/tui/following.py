@@ -2,6 +2,7 @@
 
 import time
 
+from labconsole.design.cautions import cautions
 from labconsole.design.plan import Cell
 from labconsole.engine.interventions import person_seat
 from labconsole.engine.match import Match
@@ -24,6 +25,7 @@ class Following:
         first = next((cell for cell in cells if cell.has_person), cells[-1] if self.run.plan.fork else cells[0])
         unfinished = [k for k, record in self.run.records(first.number).items() if record.status == "running"]
         self.place = (first.number, min(unfinished, default=1))
+        self.cautions = cautions(self.run.plan)
         self.automatic = True
         self.cramped = False
         self.overlay = ""

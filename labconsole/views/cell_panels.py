@@ -115,6 +115,8 @@ def replies(scene: Scene) -> Panel | None:
     lines += [Text(f"  {number:,} × {text.literal(reason)}") for reason, number in result.problems.most_common(3)]
     right, asked = result.checks
     facts = {
+        text.count(result.failed_requests, "failed request"): result.failed_requests,
+        f"{result.dropped_by_server:,} dropped as the server failed": result.dropped_by_server,
         f"{result.inferred:,} inferred from the wording": result.inferred,
         f"Comprehension: {right} of {asked} right": asked,
         f"{len(result.truncated)} with suspected truncation": result.truncated,

@@ -56,7 +56,5 @@ def budget_table(plan: Plan, budget: Budget) -> Table:
         if rates is None and budget.cost is None:
             notes.append(f"{label}: price unknown; give price_in and price_out in a model preset.")
         elif rates and any(rates):
-            notes.append(
-                f"{label}: ${rates[0]:g} in and ${rates[1]:g} out per million tokens, {prices.source(endpoint)}."
-            )
+            notes.append(f"{label}: {text.rates(rates)} per million tokens, {prices.source(endpoint)}.")
     return Table("What it will take", ["", "estimate"], rows, notes)

@@ -43,5 +43,6 @@ def section(title: str, results: list[CellResult]) -> list[Table]:
 def headline(data: Dataset) -> str:
     parts = [f"Run {data.id}: {data.plan.title}", data.status] if data.id else [data.plan.title]
     if data.usage:
-        parts += [text.count(data.total.requests, "request"), *spent(data)]
+        answered = text.count(data.total.requests, "answered request" if data.total.failed else "request")
+        parts += [answered, *spent(data)]
     return " · ".join(parts)

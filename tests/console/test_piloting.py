@@ -126,6 +126,22 @@ async def test_a_wait_says_why_and_how_long(server):
         assert len(server.requests) == 1
 
 
+async def test_failed_requests_are_shown_and_never_crowd_out_the_cost(hosted):
+    hosted.script(error(400, "Flagged by moderation"), error(500))
+    async with console(size=(80, 24), plan=planned("dictator", models=["gpt-6-luna"])) as user:
+        await user.sees("Complete", "cost ")
+        await user.press("tab")
+        await user.sees("2 failed requests", "1 dropped as the server failed")
+
+
+async def test_a_retired_model_is_announced_once(hosted):
+    async with console(plan=planned("prisoners-dilemma", models=["gpt-5-mini"], partner="me")) as user:
+        await user.is_told("gpt-5-mini was retired on 2026-12-11")
+        await user.sees("Running · each move is saved")
+        assert "retired" in user.run.notes[0]
+        assert "made · gpt-5-mini" not in user.screen
+
+
 async def test_a_corrected_move_is_not_shown_beside_another_moves_payoff(server, cli):
     server.script("I give fifty.", "[[$20]]")
     async with console(server, plan=planned("dictator", server, greeting="off")) as user:

@@ -87,7 +87,7 @@ def test_stale_presets_are_reported(cli, write):
     for finding in (
         "gone yes ended on 2020-01-01, and names no successor",
         "unlisted yes has no price",
-        "gpt-6-luna yes is priced at $9 and $99",
+        "gpt-6-luna yes is priced at $9.00 in and $99.00 out",
         "gpt-6.1-terra yes ends on 2031-02-03",
         "gpt-6.1-terra yes takes no temperature",
         "gpt-6.1-terra yes has no reasoning_effort `none`",

@@ -43,7 +43,9 @@ def status(following: Following) -> Text:
     if control.stepping:
         return Text(f"‖ Step mode: Enter plays this subject's next move, s leaves it. {done}.", "yellow")
     playing = f"{done} · {len(runner.matches)} playing" if runner.target > 1 else "each move is saved as it is made"
-    return Text.assemble(("● Running", "green"), f" · {playing}", f" · {run.notes[-1]}" if run.notes else "")
+    # A caution was shown when the run began, and would take three rows from a small screen until it ends.
+    news = [note for note in run.notes if note not in following.cautions]
+    return Text.assemble(("● Running", "green"), f" · {playing}", f" · {news[-1]}" if news else "")
 
 
 def _at_rest(following: Following) -> Text:
