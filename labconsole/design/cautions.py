@@ -16,11 +16,17 @@ def refuse_unapplied(label: str, endpoint: Endpoint, conditions: dict[str, Any],
         if key in sampling:
             change = f"Set {key}=default" if fact.startswith("ignores") else "Use a value that it takes"
             remedy = remedy or f"{change}, or choose another model."
-            raise UserError(f"{label} {fact}, so the data would be mislabelled. {remedy}")
+            retirement = endpoint.retirement(endpoint.name, date.today())
+            raise UserError(f"{label} {fact}, so the data would be mislabelled. {remedy} {retirement}".rstrip())
 
 
 def cautions(plan: Plan) -> list[str]:
     found = [endpoint.retirement(endpoint.name, date.today()) for endpoint in plan.endpoints.values()]
+    found += [
+        f"The seed in the preset of {label} is not sent: each request has its own."
+        for label, endpoint in plan.endpoints.items()
+        if "seed" in endpoint.extra
+    ]
     for cell in plan.cells:
         sampling = chosen_sampling(cell.conditions)
         for label, endpoint in plan.seated_models(cell).items():

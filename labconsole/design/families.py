@@ -1,6 +1,8 @@
 """Gives a model the facts of the families that its name matches."""
 
+from datetime import date
 from fnmatch import fnmatchcase
+from typing import Any
 from urllib.parse import urlsplit
 
 from msgspec import structs
@@ -29,11 +31,23 @@ def with_facts(catalog: Catalog, endpoint: Endpoint, own: set[str]) -> Endpoint:
     provider, layers = endpoint.provider, []
     if not provider and (provider := provider_at(catalog, endpoint.url())):
         layers.append({key: value for key, value in catalog.providers[provider].items() if key in _OF_A_PROVIDER})
+    endpoint = _overlaid(endpoint, layers + _families(catalog, endpoint.name, provider), own)
+    if endpoint.answered_by and endpoint.has_ended(date.today()):
+        return _overlaid(endpoint, _families(catalog, endpoint.answered_by, provider), own | set(RETIREMENT))
+    return endpoint
+
+
+def _families(catalog: Catalog, name: str, provider: str) -> list[dict[str, Any]]:
+    found = []
     for fields in catalog.families.values():
         # Behind an unknown server, such as a gateway, the name alone decides.
         served_there = not provider or provider in fields.get("providers", [provider])
-        if served_there and any(fnmatchcase(endpoint.name.lower(), p.lower()) for p in fields.get("match", [])):
-            layers.append({key: value for key, value in fields.items() if key in Facts.__struct_fields__})
+        if served_there and any(fnmatchcase(name.lower(), pattern.lower()) for pattern in fields.get("match", [])):
+            found.append({key: value for key, value in fields.items() if key in Facts.__struct_fields__})
+    return found
+
+
+def _overlaid(endpoint: Endpoint, layers: list[dict[str, Any]], own: set[str]) -> Endpoint:
     for layer in layers:
         typed = converted(layer, Endpoint)
         changes = {key: getattr(typed, key) for key in layer if key not in own}

@@ -14,7 +14,7 @@ from labconsole.models.endpoint import Endpoint
 from labconsole.models.request import Request
 
 
-class CapReached(UserError):
+class Halted(UserError):
     """No more requests start; those in flight are kept."""
 
 
@@ -26,7 +26,7 @@ class Control:
         self.offer_strategy_edit = False
         """A match stops between its written strategies and its first move."""
         self.paused = False
-        self.halted: UserError | None = None
+        self.halted: Halted | None = None
         self._forecast = Forecast()
         self._reserved: dict[int, Reservation] = {}
         self._changed = asyncio.Event()
@@ -35,8 +35,8 @@ class Control:
         self.paused = paused
         self._wake()
 
-    def halt(self, cause: UserError) -> None:
-        self.halted = self.halted or cause
+    def halt(self, cause: str) -> None:
+        self.halted = self.halted or Halted(cause)
         self._wake()
 
     def _wake(self) -> None:
@@ -50,17 +50,15 @@ class Control:
     @asynccontextmanager
     async def request(self, endpoint: Endpoint, request: Request) -> AsyncIterator[Callable[[Bill], None]]:
         """A request starts only while those in flight could not reach a cap, so it alone can pass one."""
-        design = self._run.plan.design
         while True:
             if reached := self._cap_reached([]):
-                self.halt(CapReached(reached))
+                self.halt(reached)
             if self.halted:
                 raise self.halted
-            if not self.paused and not self._cap_reached(self._reserved.values()):
+            if not self.paused and self.can_afford(self._reserved.values()):
                 break
             await self._changed.wait()
-        capped = design.max_cost or design.max_total_tokens
-        self._reserved[id(request)] = self._forecast.bound(endpoint, request) if capped else Reservation()
+        self._reserved[id(request)] = self._forecast.bound(endpoint, request) if self.capped else Reservation()
         try:
             yield partial(self._forecast.learn, request.kind)
         finally:
@@ -71,6 +69,14 @@ class Control:
     @property
     def in_flight(self) -> int:
         return len(self._reserved)
+
+    @property
+    def capped(self) -> bool:
+        design = self._run.plan.design
+        return bool(design.max_cost or design.max_total_tokens)
+
+    def can_afford(self, reserved: Collection[Reservation]) -> bool:
+        return not self._cap_reached(reserved)
 
     def _cap_reached(self, reserved: Collection[Reservation]) -> str:
         design, run = self._run.plan.design, self._run

@@ -14,7 +14,7 @@ def why_hopeless(run: Run, cell: Cell, dropped: list[int]) -> str:
     records = [run.records(cell.number)[subject] for subject in dropped]
     reason = Counter(record.reason for record in records).most_common(1)[0][0]
     typical = next(record for record in records if record.reason == reason)
-    subjects = count(len(dropped), "subject")
+    subjects = count(sum(record.status == "dropped" for record in run.records(cell.number).values()), "subject")
     if typical.dropped_by_server:
         return f"Too few requests are answered: {subjects} dropped, most because {reason}. Read the cell's prompt."
     invalid = [e for e in run.events(cell.number, typical.subject) if isinstance(e, Answer) and e.problem]

@@ -11,7 +11,7 @@ from labconsole import seeds
 from labconsole.analysis.rubric import ProposerPlan, ResponderPlan
 from labconsole.design.briefing import Briefing
 from labconsole.design.plan import Cell
-from labconsole.engine.control import CapReached
+from labconsole.engine.control import Halted
 from labconsole.engine.match import Match
 from labconsole.engine.run import Run
 from labconsole.engine.seating import Seating
@@ -69,7 +69,7 @@ async def judge_strategy(
     judge, reply = ModelPlayer(label, client), Reply()
     try:
         call = await judge.ask([{"role": "user", "content": prompt}], errand, reply, form)
-    except CapReached:
+    except Halted:
         raise
     except UserError as error:
         return Judged(seat, label, None, str(error))

@@ -9,14 +9,15 @@ from labconsole import seeds
 from labconsole.design.briefing import Briefing, script_of
 from labconsole.design.plan import Cell
 from labconsole.design.rehearsal import MODEL_ONLY
-from labconsole.engine.control import Control
+from labconsole.engine.control import Control, Halted
 from labconsole.engine.ledger import Ledger
 from labconsole.engine.run import Run
 from labconsole.engine.seating import Seated
 from labconsole.engine.truncation import suspected_truncation
+from labconsole.errors import UserError
 from labconsole.games.script import Question, Script, Settle, Tell
 from labconsole.games.spaces import Amount, Move, Value
-from labconsole.models.faults import PromptFailed
+from labconsole.models.faults import CellStopped, PromptFailed, RunStopped
 from labconsole.models.stream import Reply
 from labconsole.players.automata import Automaton
 from labconsole.players.model import Errand, ModelPlayer
@@ -25,7 +26,12 @@ from labconsole.players.turn import Turn
 from labconsole.record import events as ev
 from labconsole.record.conversation import conversation
 
+STOPS = (Halted, RunStopped, CellStopped)
 _UNSAVED_LIMIT = 400
+
+
+class WoundDown(Exception):
+    """The match was left unfinished on request."""
 
 
 class Match:
@@ -45,6 +51,9 @@ class Match:
         """Waiting for `advance`."""
         self.scout: Callable[[str], Awaitable[None]] | None = None
         """Tries other subjects' questions on the model with this label."""
+        self.stopping: Callable[[UserError], None] = lambda cause: None
+        """Hears at once of what stops more than this match, which may still wait for another seat's reply."""
+        self._winding_down = False
         self._permitted = -1
         self._abandoned: list[asyncio.Task[None]] = []
         self._tasks: dict[str, asyncio.Task[None]] = {}
@@ -76,6 +85,13 @@ class Match:
             task.cancel()
             self._abandoned.append(task)
         self.live.pop(seat, None)
+        self._wake.set()
+
+    def wind_down(self) -> None:
+        """Ends the match, resumably, once the replies that are being paid for have arrived."""
+        self._winding_down = True
+        for reply in self.live.values():
+            reply.last_try = True
         self._wake.set()
 
     async def play(self) -> ev.Ended:
@@ -152,6 +168,11 @@ class Match:
         """Moves the step on, or waits until something changes."""
         self._wake.clear()
         slow = [q for q in waiting if not isinstance(self.players[q.seat], Automaton) and not _forced(q)]
+        if self._winding_down and (slow or self.held):
+            if not await self._keep_arriving():
+                raise WoundDown
+            await self._take_finished()
+            return
         for question in waiting:
             if question in slow or (question.seat == self.cell.seat and not _forced(question)):
                 self._prompt(question)
@@ -175,20 +196,27 @@ class Match:
         self.run.version += 1
         self.run.database.flush_soon()
         await self._wake.wait()
-        for seat in [seat for seat, task in self._tasks.items() if task.done()]:
-            await self._finished(self._tasks.pop(seat))
+        await self._take_finished()
 
     def _task_done(self, task: asyncio.Task[None]) -> None:
         self._wake.set()
         if not task.cancelled():
             task.exception()  # Seen, so that asyncio does not log it if the match has ended.
 
-    async def _finished(self, task: asyncio.Task[None]) -> None:
-        if task.exception() and self.control.halted:
-            # A reply that is already being paid for is kept.
-            arriving = [other for seat, other in self._tasks.items() if seat in self.live]
-            await asyncio.gather(*arriving, return_exceptions=True)
-        task.result()
+    async def _take_finished(self) -> None:
+        for seat in [seat for seat, task in self._tasks.items() if task.done()]:
+            task = self._tasks.pop(seat)
+            if isinstance(cause := task.exception(), STOPS):
+                self.stopping(cause)
+                self.wind_down()
+                await self._keep_arriving()
+            task.result()
+
+    async def _keep_arriving(self) -> bool:
+        """Waits for the requests that the server is working on, and says whether there were any."""
+        arriving = [task for seat, task in self._tasks.items() if seat in self.live and not self.live[seat].waiting]
+        await asyncio.gather(*arriving, return_exceptions=True)
+        return bool(arriving)
 
     def _must_hold(self) -> bool:
         if self._permitted == self.step or self._tasks or self.questions[0].purpose != "decision":

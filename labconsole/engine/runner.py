@@ -10,16 +10,17 @@ from itertools import cycle, islice
 from labconsole.design.cautions import cautions
 from labconsole.design.plan import Cell
 from labconsole.engine import interventions
-from labconsole.engine.control import CapReached, Control
+from labconsole.engine.control import Control
 from labconsole.engine.hopeless import why_hopeless
 from labconsole.engine.judging import judge_match
-from labconsole.engine.match import Match
+from labconsole.engine.match import STOPS, Match, WoundDown
 from labconsole.engine.progress import Progress
 from labconsole.engine.run import Run
 from labconsole.engine.scout import Scout
 from labconsole.engine.seating import Seated, Seating, labels_in_use
+from labconsole.engine.subject_costs import SubjectCosts
 from labconsole.errors import UserError
-from labconsole.models.faults import CellStopped
+from labconsole.models.faults import CellStopped, Fault
 from labconsole.models.pool import Pool
 from labconsole.record.events import Ended
 from labconsole.store.database import StoreError
@@ -28,6 +29,7 @@ from labconsole.text import count
 
 MOST_SCOUTS = 5
 """When this many other subjects fail too, it is the server that fails and not one prompt."""
+NEEDS_A_NEW_RUN = "A run keeps its design and presets, so a change to either needs a new run."
 
 
 class Runner:
@@ -40,6 +42,7 @@ class Runner:
         self.notice = ""
         """What is being waited for before play can begin."""
         self._progress: list[Progress] = []
+        self._subject_costs = SubjectCosts(run.plan)
         self._tasks: dict[asyncio.Task[None], Match] = {}
         plan = run.plan
         if plan.origin in ("import", "class"):
@@ -79,7 +82,7 @@ class Runner:
             except UserError as error:
                 status, reason = "stopped", str(error)
             finally:
-                await self._cancel(list(self._tasks))
+                await self._cancel()
                 try:
                     self.run.set_status(status, reason)
                 except StoreError as error:
@@ -111,9 +114,11 @@ class Runner:
 
     def _progress_of(self, cell: Cell) -> Progress:
         records = self.run.records(cell.number)
-        valid = sum(record.status == "complete" for record in records.values())
+        valid = [record for record in records.values() if record.status == "complete"]
+        for record in valid if self.control.capped else ():
+            self._subject_costs.learn(cell, record)
         unfinished = deque(number for number, record in records.items() if record.status == "running")
-        return Progress(cell, valid, max(records, default=0), unfinished)
+        return Progress(cell, len(valid), max(records, default=0), unfinished)
 
     def _next_matches(self) -> list[Match]:
         """From the cells that are furthest behind, so that a stopped run is balanced."""
@@ -126,6 +131,8 @@ class Runner:
             progress = heapq.heappop(queue)[1]
             if person_busy if progress.cell.has_person else room <= 0:
                 continue
+            if not progress.cell.has_person and not self._can_finish_one_more(progress.cell):
+                break
             person_busy |= progress.cell.has_person
             room -= not progress.cell.has_person
             started.append(self._start(progress))
@@ -133,12 +140,19 @@ class Runner:
                 heapq.heappush(queue, (progress.priority, progress))
         return started
 
+    def _can_finish_one_more(self, cell: Cell) -> bool:
+        """Or a cap would buy the first rounds of many subjects, and none whole."""
+        if not self.control.capped:
+            return True
+        playing = [match.cell for match in self.matches.values() if not match.cell.has_person]
+        return not playing or self.control.can_afford([self._subject_costs.expected(c) for c in (*playing, cell)])
+
     def _start(self, progress: Progress) -> Match:
         cell = progress.cell
         subject = progress.unfinished.popleft() if progress.unfinished else progress.new_subject()
         progress.running += 1
         match = self.matches[cell.number, subject] = Match(self.run, cell, subject, self._players(cell), self.control)
-        match.scout = partial(self._scout, match)
+        match.scout, match.stopping = partial(self._scout, match), partial(self._stop, progress)
         interventions.restore_seats(match, self.seating, self.attended)
         return match
 
@@ -194,22 +208,30 @@ class Runner:
         progress = self._progress[match.cell.number - 1]
         try:
             task.result()
-        except CapReached:
-            await self._cancel([task for task, other in self._tasks.items() if not other.live])
-        except CellStopped as error:
-            progress.stopped = str(error)
-            await self._cancel(
-                [task for task, other in self._tasks.items() if other.cell is match.cell and not task.done()]
-            )
+        except (WoundDown, Fault):  # A fault comes this far only from a last try.
+            pass
+        except STOPS as cause:
+            self._stop(progress, cause)
         else:
             record = self.run.record(match.cell.number, match.subject)
             assert record
             if record.status == "complete":
                 progress.valid += 1
+                self._subject_costs.learn(match.cell, record)
             else:
                 progress.dropped.append(match.subject)
 
-    async def _cancel(self, tasks: list[asyncio.Task[None]]) -> None:
+    def _stop(self, progress: Progress, cause: UserError) -> None:
+        if isinstance(cause, CellStopped):
+            progress.stopped = progress.stopped or str(cause)
+        else:
+            self.control.halt(str(cause))
+        for match in self.matches.values():
+            if self.control.halted or match.cell is progress.cell:
+                match.wind_down()
+
+    async def _cancel(self) -> None:
+        tasks = list(self._tasks)
         for task in tasks:
             task.cancel()
         with suppress(asyncio.CancelledError):
@@ -226,7 +248,7 @@ class Runner:
         if self.control.halted:
             return str(self.control.halted)
         first = short[0]
-        cause = first.stopped or why_hopeless(self.run, first.cell, first.dropped)
+        cause = f"{first.stopped or why_hopeless(self.run, first.cell, first.dropped)} {NEEDS_A_NEW_RUN}"
         if len(self._progress) == 1:
             return cause
         return (

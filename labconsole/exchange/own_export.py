@@ -14,6 +14,7 @@ from labconsole.design.schema import located
 from labconsole.engine.run import Dataset
 from labconsole.errors import UserError
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
+from labconsole.exchange.rows import UNANSWERED
 from labconsole.exchange.spreadsheet import Sheet, Skip
 from labconsole.games.spaces import Move, Value
 from labconsole.models.settings import SAMPLING
@@ -110,7 +111,9 @@ def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]
                 subject, Record(subject, status, intervened=row["intervened"].lower() == "true")
             )
             own = row["seat"] == cell.seat
-            if row["valid"].lower() != "true":
+            if row.get("purpose") == UNANSWERED:
+                record.dropped_by_server, record.reason = True, row.get("problem", "")
+            elif row["valid"].lower() != "true":
                 if own and row.get("problem") != "superseded":
                     reason = row.get("problem", "").split(" (")[0].split(":")[0] or "invalid"
                     record.problems[reason] = record.problems.get(reason, 0) + 1

@@ -1,7 +1,7 @@
-"""A run as tidy rows: one for each decision and each rejected reply."""
+"""A run as tidy rows: one for each decision, each rejected reply and each subject that the server failed."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,7 +9,8 @@ from labconsole.design.plan import Cell
 from labconsole.engine.run import Run
 from labconsole.games.spaces import Amount, Move, Narration, Prose
 from labconsole.models.prices import own_price
-from labconsole.record.events import Answer, Note
+from labconsole.models.request import ABANDONED
+from labconsole.record.events import Answer, Event, Failed, Note, Prompt
 from labconsole.record.readings import Reading, readings
 from labconsole.record.record import Paid, Record
 
@@ -24,6 +25,7 @@ _OF_A_CALL = (
     *("seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served", "host", "cost"),
     *("estimated", "cache_read_tokens", "cache_write_tokens"),
 )
+UNANSWERED = "unanswered"
 Row = dict[str, Any]
 
 
@@ -83,6 +85,25 @@ def subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool = False) 
                 | _about_move(cell, reading, move, outcome)
                 | _about_student(record.notes, move.seat, nicknames)
             )
+    if record.dropped_by_server and record.status == "dropped":
+        yield common | _about_unanswered(cell, events) | {"problem": record.reason}
+
+
+def _about_unanswered(cell: Cell, events: Sequence[Event]) -> Row:
+    """Without this row, a subject that is dropped before any decision would be missing from the table."""
+    failed = {e.seat: e.player for e in events if isinstance(e, Failed) and e.call.fault != ABANDONED}
+    answered = {(e.seat, e.step) for e in events if isinstance(e, Answer) and not e.problem}
+    prompts = [event for event in events if isinstance(event, Prompt)]
+    asked = max(prompts, key=lambda p: (p.step, (p.seat, p.step) not in answered, p.seat in failed))
+    return {
+        "round": asked.round,
+        "seat": asked.seat,
+        "role": "subject" if asked.seat == cell.seat else "partner",
+        "player": failed.get(asked.seat),
+        "valid": False,
+        "inherited": False,
+        "purpose": UNANSWERED,
+    }
 
 
 def _about_reply(cell: Cell, reading: Reading) -> Row:

@@ -15,7 +15,7 @@ def about_the_account(fault: Fault, endpoint: Endpoint) -> UserError | None:
         return RunStopped(f"The account for {name} is out of credit ({words}). Add credit.")
     if fault.refused and fault.says("region"):
         return RunStopped(
-            f"{name} is not offered where this request came from ({words}). Choose another model or provider."
+            f"{name} is not offered where this request came from ({words}). Another model or provider needs a new run."
         )
     if fault.status == 401 or (fault.refused and fault.says("bad key")):
         remedy = f"Check the key in {endpoint.key_env}." if endpoint.key_env else "Name its key with --api-key-env VAR."
@@ -42,7 +42,7 @@ def about_the_request(fault: Fault, endpoint: Endpoint, request: Request) -> Use
     if fault.status != 429 and fault.says("system role") and request.has_system and endpoint.system_role:
         return CellStopped(
             f"{name} takes no system prompt ({words}). To send it at the start of the first message, "
-            "give the model a preset with `system_role = false`, and start a new run."
+            "give the model a preset with `system_role = false`."
         )
     if not fault.refused:
         return None

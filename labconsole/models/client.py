@@ -68,13 +68,13 @@ class Client:
                 fault.hide(self._key)
                 stop = advice.about_the_account(fault, self.endpoint)
                 stop = stop or advice.about_the_conversation(fault, self.endpoint)
-                if not stop and (dispensable := _dispensable(fault, request, reply.sent)):
+                if not (stop or reply.last_try) and (dispensable := _dispensable(fault, request, reply.sent)):
                     on_trial.add(dispensable)
                     continue
                 self._lose(request, reply, described(fault), fault.turned_away)
                 if stop := stop or advice.about_the_request(fault, self.endpoint, request):
                     raise stop from None
-                if request.once:
+                if request.once or reply.last_try:
                     raise
                 retries = retries or Retries(
                     self.endpoint, self.health, self.limiter, self._patience, TRIES, FIRST_WAIT

@@ -48,6 +48,7 @@ class Retries:
             return await self._rate_limited(fault, reply)
         self._health.failed(request.kind)
         if fault.refused:
+            reply.waiting = "the request was refused; seeing whether others pass"
             if await self._health.answers_others(request, reply.started, afresh=True):
                 raise PromptFailed(f"the server refused the request ({described(fault)})")
             raise unexplained_refusal(fault, self._endpoint)

@@ -66,6 +66,11 @@ def _thinks(endpoint: Endpoint, sampling: Fields) -> bool:
     return not switched_off and (endpoint.defaults | sampling_sent(endpoint, sampling)).get(EFFORT) != "none"
 
 
+def may_reason(endpoint: Endpoint, sampling: Fields) -> bool:
+    can = endpoint.efforts or "thinking" in endpoint.defaults or EFFORT in sampling_sent(endpoint, sampling)
+    return bool(can) and _thinks(endpoint, sampling)
+
+
 def unapplied(endpoint: Endpoint, sampling: Fields) -> dict[str, str]:
     """For each setting that would not run as it is sent, the words that follow the model's name."""
     sent = fields_sent(endpoint, sampling) | sampling_sent(endpoint, sampling)

@@ -31,6 +31,8 @@ class Reply:
     """The server's words for the fault behind that."""
     until: float = 0
     """When that wait ends, on the monotonic clock."""
+    last_try: bool = False
+    """Set by the asker: if the request under way fails, it is not sent again."""
     refusal: bool = False
     finish: str = ""
     served: str = ""

@@ -26,6 +26,8 @@ class Usage(Struct, array_like=True, gc=False):
     """The tokens that `cost` covers: those of the requests that were stored with one."""
     billed: int = 0
     """Replies whose cost the server stated."""
+    abandoned: int = 0
+    """Requests that we stopped waiting for."""
 
     @property
     def tokens(self) -> int:
@@ -34,6 +36,7 @@ class Usage(Struct, array_like=True, gc=False):
     def count(self, call: Call) -> None:
         self.requests += not call.fault
         self.failed += call.fault not in ("", ABANDONED)
+        self.abandoned += call.fault == ABANDONED
         self.prompt_tokens += call.prompt_tokens
         self.completion_tokens += call.completion_tokens
         self.reasoning_tokens += call.reasoning_tokens

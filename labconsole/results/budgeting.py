@@ -13,9 +13,10 @@ from labconsole.engine.spending import cost_of_model
 from labconsole.errors import UserError
 from labconsole.models.billing import estimate_tokens
 from labconsole.models.prices import Tokens, price
-from labconsole.models.settings import SAMPLING
+from labconsole.models.settings import SAMPLING, chosen_sampling, may_reason
 from labconsole.record.record import Record
 from labconsole.record.usage import Usage
+from labconsole.text import listed
 
 Range = tuple[float, float]
 _MARGIN = 0.1
@@ -31,6 +32,8 @@ class Budget:
     cost: Range | None
     """None where a price is unknown."""
     basis: str
+    billed: tuple[str, ...] = ()
+    """The models whose cost is the one that their server stated, and not a listed price."""
 
 
 def _price(plan: Plan, label: str, tokens: Tokens) -> float:
@@ -39,11 +42,15 @@ def _price(plan: Plan, label: str, tokens: Tokens) -> float:
     return math.nan if dollars is None else dollars
 
 
+def _is_billed(plan: Plan, label: str, usage: Usage) -> bool:
+    endpoint = plan.endpoints.get(label)
+    return endpoint is not None and endpoint.price_in is None and 0 < usage.requests == usage.billed
+
+
 def _price_again(plan: Plan, label: str, usage: Usage) -> float:
     """At today's price, unless the server stated its own and the preset has none."""
-    endpoint = plan.endpoints.get(label)
-    if endpoint and usage.requests and usage.billed == usage.requests and endpoint.price_in is None:
-        return cost_of_model(endpoint, usage) or 0.0
+    if _is_billed(plan, label, usage):
+        return cost_of_model(plan.endpoints[label], usage) or 0.0
     # By the mean request, since a subject's sum could pass for one long prompt, which costs more.
     requests = max(1, usage.requests)
     counts = (usage.prompt_tokens, usage.completion_tokens, usage.cache_read_tokens, usage.cache_write_tokens)
@@ -79,7 +86,9 @@ def from_pilot(pilot: Dataset, full: Plan) -> Budget:
         totals += resampled[:, :4] / np.maximum(resampled[:, 4:], 0.5) * cell.target
     totals[:, 2] /= min(full.concurrency, sum(cell.target for cell in full.cells))
     low, middle, high = np.quantile(totals, [0.025, 0.5, 0.975], axis=0)
-    low, high = np.minimum(low, middle * (1 - _MARGIN)), np.maximum(high, middle * (1 + _MARGIN))
+    # Replies can be shorter than the pilot's, but a game takes no fewer requests.
+    low[1:] = np.minimum(low[1:], middle[1:] * (1 - _MARGIN))
+    high = np.maximum(high, middle * (1 + _MARGIN))
     requests, tokens, seconds, cost = zip(low.tolist(), high.tolist(), strict=True)
     basis = (
         "From the pilot's whole conversations, with their reasoning tokens, invalid replies and dropped subjects. "
@@ -87,7 +96,8 @@ def from_pilot(pilot: Dataset, full: Plan) -> Budget:
     )
     if any(usage.estimated for usage in pilot.usage.values()):
         basis += " The server did not report the usage of every request, so some tokens are estimates."
-    return Budget(requests, tokens, seconds, _known(cost), basis)
+    billed = tuple(label for label, usage in pilot.usage.items() if _is_billed(full, label, usage))
+    return Budget(requests, tokens, seconds, _known(cost), basis, billed)
 
 
 def before_any_run(plan: Plan) -> Budget:
@@ -99,6 +109,14 @@ def before_any_run(plan: Plan) -> Budget:
         totals += known[kind] * cell.target
     requests, tokens, cost = zip(*totals.tolist(), strict=True)
     basis = "A rough guide, for replies of 10 to 300 tokens with no reasoning and no retries. A pilot measures it."
+    reasoners = [
+        label
+        for cell in plan.cells
+        for label, endpoint in plan.seated_models(cell).items()
+        if may_reason(endpoint, chosen_sampling(cell.conditions))
+    ]
+    if reasoners:
+        basis += f" {listed(reasoners)} may reason, which can cost many times as much: set --max-cost."
     return Budget(requests, tokens, None, _known(cost), basis)
 
 

@@ -35,9 +35,10 @@ def _conditions(results: list[CellResult]) -> list[str]:
     """The levels of whatever was varied, and whatever else was not the product's default."""
     cells = [result.cell for result in results]
     varied = list(dict.fromkeys(key for cell in cells for key in cell.changes))
+    settings = [cell.parameters | cell.changes | results[0].plan.conditions(cell) for cell in cells]
 
     def levels(key: str) -> str:
-        values = (every[key] for cell in cells if key in (every := cell.parameters | cell.changes | cell.conditions))
+        values = (every[key] for every in settings if key in every)
         return ", ".join(dict.fromkeys("default" if value is None else str(value) for value in values))
 
     unusual = dict.fromkeys(

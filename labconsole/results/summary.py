@@ -66,6 +66,7 @@ def summary(data: Dataset, include_intervened: bool = False) -> Json:
         "fork": _origin(plan.fork) if plan.fork and plan.origin == "fork" else None,
         "requests": used.requests,
         "failed_requests": used.failed,
+        "abandoned_requests": used.abandoned,
         "tokens": used.tokens,
         "cache_read_tokens": used.cache_read_tokens,
         "cache_write_tokens": used.cache_write_tokens,

@@ -53,7 +53,9 @@ def budget_table(plan: Plan, budget: Budget) -> Table:
     notes = [budget.basis]
     for label, endpoint in plan.endpoints.items():
         rates = prices.per_million(endpoint)
-        if rates is None and budget.cost is None:
+        if label in budget.billed:
+            notes.append(f"{label}: at the cost that its server stated in the pilot.")
+        elif rates is None and budget.cost is None:
             notes.append(f"{label}: price unknown; give price_in and price_out in a model preset.")
         elif rates and any(rates):
             notes.append(f"{label}: {text.rates(rates)} per million tokens, {prices.source(endpoint)}.")

@@ -4,6 +4,7 @@ import json
 import threading
 import time
 
+import pandas as pd
 import pytest
 
 from support.model_server import Raw, answer, chunk, error, obedient, tokens
@@ -44,8 +45,55 @@ def test_a_prompt_that_always_fails_drops_its_subject_alone(cli, run, server, po
     cell = run("--concurrency", concurrency, n=12).cell
     lost = len(subjects)
     assert (cell["valid"], cell["invalid"], cell["dropped"], cell["dropped_by_server"]) == (12, 0, lost, lost)
-    assert decisions(cli, 2) == [row for row in decisions(cli, 1) if int(row[0]) not in subjects][:12]
+    kept = [row for row in decisions(cli, 2) if row[3] == "complete"]
+    assert kept == [row for row in decisions(cli, 1) if int(row[0]) not in subjects][:12]
     assert "with no invalid reply counted, because the server" in " ".join(cli("report", "last").out.split())
+
+
+def test_a_subject_that_the_server_failed_is_in_the_tables(cli, run, server):
+    server.script("[[$40]]", POISONS["moderation"], "[[$20]]")
+    run("--concurrency", 1, n=2)
+    lost = cli.rows()[1]
+    told = [lost[name] for name in ("subject", "round", "seat", "player", "value", "valid", "status", "purpose")]
+    assert told == ["2", "1", "dictator", "mock", "", "false", "dropped", "unanswered"]
+    assert "moderation" in lost["problem"]
+    cli("export", "last", "--format", "dta", "--out", "run.dta")
+    assert list(pd.read_stata("run.dta")["status"]) == ["complete", "dropped", "complete"]
+    cli("export", "last", "--out", "run.csv")
+    cell = cli("analyze", "run.csv", "--game", "dictator", "--json").cell
+    assert (cell["mean"], cell["invalid"], cell["dropped"], cell["dropped_by_server"]) == (30, 0, 1, 1)
+
+
+@pytest.mark.parametrize("stop", [error(402, "Insufficient Balance"), error(400, "maximum context length exceeded")])
+@pytest.mark.parametrize("game", ["dictator", "prisoners-dilemma"])
+def test_replies_in_flight_are_kept_when_something_stops(cli, server, stop, game):
+    seats = 1 if game == "dictator" else 2
+    together = threading.Barrier(8 * seats)
+
+    def respond(request):
+        together.wait(30)
+        if request.number == 1:
+            return stop
+        time.sleep(0.5)
+        return error(503, headers={"Retry-After": "500"}) if request.number == 2 else obedient(request)
+
+    server.respond = respond
+    flags = ("-n", 8, "--concurrency", 16, "--json", *PLAIN, *(settings(partner="same") if seats == 2 else ()))
+    summary = cli("run", game, *server.flags, *flags, status=1).json
+    assert len(server.requests) == 8 * seats
+    counts = [summary[name] for name in ("requests", "failed_requests", "abandoned_requests", "estimated")]
+    assert counts == [8 * seats - 2, 2, 0, False]
+    assert summary["cells"][0]["valid"] == (6 if game == "dictator" else 0)
+    server.respond = obedient
+    assert cli("resume", "last", "--json").cell["valid"] == 8
+
+
+def test_advice_to_change_the_design_does_not_promise_a_resume(cli, run, server):
+    server.respond = lambda request: answer(finish="length")
+    said = " ".join(run("--concurrency", 1, status=1).err.split())
+    assert "Raise max_tokens. A run keeps its design and presets, so a change to either needs a new run." in said
+    assert "Continue with" not in said
+    assert "12 subjects dropped" in " ".join(cli("resume", "last", status=1).err.split())
 
 
 def test_the_last_subject_is_dropped_on_a_resume_too(cli, run, server, home):

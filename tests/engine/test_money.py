@@ -59,6 +59,14 @@ def test_a_cap_holds_to_within_one_request(cli, server, priced, mix, flag, cap, 
     assert summary["cost"] == pytest.approx(sum(charged) * RATE / rate)
 
 
+def test_a_cap_buys_whole_subjects_at_any_concurrency(cli, server, priced):
+    server.respond = lambda request: answer(obedient(request), tokens(100, 1900))
+    flags = ("-n", 200, "--concurrency", 128, "--max-cost", 2.03, "--json")
+    summary = cli("run", "prisoners-dilemma", *server.flags, *flags, *PLAIN, status=1).json
+    # Five rounds at two cents each: the cap is the price of twenty subjects and two rounds.
+    assert (summary["requests"], summary["cells"][0]["valid"]) == (102, 20)
+
+
 def test_a_distant_cap_holds_nothing_back(cli, server, priced):
     together = threading.Barrier(16)
 
@@ -117,7 +125,8 @@ async def test_a_reply_that_we_stop_waiting_for_is_paid_for(server, priced, data
         await asyncio.wait([driving])
     release.set()
     used = Run(database, "last").total
-    assert (used.completion_tokens, used.requests, used.failed, used.estimated) == (1000, 0, 0, 1)
+    assert (used.completion_tokens, used.requests, used.failed, used.abandoned) == (1000, 0, 0, 1)
+    assert used.estimated
 
 
 def one(cli, model, *flags):
@@ -178,7 +187,16 @@ def test_openrouter_bills_what_it_says(cli, hosted):
     hosted.script(answer(used=tokens(100, 10, cost=0.5)), answer(used=own_key))
     assert one(cli, "openrouter:some/unlisted-model")["cost"] == 0.5
     assert cli("plan", "last", "-n", 10, "--json").json["cost"] == pytest.approx([4.5, 5.5])
+    planned_run = " ".join(cli("plan", "last", "-n", 10).out.split())
+    assert "at the cost that its server stated" in planned_run
+    assert "requests 10 to 11" in planned_run
     assert one(cli, "openrouter:openai/gpt-6-luna")["cost"] == pytest.approx(0.021)
+
+
+@pytest.mark.parametrize(("effort", "warned"), [("default", True), ("high", True), ("none", False)])
+def test_a_dry_run_says_that_reasoning_is_not_in_its_estimate(cli, effort, warned):
+    said = cli("run", "dictator", "--model", "gpt-6-luna", "--dry-run", *settings(reasoning_effort=effort)).out
+    assert ("gpt-6-luna may reason" in " ".join(said.split())) == warned
 
 
 def test_a_fork_takes_a_cap(cli, server, priced):

@@ -41,6 +41,8 @@ def planning(model, conditions):
         ("openrouter:google/gemini-3.5-flash-lite", {"temperature": "0,1"}, "ignores temperature"),
         ("gemini-3.8-flash --base-url http://127.0.0.1:9/v1", {"temperature": "0,1"}, "ignores temperature"),
         ("gemini-2.5-flash", {"temperature": "0,1"}, "ignores temperature"),
+        ("gemini-2.5-flash", {"reasoning_effort": "none,high"}, "has no reasoning_effort `none`"),
+        ("gemini:gemini-2.5-pro", {"reasoning_effort": "minimal"}, "gemini-2.5-pro was retired"),
         ("deepseek-flash", {"temperature": "0,1"}, "ignores temperature while it thinks"),
         ("deepseek-v4-pro", {"temperature": 0, "reasoning_effort": "none,low"}, "ignores temperature while"),
         ("deepseek-flash", {"top_p": "0.5,1"}, "runs top_p 0.5 as 0.95"),
@@ -126,6 +128,12 @@ def test_everything_in_extra_is_reported(cli, run, hosted, write, methods):
     assert "frequency_penalty 0.3" in cli("report", "last").out
     for form in ("jsonl", "md", "toml"):
         assert "frequency_penalty" in cli("export", "last", "--format", form).out.replace("\\", "")
+
+
+def test_a_default_that_the_preset_fills_is_reported_as_its_value(run, write, methods):
+    write("config/mine.toml", "[model.gpt-6-luna]\nextra = { temperature = 0.3, seed = 7 }")
+    assert "The seed in the preset of gpt-6-luna is not sent" in run("gpt-6-luna", temperature="default,1").err
+    assert "We varied temperature (0.3, 1)" in methods()
 
 
 def test_an_extra_that_has_no_effect_labels_nothing(run, write):

@@ -1,0 +1,39 @@
+"""What a whole subject is expected to use. A capped run begins only as many as it can finish."""
+
+from collections.abc import Hashable
+
+from labconsole.design.plan import Cell, Plan
+from labconsole.engine.spending import Reservation, cost_of_model
+from labconsole.models.prices import Tokens, price
+from labconsole.record.record import Record
+
+_GUESSED_REQUEST = Tokens(prompt=2000, completion=4000)
+"""Until a subject has finished. A wrong guess leaves subjects part-played, and never passes the cap."""
+
+
+class SubjectCosts:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._dearest: dict[Hashable, Reservation] = {}
+        self._guessed: dict[Hashable, Reservation] = {}
+
+    def learn(self, cell: Cell, record: Record) -> None:
+        dearest = self._dearest.setdefault(_kind(cell), Reservation())
+        costs = [cost_of_model(self._plan.endpoints.get(label), usage) for label, usage in record.usage.items()]
+        dearest.tokens = max(dearest.tokens, sum(usage.tokens for usage in record.usage.values()))
+        dearest.cost = max(dearest.cost, sum(cost or 0 for cost in costs))
+
+    def expected(self, cell: Cell) -> Reservation:
+        kind = _kind(cell)
+        if kind in self._dearest:
+            return self._dearest[kind]
+        if kind not in self._guessed:
+            seats = [self._plan.endpoints[player.label] for player in cell.players.values() if player.kind == "model"]
+            tokens = len(seats) * (_GUESSED_REQUEST.prompt + _GUESSED_REQUEST.completion)
+            cost = sum(price(endpoint, _GUESSED_REQUEST) or 0 for endpoint in seats)
+            self._guessed[kind] = Reservation(cell.rounds * tokens, cell.rounds * cost)
+        return self._guessed[kind]
+
+
+def _kind(cell: Cell) -> Hashable:
+    return cell.game, cell.rounds, *(player.label for player in cell.players.values())
