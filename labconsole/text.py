@@ -94,9 +94,13 @@ def cost(dollars: float | None) -> str:
     return f"${dollars:,.2f}" if dollars >= 0.1 or dollars == 0 else f"${dollars:.4f}"
 
 
+def stated_price(dollars: float) -> str:
+    """One that somebody set, and so is not rounded."""
+    return f"${dollars:,.2f}" if round(dollars, 2) == dollars else f"${dollars:f}".rstrip("0")
+
+
 def rates(per_million: tuple[float, float]) -> str:
-    going_in, coming_out = (f"${rate:.2f}" if round(rate, 2) == rate else f"${rate:g}" for rate in per_million)
-    return f"{going_in} in and {coming_out} out"
+    return f"{stated_price(per_million[0])} in and {stated_price(per_million[1])} out"
 
 
 def duration(seconds: float) -> str:

@@ -45,6 +45,12 @@ class Activity:
         return self.mode in ("classmate", "blind")
 
     @property
+    def hides_the_model(self) -> bool:
+        """Any sign of the model at work would tell so few students who their partner is."""
+        seated = sum(len(match.students) for match in self.matches)
+        return self.mode == "blind" and seated < SURELY_MIXED and not self.revealed
+
+    @property
     def playing(self) -> list[ClassMatch]:
         return [match for match in self.matches if match.students and not match.over]
 
@@ -106,7 +112,7 @@ class Activity:
             ending = await match.play()
         except UserError as error:
             ending.reason = str(error)
-            self.room.report(str(error))
+            self.room.model_failed(str(error))
         finally:
             match.over, match.abandoned = True, ending.status == "dropped"
             match.emit(ending)

@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 from labconsole.classroom.activity import MODES
-from labconsole.classroom.progress import progress_panel
+from labconsole.classroom.progress import about_the_model, progress_panel
 from labconsole.classroom.reveal import results_panels
 from labconsole.classroom.room import Room
 from labconsole.classroom.server import Door
@@ -26,6 +26,7 @@ from labconsole.tui.screens.setup import SetupScreen
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.lines import Lines
 from labconsole.tui.widgets.panels import Panels
+from labconsole.views.spending import spent
 
 _NAME_WIDTH = 14
 
@@ -101,9 +102,9 @@ class ClassScreen(Page):
             students,
             room.run.version,
             activity and activity.unfinished,
-            room.notice,
+            notice := about_the_model(room),
             room.locked,
-            activity and activity.revealed,
+            activity and (activity.closed, activity.revealed),
             self.size,
         )
         if not self.is_current or state == self._drawn:
@@ -120,11 +121,12 @@ class ClassScreen(Page):
         revealed = activity and activity.revealed and results_panels(activity, panels.inner_width, panels.chart_height)
         panels.set_panels(revealed or [("Now", progress_panel(room, sum(mark == "…" for _, mark, _ in students)))])
         simulated = " (simulated)" * (room.model.kind != "model")
-        self.query_one(TopBar).show(f"Class · {room.model.label}{simulated}", f"run {room.run.id}", "saved")
+        spending = [] if activity and activity.hides_the_model else spent(room.run)
+        self.query_one(TopBar).show(f"Class · {room.model.label}{simulated}", *spending, f"run {room.run.id}", "saved")
         local_only = "Only this machine can join. For a real class, restart with --host 0.0.0.0." * (
             room.settings.host in ("127.0.0.1", "localhost", "::1")
         )
-        self.query_one(".status", Static).update(Text(literal(room.notice or local_only), "yellow"))
+        self.query_one(".status", Static).update(Text(literal(notice or local_only), "yellow"))
         self.update_keys()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

@@ -32,6 +32,8 @@ class ClassMatch(Match):
         self.activity, self.students = activity, students
         self.deadline: float | None = None
         self.stood_in: set[str] = set()
+        self.moves_for_the_model = 0
+        """Those that a stand-in made."""
         self.over = self.abandoned = self._late = False
         for seat, student in students.items():
             person = players[seat] = Person()
@@ -68,14 +70,18 @@ class ClassMatch(Match):
                 return asking.result()
             if isinstance(self.players[question.seat], ModelPlayer):
                 self._late = True
-                self.activity.room.report("The model did not answer in time, so a stand-in finishes that match.")
+                self.activity.room.model_failed("The model did not answer in time, so a stand-in finishes that match.")
             return self._stand_in(question, cause)
         except UserError as error:
-            self.activity.room.report(str(error))
+            self.activity.room.model_failed(str(error))
             return self._stand_in(question, "the model could not be reached")
         finally:
             if asking.cancel():  # It records what its request had used.
                 await asyncio.wait([asking])
+
+    async def _ask_model(self, player: ModelPlayer, question: Question) -> None:
+        await super()._ask_model(player, question)
+        self.activity.room.model_answered()
 
     def _unavailable(self, question: Question) -> str:
         player = self.players[question.seat]
@@ -99,6 +105,7 @@ class ClassMatch(Match):
     def _stand_in(self, question: Question, cause: str) -> None:
         """Draws from the human data where there is any. The subject is marked, and left out of the statistics."""
         self.stood_in.add(question.seat)
+        self.moves_for_the_model += isinstance(self.players[question.seat], ModelPlayer)
         self.emit(ev.Intervention("stand-in", question.seat, self.step, question.round, cause))
         try:
             value = Automaton(HUMANS).choose(self.turn(question))

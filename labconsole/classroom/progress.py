@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from labconsole.classroom.activity import MODES, SURELY_MIXED, Activity
+from labconsole.classroom.activity import MODES, Activity
 from labconsole.classroom.room import Room
 from labconsole.views.panel import Panel
 
@@ -14,16 +14,31 @@ def progress_panel(room: Room, owed: int) -> Panel:
         start = f"Press a to start {room.settings.game} or another game, or w to show everyone a run of your own."
         return Panel("No activity yet", [Text(start)])
     seated, playing = sum(len(match.students) for match in activity.matches), activity.playing
-    lines = [Text(f"Now {MODES[activity.mode]}."), Text(), Text(_tally(activity, seated, owed), "bold")]
+    now = "This activity is closed." if activity.closed else f"Now {MODES[activity.mode]}."
+    lines = [Text(now), Text(), Text(_tally(activity, seated, owed), "bold")]
     if playing and playing[0].cell.rounds > 1:
         lines.append(Text(f"The slowest are in round {min(m.round for m in playing)} of {playing[0].cell.rounds}"))
-    if not owed and any(match.live for match in playing) and (activity.mode != "blind" or seated >= SURELY_MIXED):
+    if not owed and any(match.live for match in playing) and not activity.hides_the_model:
         lines.append(Text("Waiting for the model…", "yellow"))
     if own := [match for match in activity.matches if not match.students]:
         failed = sum(match.abandoned for match in own)
         finished = f"The model has finished {sum(match.over for match in own) - failed} of {len(own)}"
         lines.append(Text(finished + f"; {failed} failed" * bool(failed)))
-    return Panel(room.catalog.games[activity.game].title, lines, "c closes the round; r reveals the results.")
+    closing = "" if activity.closed else "c closes the round; " if activity.timed else "c ends the activity; "
+    return Panel(room.catalog.games[activity.game].title, lines, f"{closing}r reveals the results.")
+
+
+def about_the_model(room: Room) -> str:
+    """For the teacher's status line: a request that is failing now, and what stand-ins have done for the model."""
+    activity = room.activity
+    if activity is None or activity.hides_the_model:
+        return room.notice
+    causes = (reply.cause for match in activity.matches if match.live for reply in match.live.values())
+    cause = next(filter(None, causes), "")
+    said = f"Requests to the model are failing, and are being tried again ({cause})." if cause else room.notice
+    if replaced := sum(match.moves_for_the_model for match in activity.matches):
+        said = f"Stand-ins made {replaced:,} of the model's moves. {said}"
+    return said.strip()
 
 
 def _tally(activity: Activity, seated: int, owed: int) -> str:

@@ -56,6 +56,7 @@ class Room:
         """The teacher's own run, while it is shown to everyone."""
         self.locked = False
         self.notice = ""
+        self._model_failure = ""
         self._activities = 0
         for caution in cautions(own):
             self.run.note(caution)
@@ -71,6 +72,16 @@ class Room:
             self.notice = problem
             if problem:
                 self.tell(problem)
+
+    def model_failed(self, problem: str) -> None:
+        self._model_failure = problem
+        self.report(problem)
+
+    def model_answered(self) -> None:
+        if cap := self.control.cap_reached():
+            self.report(cap)
+        elif self.notice and self.notice == self._model_failure:
+            self.report("The model is answering again.")
 
     def save(self) -> None:
         try:
@@ -129,9 +140,12 @@ class Room:
             raise UserError(f"{game} cannot be played that way. It can be: {', '.join(self.modes(game))}.")
         if mode in ("classmate", "blind") and not self.present:
             raise UserError("Nobody has joined yet, so there is nobody to pair.")
+        cap = self.control.cap_reached()
+        if cap and mode in ("model", "blind"):
+            raise UserError(cap)
         supply_statements(self._plan(game), self.tell)
         await self.end_activity()
-        self._activities, self.notice = self._activities + 1, ""
+        self._activities, self.notice = self._activities + 1, cap
         self.activity = Activity(self, game, mode)
         self.activity.begin(self.present)
         return self.activity

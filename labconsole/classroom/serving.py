@@ -77,6 +77,8 @@ async def _with_instructor(door: Door, pool: Pool, ending: Ending) -> None:
     app = Instructor(door, pool)
     app.ending = ending
     await app.run_async()
+    if ending.asked:
+        door.room.run.note("The class was cut off: the teacher's terminal was lost, or the program was told to stop.")
 
 
 async def _headless(door: Door, tell: Callable[[str], None]) -> None:

@@ -129,7 +129,8 @@ class View:
         if person is None or person.turn is None:
             made = match.ledger.answers.get((student.seat, match.step))
             chose = f"You chose {made.space.show(made.value)}. " if made and made.source == "person" else ""
-            return body, [Text(f"{chose}Waiting for the other players…", "yellow")]
+            others = "the model" if mode == "model" and not simulated else "the other players"
+            return body, [Text(f"{chose}Waiting for {others}…", "yellow")]
         left = _seconds_left(match)
         clock = (
             [Text(f"{'Under ' * (left > 10)}{left} s left, then a stand-in moves for you.", "yellow")]

@@ -23,7 +23,7 @@ intervened_option = click.option("--include-intervened", is_flag=True, help="Cou
 
 @click.command()
 @click.argument("run")
-@click.option("--html", type=options.PATH, metavar="FILE", help="Write the full report, as one file.")
+@click.option("--html", type=options.OUTPUT_FILE, metavar="FILE", help="Write the full report, as one file.")
 @click.option("--figures", type=options.PATH, metavar="FOLDER", help="Save each figure in this folder.")
 @click.option("--figure-format", type=click.Choice(["svg", "png"]), default="svg", show_default=True)
 @intervened_option
@@ -58,7 +58,7 @@ def report(
     metavar="FORMAT",
     help="csv, jsonl, dta (Stata), md or toml (the preset). By default from --out, else csv.",
 )
-@click.option("--out", type=options.PATH, metavar="FILE", help="In place of standard output.")
+@click.option("--out", type=options.OUTPUT_FILE, metavar="FILE", help="In place of standard output.")
 @click.option("--nicknames", is_flag=True, help="Include a class's nicknames.")
 @options.database
 def export(run: str, form: str | None, out: Path | None, nicknames: bool, **flags: Any) -> None:
@@ -87,7 +87,7 @@ def export(run: str, form: str | None, out: Path | None, nicknames: bool, **flag
 
 
 @click.command()
-@click.argument("file", type=options.PATH)
+@click.argument("file", type=options.OUTPUT_FILE)
 @options.database
 def backup(file: Path, **flags: Any) -> None:
     """Copy the database to one new file. This is safe while a run is going, and after a crash."""

@@ -29,9 +29,18 @@ class _Positive(click.ParamType):
         return number if 0 < number < math.inf else self.fail(f"{value} is not a number above zero.", param, ctx)
 
 
+class _OutputFile(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        # A Path forgets its final slash, and a file would be made under the folder's name.
+        if str(value).endswith(("/", os.sep)):
+            raise UserError(f"{value} is a folder's name. Name a file in it.")
+        return super().convert(value, param, ctx)
+
+
 POSITIVE = _Positive()
 COUNT = click.IntRange(1, 10**12)
 PATH = click.Path(path_type=Path, readable=False)
+OUTPUT_FILE = _OutputFile(path_type=Path, readable=False)
 
 
 def _all(*decorators: Callable[..., Any]) -> Callable[..., Any]:
@@ -66,8 +75,8 @@ server = _all(
     ),
 )
 caps = _all(
-    click.option("--max-cost", type=POSITIVE, metavar="DOLLARS", help="Stop, resumably, at this cost."),
-    click.option("--max-tokens", type=COUNT, metavar="N", help="Stop, resumably, after this many tokens in all."),
+    click.option("--max-cost", type=POSITIVE, metavar="DOLLARS", help="Ask no more once this is spent."),
+    click.option("--max-tokens", type=COUNT, metavar="N", help="Ask no more after this many tokens in all."),
 )
 design = _all(
     click.option(

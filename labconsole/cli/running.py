@@ -75,7 +75,8 @@ def resume(run: str, as_json: bool, **flags: Any) -> int:
 
     found = Run(options.open_database(flags), run)
     if found.status == "complete":
-        tell(f"Run {found.id} is already complete.")
+        ended = "a class that has ended, and cannot go on" if found.plan.origin == "class" else "already complete"
+        tell(f"Run {found.id} is {ended}.")
         print_results(found, as_json, brief=True)
         return 0
     limits = (flags["concurrency"], flags["max_cost"], flags["max_tokens"])
@@ -127,7 +128,7 @@ def fork(run: str, number: int, as_json: bool, **flags: Any) -> int:
 @click.option("-n", type=options.COUNT, metavar="N", help="Subjects per cell, if you already know.")
 @click.option("--alpha", type=options.POSITIVE, default=0.05, show_default=True)
 @click.option("--power", type=options.POSITIVE, default=0.8, show_default=True)
-@click.option("--out", type=options.PATH, metavar="FILE", help="Write the full run's preset.")
+@click.option("--out", type=options.OUTPUT_FILE, metavar="FILE", help="Write the full run's preset.")
 @click.option("--start", is_flag=True, help="Start the full run. The pilot's data is not pooled into it.")
 @options.caps
 @options.database

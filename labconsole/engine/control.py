@@ -51,7 +51,7 @@ class Control:
     async def request(self, endpoint: Endpoint, request: Request) -> AsyncIterator[Callable[[Bill], None]]:
         """A request starts only while those in flight could not reach a cap, so it alone can pass one."""
         while True:
-            if reached := self._cap_reached([]):
+            if reached := self.cap_reached():
                 self.halt(reached)
             if self.halted:
                 raise self.halted
@@ -60,7 +60,7 @@ class Control:
             await self._changed.wait()
         self._reserved[id(request)] = self._forecast.bound(endpoint, request) if self.capped else Reservation()
         try:
-            yield partial(self._forecast.learn, request.kind)
+            yield partial(self._forecast.learn, endpoint, request.kind)
         finally:
             del self._reserved[id(request)]
             # Waiters run after the caller has recorded what this request cost.
@@ -76,12 +76,17 @@ class Control:
         return bool(design.max_cost or design.max_total_tokens)
 
     def can_afford(self, reserved: Collection[Reservation]) -> bool:
-        return not self._cap_reached(reserved)
+        return not self.cap_reached(reserved)
 
-    def _cap_reached(self, reserved: Collection[Reservation]) -> str:
+    def cap_reached(self, reserved: Collection[Reservation] = ()) -> str:
+        """The words for it, or nothing."""
         design, run = self._run.plan.design, self._run
         if (most := design.max_total_tokens) and run.tokens + sum(each.tokens for each in reserved) >= most:
-            return f"The cap of {most:,} tokens was reached. Raise it with --max-tokens."
-        if design.max_cost and run.known_cost + sum(each.cost for each in reserved) >= design.max_cost:
-            return f"The cap of {text.cost(design.max_cost)} was reached. Raise it with --max-cost."
-        return ""
+            cap, flag = f"{most:,} tokens", "--max-tokens"
+        elif design.max_cost and run.known_cost + sum(each.cost for each in reserved) >= design.max_cost:
+            cap, flag = text.stated_price(design.max_cost), "--max-cost"
+        else:
+            return ""
+        if run.plan.origin == "class":
+            return f"The cap of {cap} was reached, so the model plays no more. A higher {flag} needs a new class."
+        return f"The cap of {cap} was reached. Raise it with {flag}."

@@ -47,8 +47,12 @@ class Forecast:
 
     def __init__(self) -> None:
         self._largest: dict[Hashable, _Largest] = {}
+        self._billed_per_token: dict[str, float] = {}
 
-    def learn(self, kind: Hashable, made: Bill) -> None:
+    def learn(self, endpoint: Endpoint, kind: Hashable, made: Bill) -> None:
+        if made.billed and made.cost:
+            rate = made.cost / (made.tokens.prompt + made.tokens.completion)
+            self._billed_per_token[endpoint.name] = max(rate, self._billed_per_token.get(endpoint.name, 0))
         seen = self._largest.setdefault(kind, _Largest())
         seen.replies += 1
         seen.prompt = max(seen.prompt, made.tokens.prompt)
@@ -66,4 +70,5 @@ class Forecast:
             completion = max(seen.completion, limit if not seen.replies else min(limit, completion))
         listed = price(endpoint, Tokens(prompt, completion, cache_write=prompt)) or 0
         # A router's host may charge more than the listed price.
-        return Reservation(prompt + completion, max(listed, 2 * seen.cost))
+        billed = (prompt + completion) * self._billed_per_token.get(endpoint.name, 0)
+        return Reservation(prompt + completion, max(listed, billed, 2 * seen.cost))

@@ -62,6 +62,9 @@ class Database:
     def copy_to(self, path: Path) -> None:
         """One whole, consistent file, even while a run is writing or after one was killed."""
         with files.replacing(path) as draft:
+            if path.exists():
+                raise UserError(f"{path} exists and will not be overwritten. Name a new file.")
+            draft.touch()  # The system names the cause of a failure, where SQLite does not.
             try:
                 with closing(sqlite3.connect(draft)) as copy:
                     self._connection.backup(copy)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from textual import actions
 from textual.app import App, SystemCommand
 from textual.binding import Binding
+from textual.css.query import NoMatches
 from textual.screen import Screen
 
 from labconsole import paths
@@ -42,7 +43,7 @@ class Console(App[None]):
             "q",
             "app.quit",
             "quit",
-            tooltip="Quit. Everything is saved, and unfinished runs can be continued",
+            tooltip="Quit. Everything is saved, and an unfinished match or experiment can be continued",
             id="quit",
         ),
         Binding("ctrl+t", "app.switch_theme", "theme", show=False, tooltip="Switch between light and dark", id="theme"),
@@ -149,6 +150,11 @@ class Console(App[None]):
         except UserError as error:
             self.complain(error)
             return True
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual mounts nothing once it is told to exit, yet still tells a half-built screen that it is mounted.
+        if not (self._exit and isinstance(error, NoMatches)):
+            super()._handle_exception(error)
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, and a key could be one."""

@@ -8,10 +8,11 @@ import pytest
 
 from labconsole.classroom import match
 from labconsole.classroom.instructor import Instructor
+from labconsole.errors import UserError
 from labconsole.models.pool import Pool
 from support.classroom import classroom, join
 from support.console import User
-from support.model_server import error, obedient
+from support.model_server import answer, error, obedient, tokens
 from support.runs import until
 from support.shell import COMMAND
 from support.terminal import Terminal
@@ -199,6 +200,43 @@ async def test_a_failing_model_is_stood_in_for_and_its_error_stays_with_the_teac
         await ann.sees("You earned", "A stand-in made some")
         assert "internal detail" in door.room.notice
         assert b"internal" not in ann.raw
+
+
+async def test_the_teacher_sees_an_outage_its_end_and_the_cap(server, write):
+    write("config/prices.toml", "[model.mock]\nprice_in = 10\nprice_out = 10")
+    back = threading.Event()
+
+    def respond(request):
+        if request.number <= 6:
+            return error(503, "down", {"Retry-After": "0.2"})
+        return back.wait(60) and answer("[[Push]]", tokens(900, 100))
+
+    server.respond = respond
+    async with (
+        classroom(server, conditions={"rounds": 3}) as door,
+        Instructor(door, Pool()).run_test(size=(80, 24)) as pilot,
+    ):
+        door.room.run.plan.design.max_cost = 0.02
+        teacher, ann = User(pilot), await join(door, "ann")
+        await door.room.start("prisoners-dilemma", "model")
+        await teacher.sees("Requests to the model are failing")
+        await teacher.sees("Stand-ins made 1 of the model's moves. No reply", "c ends the activity")
+        await everyone([ann], "Round 1 of 3", send="1")
+        await everyone([ann], "Round 2 of 3", send="1")
+        await ann.sees("Waiting for the model")
+        back.set()
+        await everyone([ann], "Round 3 of 3", send="1")
+        await teacher.sees("cost $0.02", "The cap of $0.02 was reached")
+        with pytest.raises(UserError, match="needs a new class"):
+            await door.room.start("prisoners-dilemma", "blind")
+        await door.room.start("prisoners-dilemma", "classmate")
+
+
+async def test_the_notice_of_an_outage_ends_with_it(server):
+    server.script(*[error(503, "down")] * 6)
+    async with classroom(server, conditions={"rounds": 2}, headless=True) as door:
+        await everyone([await join(door, "ann")], "Round 1 of 2", send="1")
+        await until(lambda: door.room.notice == "The model is answering again.")
 
 
 async def test_each_students_use_of_the_model_is_capped(server):

@@ -10,7 +10,9 @@ import psutil
 import pytest
 
 from labconsole import paths
+from labconsole.tui.app import Console
 from support.model_server import Raw, chunk
+from support.runs import planned
 from support.shell import COMMAND
 from support.terminal import Terminal
 
@@ -71,6 +73,13 @@ def test_just_after_start_up(server, screen, delay):
         hang_up(terminal)
         assert terminal.process.exitstatus != 130, "it had to be ended by the deadline"
     assert not paths.default_database().exists() or "running" not in stored_statuses()
+
+
+def test_before_the_first_screen_is_built(server):
+    app = Console(paths.default_database(), plan=planned("dictator", server))
+    app.ending.asked = True
+    app.run(headless=True)
+    assert app.return_code == 0
 
 
 @pytest.mark.local_model

@@ -121,6 +121,20 @@ def test_a_backup_after_a_kill_has_every_run(cli, server, home):
     assert "will not be overwritten" in cli.refuses("backup", "live.db", "--db", "runs.db")
 
 
+def test_a_backup_goes_only_to_a_new_file(cli, write, home):
+    cli(*RUN, "runs.db")
+    notes = write("notes.txt", "mine")
+    for target, said in (
+        (notes, "will not be overwritten"),
+        ("usb/", "a folder's name"),
+        ("usb/a.db", "No such file or directory"),
+    ):
+        assert said in cli.refuses("backup", target, "--db", "runs.db")
+    assert "a folder's name" in cli.refuses("export", "1", "--format", "csv", "--out", "usb/", "--db", "runs.db")
+    assert (home / "notes.txt").read_text(encoding="utf-8") == "mine"
+    assert not (home / "usb").exists()
+
+
 @pytest.mark.parametrize("name", ["other.db3", "other", "other.csv", "other.html"])
 def test_no_database_is_overwritten_whatever_its_name(cli, home, name):
     cli(*RUN, name)

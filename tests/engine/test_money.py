@@ -59,6 +59,13 @@ def test_a_cap_holds_to_within_one_request(cli, server, priced, mix, flag, cap, 
     assert summary["cost"] == pytest.approx(sum(charged) * RATE / rate)
 
 
+def test_a_cap_learns_that_a_server_bills_more_than_its_price(cli, server, write):
+    write("config/prices.toml", "[model.mock]\nprice_in = 0.001\nprice_out = 0.001")
+    server.respond = lambda request: answer(obedient(request), tokens(90, 10, cost=0.01))
+    flags = ("-n", 4, "--concurrency", 4, "--max-cost", 0.095, "--json", *PLAIN)
+    assert cli("run", "prisoners-dilemma", *server.flags, *flags, status=1).json["cost"] == pytest.approx(0.1)
+
+
 def test_a_cap_buys_whole_subjects_at_any_concurrency(cli, server, priced):
     server.respond = lambda request: answer(obedient(request), tokens(100, 1900))
     flags = ("-n", 200, "--concurrency", 128, "--max-cost", 2.03, "--json")
