@@ -219,7 +219,3 @@ class Room:
                 if student.terminal and student.terminal.redraw():
                     await asyncio.sleep(_BETWEEN_REPAINTS)
             await asyncio.sleep(_TICK)
-
-    async def finish(self) -> None:
-        await self.end_activity()
-        self.run.set_status("complete")

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, redirect_stderr, redirect_stdout
+from contextlib import AsyncExitStack, asynccontextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 from labconsole.classroom.room import Room
@@ -26,19 +26,17 @@ async def open_class(
     room = Room(settings, catalog, database, pool, tell)
     # Textual apps that end out of order leave the process writing to one that is gone, so this restores it.
     with driving(database.path, room.run.id), redirect_stdout(sys.stdout), redirect_stderr(sys.stderr):
-        painting = asyncio.create_task(room.keep_screens_current())
-        door = None
-        try:
+        # Each step of closing runs even if a signal cancels the one before it.
+        async with AsyncExitStack() as closing:
+            closing.callback(room.run.set_status, "complete")
+            closing.push_async_callback(room.end_activity)
             door = Door(room)
+            closing.push_async_callback(door.close)
+            closing.callback(asyncio.create_task(room.keep_screens_current()).cancel)
             if settings.headless:
                 await room.start(settings.game, "model" if "model" in room.modes(settings.game) else "alone")
             await door.open()
             yield door
-        finally:
-            painting.cancel()
-            if door:
-                await door.close()
-            await room.finish()
 
 
 def serve(settings: Settings, catalog: Catalog, path: Path, tell: Callable[[str], None]) -> int:

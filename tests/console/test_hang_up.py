@@ -1,5 +1,6 @@
 """A terminal that closes, as when an SSH connection drops."""
 
+import asyncio
 import os
 import signal
 import sqlite3
@@ -11,6 +12,7 @@ import pytest
 
 from labconsole import paths
 from labconsole.tui.app import Console
+from support.classroom import classroom
 from support.model_server import Raw, chunk
 from support.runs import planned
 from support.shell import COMMAND
@@ -97,6 +99,17 @@ def test_a_headless_class_is_saved_on_a_hang_up(server):
     with Terminal([*COMMAND, *SCREENS["teacher"], "--headless", *server.flags]) as terminal:
         terminal.sees("Join with")
         hang_up(terminal)
+    assert stored_statuses() == ["complete"]
+
+
+async def test_a_class_is_saved_if_the_signal_comes_while_it_is_closing(server):
+    async def hold_class():
+        async with classroom(server, headless=True):
+            asyncio.get_running_loop().call_soon(holding.cancel)
+
+    holding = asyncio.create_task(hold_class())
+    await asyncio.wait([holding])
+    assert holding.cancelled()
     assert stored_statuses() == ["complete"]
 
 
