@@ -81,7 +81,7 @@ class Client:
                 )
                 await retries.after(fault, request, reply)
             else:
-                self.limiter.succeeded()
+                self.limiter.succeeded(reply.seconds)
                 for key in sorted(on_trial - self._dropped):
                     self._dropped.add(key)
                     self._report(_WITHOUT[key].format(self.endpoint.name))

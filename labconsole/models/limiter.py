@@ -4,7 +4,8 @@ import asyncio
 import time
 from collections import deque
 
-_APART = 0.001
+_FURTHEST_APART = 0.003
+"""Seconds between starts, which is enough to take in one reply before the next arrives."""
 
 
 class Limiter:
@@ -15,7 +16,8 @@ class Limiter:
         """No request starts before this time, on the monotonic clock."""
         self._lowered_at = 0.0
         self._successes = 0
-        self._turnstile = asyncio.Lock()
+        self._last_start = 0.0
+        self._apart = _FURTHEST_APART
         self._queue: deque[asyncio.Future[None]] = deque()
 
     async def __aenter__(self) -> None:
@@ -31,8 +33,9 @@ class Limiter:
 
     async def stagger(self) -> None:
         """Requests that start together also end together, and that burst would hold up keys and other replies."""
-        async with self._turnstile:
-            await asyncio.sleep(_APART if self.in_flight > 1 else 0)
+        now = time.monotonic()
+        self._last_start = max(now, self._last_start + self._apart)
+        await asyncio.sleep(self._last_start - now)
 
     async def __aexit__(self, *_: object) -> None:
         self.in_flight -= 1
@@ -52,7 +55,9 @@ class Limiter:
             self.limit = max(1, min(self.limit, self.in_flight + 1) // 2)
             self._lowered_at, self._successes = time.monotonic(), 0
 
-    def succeeded(self) -> None:
+    def succeeded(self, seconds: float) -> None:
+        # All the starts fit within the quickest reply, so spacing them never holds back a fast server.
+        self._apart = min(self._apart, seconds / self.ceiling)
         self._successes += 1
         if self.limit < self.ceiling and self._successes >= 2 * self.limit + 4:
             self.limit, self._successes = self.limit + 1, 0
