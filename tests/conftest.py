@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,14 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 USER_CACHE = paths.cache_folder()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def children_hear_signals():
+    """Under `nohup` or `&`, children inherit ignored signals. They do not inherit a handler that does nothing."""
+    for number in signal.Signals:
+        if number.name in ("SIGINT", "SIGHUP") and signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)
