@@ -7,7 +7,6 @@ import msgspec
 
 from labconsole.design import conditions as cond
 from labconsole.design.catalog import Catalog
-from labconsole.design.cautions import refuse_unapplied
 from labconsole.design.plan import Cell, Player
 from labconsole.design.roster import Roster
 from labconsole.design.schema import Design, Game, Settings, converted, located
@@ -141,7 +140,6 @@ def _decoding(roster: Roster, subject: Player, players: dict[str, Player], condi
         endpoint = roster.endpoints[label]
         if chosen and conditions["decoding"] == "constrained" and endpoint.constraint == "none":
             raise UserError(f"{label} cannot have decoding=constrained: its server ignores schemas. Use decoding=free.")
-        refuse_unapplied(label, endpoint, conditions)
 
 
 def _refuse_contradictions(

@@ -9,6 +9,7 @@ import msgspec
 from labconsole import seeds
 from labconsole.design import templates
 from labconsole.design.catalog import Catalog
+from labconsole.design.cautions import refuse_unapplied
 from labconsole.design.cells import defaults, make_cell, seats_of
 from labconsole.design.overrides import as_list
 from labconsole.design.plan import Cell, Plan
@@ -52,6 +53,7 @@ def make_plan(catalog: Catalog, design: Design, server: Server | None = None) ->
         judge=judge.label if judge else "",
         concurrency=design.concurrency or slowest,
     )
+    refuse_unapplied(plan)
     check_playable(plan, catalog.origins)
     own = [name for name in plan.games if not catalog.origins[name].is_relative_to(bundled("presets"))]
     check_wording(plan, plan.games if design.wording else own)

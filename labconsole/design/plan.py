@@ -11,7 +11,7 @@ from labconsole.design.schema import Design, Game, Persona, converted
 from labconsole.games.procedure import RecordedTurn
 from labconsole.games.script import Rules, Table, rules_named
 from labconsole.models.endpoint import Endpoint
-from labconsole.models.settings import chosen_sampling, sampling_sent, unapplied
+from labconsole.models.settings import chosen_sampling, sampling_for, sampling_sent, unapplied
 
 
 class Player(Struct, frozen=True):
@@ -123,14 +123,14 @@ class Plan(Struct, kw_only=True):
         return {p.label: self.endpoints[p.label] for p in players if p.kind == "model" and p.label in self.endpoints}
 
     def conditions(self, cell: Cell) -> dict[str, Any]:
-        """The cell's, with the sampling that its model's preset applies where the cell sets none."""
+        """The cell's, with the sampling that its model really applies, whether the cell or its preset set it."""
         endpoint = self.seated_models(cell).get(cell.model)
         if endpoint is None:
             return cell.conditions
-        chosen = chosen_sampling(cell.conditions)
-        without_effect = unapplied(endpoint, chosen)
-        applied = {key: value for key, value in sampling_sent(endpoint, chosen).items() if key not in without_effect}
-        return cell.conditions | applied
+        sampling = sampling_for(endpoint, cell.conditions)
+        without_effect = unapplied(endpoint, sampling)
+        applied = {key: value for key, value in sampling_sent(endpoint, sampling).items() if key not in without_effect}
+        return cell.conditions | dict.fromkeys(chosen_sampling(cell.conditions)) | applied
 
     def attempts(self, cell: Cell) -> int:
         # Dropping a subject in front of a person throws their match away.

@@ -111,11 +111,7 @@ def _plan(
         recorded=recorded,
     )
     check_caps(plan)
-    for cell in cells:
-        for label, endpoint in plan.seated_models(cell).items():
-            refuse_unapplied(
-                label, endpoint, cell.conditions, "The fork keeps its cell's conditions: choose another model."
-            )
+    refuse_unapplied(plan)
     if recorded is None:
         check_playable(plan, {})
     return plan

@@ -9,7 +9,7 @@ from labconsole.models.client import Client
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.limiter import Limiter
 from labconsole.models.pool import Pool
-from labconsole.models.settings import chosen_sampling
+from labconsole.models.settings import sampling_for
 from labconsole.players.automata import Automaton
 from labconsole.players.model import ModelPlayer
 from labconsole.players.person import Person
@@ -48,7 +48,7 @@ class Seating:
         # Another model in a partner's seat decodes in its own usual way.
         own = label == cell.model or cell.kind != "model"
         decoding = cell.conditions["decoding"] if own else client.endpoint.decoding
-        return ModelPlayer(label, client, chosen_sampling(cell.conditions), decoding == "constrained")
+        return ModelPlayer(label, client, sampling_for(client.endpoint, cell.conditions), decoding == "constrained")
 
     def player(self, cell: Cell, seat: str) -> Seated:
         planned = cell.players[seat]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from labconsole.models.endpoint import Endpoint
+from labconsole.models.facts import Limits
 
 EFFORT = "reasoning_effort"
 SAMPLING = ("temperature", "top_p", "max_tokens", EFFORT)
@@ -71,19 +72,34 @@ def may_reason(endpoint: Endpoint, sampling: Fields) -> bool:
     return bool(can) and _thinks(endpoint, sampling)
 
 
-def unapplied(endpoint: Endpoint, sampling: Fields) -> dict[str, str]:
-    """For each setting that would not run as it is sent, the words that follow the model's name."""
-    sent = fields_sent(endpoint, sampling) | sampling_sent(endpoint, sampling)
+def _limits(endpoint: Endpoint, sampling: Fields) -> list[tuple[Limits, str]]:
+    """Those that hold for this request, each with the words for when it does."""
     if _thinks(endpoint, sampling):
         mode, when = endpoint.thinking, f" while it thinks (`{EFFORT}=none` stops that)"
     else:
         mode, when = endpoint.not_thinking, " when it does not think"
+    return [(mode, when), (endpoint, "")] if mode else [(endpoint, "")]
+
+
+def sampling_for(endpoint: Endpoint, conditions: Mapping[str, Any]) -> Fields:
+    """A cell's sampling as this model runs it: without what it ignores, and within its ranges."""
+    sampling = chosen_sampling(conditions)
+    for limits, _ in _limits(endpoint, sampling):
+        for key, (low, high) in limits.ranges.items():
+            if isinstance(sampling.get(key), int | float):
+                sampling[key] = min(max(sampling[key], low), high)
+        for key in limits.ignores:
+            sampling.pop(key, None)
+    return sampling
+
+
+def unapplied(endpoint: Endpoint, sampling: Fields) -> dict[str, str]:
+    """For each setting that would not run as it is sent, the words that follow the model's name."""
+    sent = fields_sent(endpoint, sampling) | sampling_sent(endpoint, sampling)
     found = {}
     if endpoint.efforts and sent.get(EFFORT, endpoint.efforts[0]) not in endpoint.efforts:
         found[EFFORT] = f"has no {EFFORT} `{sent[EFFORT]}`, only {', '.join(endpoint.efforts)}"
-    for limits, qualifier in ((mode, when), (endpoint, "")):
-        if limits is None:
-            continue
+    for limits, qualifier in _limits(endpoint, sampling):
         for key, (low, high) in limits.ranges.items():
             if isinstance(value := sent.get(key), int | float) and not low <= value <= high:
                 found[key] = f"runs {key} {value:g} as {min(max(value, low), high):g}{qualifier}"

@@ -7,7 +7,7 @@ from labconsole.design.conditions import CONDITIONS
 from labconsole.design.plan import Cell
 from labconsole.engine.run import Run
 from labconsole.models.endpoint import Endpoint
-from labconsole.models.settings import SAMPLING, Fields, chosen_sampling, fields_sent, left_to_the_server, spelled
+from labconsole.models.settings import SAMPLING, Fields, fields_sent, left_to_the_server, sampling_for, spelled
 from labconsole.record.readings import readings
 from labconsole.results.cell import KIND_LABELS, CellResult
 from labconsole.results.provenance import hosts, warnings
@@ -65,7 +65,7 @@ def _sampling(results: list[CellResult]) -> list[str]:
     if not by_model:
         return []
     sentences = [
-        _sent(label, plan.endpoints[label], [chosen_sampling(cell.conditions) for cell in cells])
+        _sent(label, plan.endpoints[label], [sampling_for(plan.endpoints[label], cell.conditions) for cell in cells])
         for label, cells in by_model.items()
     ]
     models = [result.cell for result in results if plan.seated_models(result.cell)]

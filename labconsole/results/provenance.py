@@ -5,7 +5,7 @@ from typing import Any
 
 from labconsole.design.plan import Cell, Plan
 from labconsole.models.endpoint import Endpoint
-from labconsole.models.settings import chosen_sampling, fields_sent, left_to_the_server
+from labconsole.models.settings import fields_sent, left_to_the_server, sampling_for
 from labconsole.results.cell import CellResult
 from labconsole.text import listed
 
@@ -15,11 +15,14 @@ _VERSION = re.compile(r"([-@](\d{4}-\d\d-\d\d|\d\d-\d\d|\d{3,8})|[-:](latest|fre
 
 def settings_of(plan: Plan, cell: Cell) -> dict[str, dict[str, Any]]:
     """For each model in the cell. Seeds and the constraint are left out, since they change with each request."""
-    sampling = chosen_sampling(cell.conditions)
-    return {
-        label: {"sent": fields_sent(endpoint, sampling), "server_defaults": left_to_the_server(endpoint, sampling)}
-        for label, endpoint in plan.seated_models(cell).items()
-    }
+    found = {}
+    for label, endpoint in plan.seated_models(cell).items():
+        sampling = sampling_for(endpoint, cell.conditions)
+        found[label] = {
+            "sent": fields_sent(endpoint, sampling),
+            "server_defaults": left_to_the_server(endpoint, sampling),
+        }
+    return found
 
 
 def served_models(result: CellResult) -> list[str]:

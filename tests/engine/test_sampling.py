@@ -46,11 +46,11 @@ def planning(model, conditions):
         ("deepseek-flash", {"temperature": "0,1"}, "ignores temperature while it thinks"),
         ("deepseek-v4-pro", {"temperature": 0, "reasoning_effort": "none,low"}, "ignores temperature while"),
         ("deepseek-flash", {"top_p": "0.5,1"}, "runs top_p 0.5 as 0.95"),
-        ("deepseek-flash", {"top_p": 0.5, "reasoning_effort": "none"}, "ignores top_p when it does not think"),
+        ("deepseek-flash", {"top_p": "0.5,1", "reasoning_effort": "none"}, "ignores top_p when it does not think"),
         ("deepseek-flash", {"reasoning_effort": "medium,high"}, "has no reasoning_effort `medium`"),
         ("claude-sonnet-4-6", {"temperature": "1,1.5"}, "runs temperature 1.5 as 1"),
-        ("anthropic:any", {"temperature": 2}, "runs temperature 2 as 1"),
-        ("any --base-url https://api.anthropic.com/v1", {"temperature": 2}, "runs temperature 2 as 1"),
+        ("anthropic:any", {"temperature": "1,2"}, "runs temperature 2 as 1"),
+        ("any --base-url https://api.anthropic.com/v1", {"temperature": "1,2"}, "runs temperature 2 as 1"),
         ("claude-opus-5-5", {"temperature": "0,1"}, "ignores temperature"),
         ("claude-haiku-5-5", {"reasoning_effort": "low,high"}, "ignores reasoning_effort"),
         ("gpt-6.2-sol", {"reasoning_effort": "none,high"}, "has no reasoning_effort `none`"),
@@ -79,15 +79,47 @@ def test_a_setting_that_runs_is_taken(cli, model, conditions):
 
 def test_partners_and_forks_are_held_to_the_same_facts(cli, run):
     partnered = ("--dry-run", "--model", "claude-haiku-4-5", "--partner", "gemini-3.8-flash")
-    assert "ignores temperature" in cli.refuses("run", "trust", *partnered, *settings(temperature=0))
+    assert "ignores temperature" in cli.refuses("run", "trust", *partnered, *settings(temperature="0,1"))
     run("claude-haiku-4-5", temperature=0)
-    assert "ignores temperature" in cli.refuses("fork", 1, "--subject", 1, "--round", 1, "--model", "deepseek-flash")
+    forked = cli("fork", 1, "--subject", 1, "--round", 1, "--model", "deepseek-flash", "-n", 1, "--json")
+    assert "ignores temperature" in forked.err
+    assert {cell["model"]: cell["conditions"]["temperature"] for cell in forked.json["cells"]}["deepseek-flash"] is None
+
+
+@pytest.mark.parametrize(
+    ("model", "asked", "ran", "said"),
+    [("gemini-2.5-flash", 0.5, None, "ignores temperature"), ("claude-haiku-4-5", 2, 1, "runs temperature 2 as 1")],
+)
+def test_a_fixed_setting_is_sent_and_labelled_as_it_runs(cli, run, hosted, methods, model, asked, ran, said):
+    finished = run(model, temperature=asked)
+    cell = finished.json["cells"][0]
+    assert hosted.requests[0].body.get("temperature") == ran
+    assert cell["conditions"]["temperature"] == cell["settings"][model]["sent"].get("temperature") == ran
+    assert float(cli.rows()[0]["temperature"] or 0) == (ran or 0)
+    assert said in finished.err
+    assert said in methods()
+    assert f"temperature was {asked}" not in methods()
+
+
+def test_a_fixed_setting_goes_to_the_seat_whose_model_applies_it(cli, hosted):
+    seats = ("--model", "claude-haiku-4-5", "--partner", "gemini-3.8-flash")
+    cli("run", "trust", *seats, "-n", 1, *PLAIN, *settings(temperature=0.5))
+    sent = {(request.body["model"][:6], request.body.get("temperature")) for request in hosted.requests}
+    assert sent == {("claude", 0.5), ("gemini", None)}
+
+
+@pytest.mark.parametrize("paper", ["mei2024", "sreedhar2024"])
+@pytest.mark.parametrize("model", ["gemini-2.5-flash", "claude-haiku-5-5", "deepseek-flash"])
+def test_a_paper_that_fixes_its_sampling_runs_on_any_model(cli, paper, model):
+    assert any(
+        "is not sent" in note for note in cli("run", paper, "--model", model, "--dry-run", "--json").json["notes"]
+    )
 
 
 def test_a_family_is_data_that_a_user_can_add_or_correct(cli, write):
     write("config/facts.toml", '[family.mine]\nmatch = ["Llama*"]\nignores = ["top_p"]\n')
     write("config/more.toml", "[family.gemini-without-sampling]\nignores = []")
-    assert "ignores top_p" in cli.refuses(*planning("ollama:llama3.1", {"top_p": 0.5}))
+    assert "ignores top_p" in cli.refuses(*planning("ollama:llama3.1", {"top_p": "0.5,1"}))
     cli(*planning("gemini-3.8-flash", {"temperature": "0,1"}))
     stranger = write("theirs.toml", 'games = ["dictator"]\n[family.x]\nmatch = ["*"]\nbase_url = "http://x"')
     assert "unknown key `family.x.base_url`" in cli.refuses("run", stranger, "--dry-run")
