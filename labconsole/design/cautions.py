@@ -29,10 +29,11 @@ def _varied(endpoint: Endpoint, cells: list[Cell]) -> set[str]:
 
 def _refuse_in(cell: Cell, label: str, endpoint: Endpoint, varied: set[str]) -> None:
     chosen, run = chosen_sampling(cell.conditions), sampling_for(endpoint, cell.conditions)
+    always_refused = endpoint.ignores if endpoint.refuses is None else endpoint.refuses
     for key, fact in unapplied(endpoint, chosen).items():
         # Such as an effort that the model lacks: nobody knows what it would run as.
         has_no_substitute = run.get(key) == chosen.get(key)
-        if key in chosen and (key in varied or has_no_substitute):
+        if key in chosen and (key in varied or key in always_refused or has_no_substitute):
             change = f"Set {key}=default" if fact.startswith("ignores") else "Use a value that it takes"
             advice = f"{change}, or choose another model. {endpoint.retirement(endpoint.name, date.today())}"
             raise UserError(f"{label} {fact}, so the data would be mislabelled. {advice}".rstrip())

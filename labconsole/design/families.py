@@ -28,6 +28,8 @@ def provider_at(catalog: Catalog, url: str) -> str:
 
 def with_facts(catalog: Catalog, endpoint: Endpoint, own: set[str]) -> Endpoint:
     """Later families go over earlier ones, and what its presets set (`own`) over all. Lists of parameters add up."""
+    if endpoint.refuses is None:
+        endpoint = structs.replace(endpoint, refuses=endpoint.ignores)
     provider, layers = endpoint.provider, []
     if not provider and (provider := provider_at(catalog, endpoint.url())):
         layers.append({key: value for key, value in catalog.providers[provider].items() if key in _OF_A_PROVIDER})

@@ -19,6 +19,8 @@ class Facts(Limits, kw_only=True):
     thinking: Limits | None = None
     not_thinking: Limits | None = None
     """Further limits, by whether the reasoning effort is `none`."""
+    refuses: list[str] | None = None
+    """Ignored parameters that a design may not even hold fixed. If unset, those that its own presets ignore."""
     unconfirmed: list[str] = []
     """Parameters that may have no effect."""
     efforts: list[str] = []

@@ -101,6 +101,17 @@ def test_a_fixed_setting_is_sent_and_labelled_as_it_runs(cli, run, hosted, metho
     assert f"temperature was {asked}" not in methods()
 
 
+def test_what_a_models_own_preset_ignores_is_refused_even_when_fixed(cli, write):
+    write("config/mine.toml", '[model.mine]\nprovider = "ollama"\nignores = ["temperature"]')
+    assert "ignores temperature" in cli.refuses(*planning("mine", {"temperature": 1}))
+
+
+def test_a_run_with_a_fixed_setting_can_be_run_again_from_its_export(cli, run):
+    run("gemini-3.8-flash", temperature=1)
+    cli("export", "last", "--out", "again.toml")
+    assert cli("run", "again.toml", "--json").json["cells"][0]["conditions"]["temperature"] is None
+
+
 def test_a_fixed_setting_goes_to_the_seat_whose_model_applies_it(cli, hosted):
     seats = ("--model", "claude-haiku-4-5", "--partner", "gemini-3.8-flash")
     cli("run", "trust", *seats, "-n", 1, *PLAIN, *settings(temperature=0.5))
