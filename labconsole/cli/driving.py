@@ -12,7 +12,7 @@ from labconsole import text
 from labconsole.cli.output import print_results, tell
 from labconsole.design.cautions import cautions
 from labconsole.engine.run import Run
-from labconsole.engine.runner import NEEDS_A_NEW_RUN, Runner
+from labconsole.engine.runner import Runner, needs_a_new_run
 from labconsole.models.pool import Pool
 from labconsole.results.cell import cell_results
 from labconsole.results.provenance import warnings
@@ -29,7 +29,7 @@ def drive(run: Run, as_json: bool) -> int:
     with suppress(KeyboardInterrupt), ending_on_signals() as ending:
         asyncio.run(_drive(runner, ending))
         ending.saved()
-    how = "To try this one again" if run.reason.endswith(NEEDS_A_NEW_RUN) else "Continue with"
+    how = "To try this one again" if needs_a_new_run(run) else "Continue with"
     resume = f"{how}: labconsole resume {run.id}"
     if run.status != "interrupted" or as_json:
         print_results(run, as_json, brief=True)

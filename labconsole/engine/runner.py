@@ -32,6 +32,10 @@ MOST_SCOUTS = 5
 NEEDS_A_NEW_RUN = "A run keeps its design and presets, so a change to either needs a new run."
 
 
+def needs_a_new_run(run: Run) -> bool:
+    return run.reason.endswith(NEEDS_A_NEW_RUN)
+
+
 class Runner:
     def __init__(self, run: Run, pool: Pool, attended: bool = False) -> None:
         """`attended` says that a person is at the console."""

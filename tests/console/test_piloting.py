@@ -13,7 +13,7 @@ from labconsole.tui.screens.setup import SetupScreen
 from labconsole.tui.widgets.tables import table_lines
 from labconsole.views.table import Table
 from support.console import console
-from support.model_server import Raw, chunk, error, obedient
+from support.model_server import Raw, answer, chunk, error, obedient
 from support.runs import planned, until
 from support.shell import COMMAND
 
@@ -269,3 +269,21 @@ async def test_each_games_panels_survive_a_resize(server, items, game):
             await user.pilot.resize_terminal(*size)
             await user.press("tab", "right")
         await user.sees("labconsole", "q quit")
+
+
+@pytest.mark.parametrize(
+    ("reply", "ending"),
+    [
+        (answer("<think>Hm", finish="length"), "needs a new run. Press Esc for one, or c to try this one again."),
+        (error(402, "Your balance is empty. " * 9 + "Top it up today."), "Top it up today."),
+    ],
+)
+async def test_a_small_screen_shows_all_of_why_a_run_stopped(server, reply, ending):
+    server.respond = lambda request: reply
+    async with console(server, (80, 24)) as user:
+        await user.press("enter")
+        await user.sees("Stopped.")
+        shown = " ".join(user.screen.split())
+        assert ending in shown
+        assert " ".join(user.run.reason.split()) in shown
+        assert ("Press c to continue" in shown) == ("new run" not in ending)

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from labconsole import text
+from labconsole.engine.runner import needs_a_new_run
 from labconsole.tui.following import Following
 from labconsole.views.spending import spent
 
@@ -61,5 +62,7 @@ def _at_rest(following: Following) -> Text:
         )
     if run.status == "complete":
         return Text.assemble(("✓ Complete", "green"), ". Press r for results, f to rewind, or Esc for a new run.")
+    if session.resumable and needs_a_new_run(run):
+        return Text(text.literal(f"■ Stopped. {run.reason} Press Esc for one, or c to try this one again."), "red")
     carry_on = " Press c to continue." * session.resumable
     return Text(text.literal(f"■ Stopped.{carry_on} {run.reason}"), "red" if run.reason else "yellow")
