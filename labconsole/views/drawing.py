@@ -44,16 +44,19 @@ def columns(
     bins, top = len(series[0][1]), max(max(shares) for _, shares in series) or 1
     slot = max(len(series), (width - 4) // bins)
     thickness = max(1, (slot - 1) // len(series))
+    gap = slot - thickness * len(series)
     lines = []
     for row in reversed(range(height)):
         pieces = [(f"{top:.0%}".rjust(4) if row == height - 1 else "    ", "dim")]
         for index in range(bins):
-            pieces.append((" " * (slot - thickness * len(series)), ""))
+            pieces.append((" " * gap, ""))
             for ink, shares in series:
                 pieces.append((_cell(ink, shares[index] / top * height - row, row == 0) * thickness, ink.style))
         lines.append(_line(pieces))
     span = slot * bins
-    axis = ends[0] + ends[1].center(span - len(ends[0]) - len(ends[2])) + ends[2]
+    # The middle label starts under the bars that hold its value, unless it would run into the last.
+    middle = min(slot * (bins // 2) + gap, span - len(ends[1]) - len(ends[2]) - 1)
+    axis = (ends[0].ljust(middle) + ends[1]).ljust(span - len(ends[2])) + ends[2]
     return [*lines, Text("    " + "▔" * span, "dim"), Text("    " + axis, "dim")]
 
 

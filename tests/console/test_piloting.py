@@ -275,15 +275,26 @@ async def test_each_games_panels_survive_a_resize(server, items, game):
     ("reply", "ending"),
     [
         (answer("<think>Hm", finish="length"), "needs a new run. Press Esc for one, or c to try this one again."),
-        (error(402, "Your balance is empty. " * 9 + "Top it up today."), "Top it up today."),
+        (error(402, "Your balance is empty. " * 9 + "Top it up today."), "Top it up today). Add credit."),
     ],
 )
 async def test_a_small_screen_shows_all_of_why_a_run_stopped(server, reply, ending):
     server.respond = lambda request: reply
     async with console(server, (80, 24)) as user:
         await user.press("enter")
-        await user.sees("Stopped.")
+        await until(lambda: ending in " ".join(user.screen.split()), lambda: user.screen)
         shown = " ".join(user.screen.split())
-        assert ending in shown
         assert " ".join(user.run.reason.split()) in shown
         assert ("Press c to continue" in shown) == ("new run" not in ending)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (100, 30), (140, 40)])
+async def test_the_middle_label_stands_under_its_own_bar(server, size):
+    server.respond = lambda request: "[[$50]]"
+    async with console(server, size) as user:
+        await user.press("g")
+        await user.enter("dictator")
+        await user.press("s")
+        await user.sees("Complete", "█ model $50.00")
+        lines, (left, axis) = user.screen.split("\n"), user.position_of("▔")
+        assert lines[axis + 1].index("$50", left) == lines[axis - 1].index("█", left)
