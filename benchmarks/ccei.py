@@ -7,9 +7,9 @@ import numpy as np
 from harness import timed
 from prefgraph import Engine
 
-from labconsole.analysis.ccei import ccei_paths, from_points
 from labconsole.games.spaces import Move
-from labconsole.record.record import budget_path
+from labconsole.runs.record import budget_path
+from labconsole.stats.ccei import ccei_paths, from_points
 
 rng = np.random.default_rng(0)
 

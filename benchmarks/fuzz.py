@@ -15,7 +15,7 @@ from harness import scratch_home
 
 from labconsole import api, paths
 from labconsole.design.catalog import Catalog
-from labconsole.design.opening import plan_for
+from labconsole.design.entry import plan_for
 from labconsole.design.schema import Design
 from labconsole.games.spaces import Allocation, Amount, Narration, Options, Several
 from labconsole.players.reading import read_reply

@@ -11,21 +11,21 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from labconsole import paths
-from labconsole.analysis import ccei as revealed
-from labconsole.analysis import compare as tests
-from labconsole.analysis.sample import Sample
 from labconsole.design.catalog import Catalog
 from labconsole.design.plan import Player
-from labconsole.engine.run import Dataset, Run, status_of
 from labconsole.errors import UserError
 from labconsole.exchange.choices import read_choices
 from labconsole.exchange.exports import frame
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
 from labconsole.games.spaces import Move
-from labconsole.record.record import Record
-from labconsole.results import summary as summaries
+from labconsole.report import summary as summaries
 from labconsole.results.measure import measure_of
-from labconsole.store.database import Database
+from labconsole.runs.database import Database
+from labconsole.runs.record import Record
+from labconsole.runs.run import Dataset, Run, status_of
+from labconsole.stats import ccei as revealed
+from labconsole.stats import compare as tests
+from labconsole.stats.sample import Sample
 
 __all__ = [
     "UserError",

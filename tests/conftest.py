@@ -6,9 +6,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from labconsole import paths
-from labconsole.analysis.bigfive import ITEMS
+from labconsole.games.big_five import ITEMS
 from labconsole.models import client
-from labconsole.store.database import Database
+from labconsole.runs.database import Database
 from support.model_server import ModelServer
 from support.shell import Shell
 

@@ -9,7 +9,7 @@ from labconsole.classroom.match import ClassMatch
 from labconsole.classroom.student import Student
 from labconsole.design.plan import Cell
 from labconsole.errors import UserError
-from labconsole.record import events as ev
+from labconsole.runs import events as ev
 
 if TYPE_CHECKING:
     from labconsole.classroom.room import Room

@@ -14,8 +14,8 @@ from labconsole.games.script import Question
 from labconsole.players.automata import HUMANS, Automaton
 from labconsole.players.model import ModelPlayer
 from labconsole.players.person import Person
-from labconsole.record import events as ev
 from labconsole.results.students import STAND_IN
+from labconsole.runs import events as ev
 from labconsole.text import count
 
 if TYPE_CHECKING:

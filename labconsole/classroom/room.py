@@ -13,16 +13,16 @@ from labconsole.classroom.settings import Settings
 from labconsole.classroom.student import Student, Terminal
 from labconsole.design.catalog import Catalog
 from labconsole.design.cautions import cautions
+from labconsole.design.entry import first_cell
 from labconsole.design.expand import make_plan
-from labconsole.design.opening import first_cell
 from labconsole.design.plan import Cell, Plan, Player
 from labconsole.design.questionnaire import supply_statements
 from labconsole.engine.control import Control
-from labconsole.engine.run import Run
 from labconsole.engine.seating import Seating
 from labconsole.errors import UserError
 from labconsole.models.pool import Pool
-from labconsole.store.database import Database
+from labconsole.runs.database import Database
+from labconsole.runs.run import Run
 
 if TYPE_CHECKING:
     from labconsole.tui.following import Following

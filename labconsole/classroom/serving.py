@@ -12,8 +12,8 @@ from labconsole.classroom.settings import Settings
 from labconsole.design.catalog import Catalog
 from labconsole.errors import UserError
 from labconsole.models.pool import Pool
-from labconsole.store.database import Database
-from labconsole.store.locks import driving
+from labconsole.runs.database import Database
+from labconsole.runs.locks import driving
 from labconsole.terminal import Ending, ending_on_signals, ending_with_terminal
 
 

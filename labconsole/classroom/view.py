@@ -12,11 +12,12 @@ from labconsole.classroom.match import ClassMatch
 from labconsole.classroom.reveal import own_result, results_panels
 from labconsole.classroom.room import Room
 from labconsole.classroom.student import Student
-from labconsole.record.events import Prompt
-from labconsole.record.record import Record
+from labconsole.report import dashboard
 from labconsole.results.cell import CellResult
+from labconsole.runs.events import Prompt
+from labconsole.runs.record import Record
 from labconsole.text import one_line
-from labconsole.views import dashboard, layout, match_panels
+from labconsole.views import layout, match_panels
 from labconsole.views.move import move_lines
 from labconsole.views.panel import Panel, Scene
 from labconsole.views.transcript import Entry

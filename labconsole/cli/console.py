@@ -44,7 +44,7 @@ def open_setup(flags: options.Flags) -> None:
 @options.database
 def play(game: str, **flags: Any) -> None:
     """Open the console straight into a match: you against the model, or beside it in a one-player game."""
-    from labconsole.design.opening import plan_for_play
+    from labconsole.design.entry import plan_for_play
 
     catalog, changes = options.load_catalog(), options.changes_of(flags)
     plan = plan_for_play(catalog, game, changes, options.server_of(flags))

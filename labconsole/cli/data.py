@@ -13,7 +13,7 @@ from labconsole.errors import UserError
 from labconsole.text import count
 
 if TYPE_CHECKING:
-    from labconsole.engine.run import Dataset
+    from labconsole.runs.run import Dataset
 
 _FORMATS = ("csv", "jsonl", "dta", "md", "toml")
 _ALSO_KNOWN_AS = {"stata": "dta", "markdown": "md", "preset": "toml", "json": "jsonl", "txt": "csv"}
@@ -33,8 +33,8 @@ def report(
     run: str, html: Path | None, figures: Path | None, include_intervened: bool, as_json: bool, **flags: Any
 ) -> None:
     """Print a run's results. RUN is an id or `last`."""
-    from labconsole.engine.run import Run
     from labconsole.results.cell import cell_results
+    from labconsole.runs.run import Run
 
     found = Run(options.open_database(flags), run)
     if html:
@@ -64,9 +64,9 @@ def report(
 def export(run: str, form: str | None, out: Path | None, nicknames: bool, **flags: Any) -> None:
     """Write a run's data."""
     from labconsole import files
-    from labconsole.engine.run import Run
     from labconsole.errors import nearest
     from labconsole.exchange import exports
+    from labconsole.runs.run import Run
 
     if out:
         files.refuse_database(out)
@@ -168,8 +168,8 @@ def list_humans() -> None:
 @options.database
 def register(file: Path | None, game: str, run: str | None, who: str, treatment: str, **flags: Any) -> None:
     """Make a table, or a class, the human baseline for a game."""
-    from labconsole.engine.run import Run
     from labconsole.exchange.registering import register_humans
+    from labconsole.runs.run import Run
 
     if (file is None) == (run is None):
         raise UserError("Give either a FILE or --run RUN.")
@@ -196,7 +196,7 @@ def unregister(game: str) -> None:
 @click.option("--out", type=options.PATH, default=Path("human_data"), show_default=True)
 def rebuild(raw: Path, out: Path) -> None:
     """Compute the bundled tables from the public files in the folder RAW."""
-    from labconsole.humans import rebuild as rebuilding
+    from labconsole.studies import human_tables as rebuilding
 
     tell(f"Wrote {len(rebuilding.rebuild(raw, out))} files in {out}")
 

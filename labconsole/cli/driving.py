@@ -11,11 +11,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from labconsole import text
 from labconsole.cli.output import print_results, tell
 from labconsole.design.cautions import cautions
-from labconsole.engine.run import Run
 from labconsole.engine.runner import Runner, needs_a_new_run
 from labconsole.models.pool import Pool
 from labconsole.results.cell import cell_results
 from labconsole.results.provenance import warnings
+from labconsole.runs.run import Run
 from labconsole.terminal import Ending, ending_on_signals
 from labconsole.views.spending import spent
 

@@ -20,7 +20,7 @@ def runs(as_json: bool, **flags: Any) -> None:
     """List the saved runs."""
     from dataclasses import asdict
 
-    from labconsole.engine.run import status_of
+    from labconsole.runs.run import status_of
     from labconsole.views.table import Table
 
     database = options.open_database(flags)
@@ -97,7 +97,7 @@ def list_presets() -> None:
     """The games, experiments, conditions and partners."""
     from labconsole.design.catalog import user_presets
     from labconsole.design.conditions import CONDITIONS, choices
-    from labconsole.players.strategies import STRATEGIES
+    from labconsole.games.strategies import STRATEGIES
     from labconsole.views.table import Table
 
     catalog = options.load_catalog()
@@ -132,7 +132,7 @@ def list_presets() -> None:
 @options.design
 def show(what: str, prompts: bool, **flags: Any) -> None:
     """Print a preset with everything that it inherits, ready to copy and edit."""
-    from labconsole.design.opening import plan_for
+    from labconsole.design.entry import plan_for
     from labconsole.design.rehearsal import rehearse
     from labconsole.design.writing import resolved_toml
 
@@ -149,7 +149,7 @@ def show(what: str, prompts: bool, **flags: Any) -> None:
 def check(what: tuple[str, ...]) -> int:
     """Check presets, by name or file, without calling a model. With none, checks them all."""
     from labconsole.design.catalog import Catalog
-    from labconsole.design.opening import plan_for
+    from labconsole.design.entry import plan_for
     from labconsole.design.schema import Design
     from labconsole.text import count
 

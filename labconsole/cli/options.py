@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from labconsole.design.plan import Plan
     from labconsole.design.roster import Server
     from labconsole.design.schema import Design
-    from labconsole.store.database import Database
+    from labconsole.runs.database import Database
 
 Flags = dict[str, Any]
 
@@ -107,7 +107,7 @@ def database_path(flags: Flags) -> Path:
 
 
 def open_database(flags: Flags, create: bool = False) -> "Database":
-    from labconsole.store.database import Database
+    from labconsole.runs.database import Database
 
     return click.get_current_context().with_resource(Database(database_path(flags), create))
 

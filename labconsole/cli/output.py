@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from labconsole.text import literal
 
 if TYPE_CHECKING:
-    from labconsole.engine.run import Dataset
+    from labconsole.runs.run import Dataset
     from labconsole.views.table import Table
 
 _BRIEF = ("Summary", "Humans", "Study")
@@ -39,12 +39,12 @@ def print_tables(tables: Iterable["Table"]) -> None:
 
 def print_results(data: "Dataset", as_json: bool, include_intervened: bool = False, brief: bool = False) -> None:
     if as_json:
-        from labconsole.results.summary import summary
+        from labconsole.report.summary import summary
 
         print_json(summary(data, include_intervened))
         return
+    from labconsole.report.sections import SECTIONS, headline, section
     from labconsole.results.cell import cell_results
-    from labconsole.views.sections import SECTIONS, headline, section
 
     results = cell_results(data, include_intervened)
     print(literal("\n".join([headline(data), *([] if brief else filter(None, [data.reason])), *data.notes])) + "\n")

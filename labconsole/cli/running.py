@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @options.as_json
 def run(what: str, dry_run: bool, as_json: bool, **flags: Any) -> int:
     """Run a game, an experiment preset or a .toml file, without the console."""
-    from labconsole.design.opening import plan_for
+    from labconsole.design.entry import plan_for
 
     catalog, changes = options.load_catalog(), options.changes_of(flags)
     plan = plan_for(catalog, what, changes, options.server_of(flags))
@@ -38,8 +38,8 @@ def run(what: str, dry_run: bool, as_json: bool, **flags: Any) -> int:
 
 def _start(plan: "Plan", flags: options.Flags, as_json: bool) -> int:
     from labconsole.cli.driving import drive
-    from labconsole.engine.run import Run
-    from labconsole.results.tactics import tactics
+    from labconsole.runs.run import Run
+    from labconsole.studies.wang.tactics import tactics
 
     options.make_ready(plan)
     made = Run.create(options.open_database(flags, create=True), plan)
@@ -50,14 +50,14 @@ def _start(plan: "Plan", flags: options.Flags, as_json: bool) -> int:
 
 
 def _print_plan(plan: "Plan", as_json: bool) -> None:
-    from labconsole.results.budgeting import before_any_run
-    from labconsole.results.summary import plan_summary
-    from labconsole.views.plan_tables import budget_table, cells_table, tactics_table
+    from labconsole.report.summary import plan_summary
+    from labconsole.results.estimates import before_any_run
+    from labconsole.views.plan_tables import cells_table, estimate_table, tactics_table
 
     if as_json:
         print_json(plan_summary(plan))
     else:
-        print_tables([cells_table(plan), budget_table(plan, before_any_run(plan)), tactics_table(plan)])
+        print_tables([cells_table(plan), estimate_table(plan, before_any_run(plan)), tactics_table(plan)])
 
 
 @click.command()
@@ -71,7 +71,7 @@ def resume(run: str, as_json: bool, **flags: Any) -> int:
     """Finish an interrupted run. A cap that it had still holds, unless you give another."""
     from labconsole.cli.driving import drive
     from labconsole.engine.amending import amend_plan
-    from labconsole.engine.run import Run
+    from labconsole.runs.run import Run
 
     found = Run(options.open_database(flags), run)
     if found.status == "complete":
@@ -110,7 +110,7 @@ def fork(run: str, number: int, as_json: bool, **flags: Any) -> int:
     """Replay a subject up to a round, then sample the rest. The parent is not changed."""
     from labconsole.cli.driving import drive
     from labconsole.engine import fork as forking
-    from labconsole.engine.run import Run
+    from labconsole.runs.run import Run
 
     parent, server = Run(options.open_database(flags), run), options.server_of(flags)
     if server.base_url and not flags["model"]:
@@ -139,9 +139,9 @@ def plan(run: str, out: Path | None, start: bool, as_json: bool, **flags: Any) -
 
     from labconsole.design.expand import check_caps
     from labconsole.design.writing import resolved_toml, save_preset
-    from labconsole.engine.run import Run
     from labconsole.results.planning import Aim, propose_full_run
-    from labconsole.views.plan_tables import budget_table, tactics_table
+    from labconsole.runs.run import Run
+    from labconsole.views.plan_tables import estimate_table, tactics_table
 
     aim = Aim(*(flags[name] for name in ("effect", "d", "n", "alpha", "power")))
     proposal = propose_full_run(Run(options.open_database(flags), run), aim, options.load_catalog())
@@ -150,11 +150,11 @@ def plan(run: str, out: Path | None, start: bool, as_json: bool, **flags: Any) -
     check_caps(full)
     if not as_json:
         print(f"Sample size: {proposal.reasoning}.\n")
-        print_tables([budget_table(full, proposal.budget), tactics_table(full)])
+        print_tables([estimate_table(full, proposal.estimate), tactics_table(full)])
     elif not start:
         print_json(
             {"n": proposal.n, "sd": proposal.sd, "cells": len(full.cells), "reasoning": proposal.reasoning}
-            | asdict(proposal.budget)
+            | asdict(proposal.estimate)
         )
     if out:
         save_preset(out, resolved_toml(full))
@@ -173,9 +173,9 @@ def judge(run: str, model: str, as_json: bool, **flags: Any) -> None:
     import asyncio
 
     from labconsole.engine.helpers import helper_model
-    from labconsole.engine.judging import judge_run
-    from labconsole.engine.run import Run
     from labconsole.models.pool import Pool
+    from labconsole.runs.run import Run
+    from labconsole.studies.sreedhar.judging import judge_run
 
     found = Run(options.open_database(flags), run)
 

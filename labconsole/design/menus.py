@@ -9,10 +9,10 @@ from labconsole.design.plan import Plan
 from labconsole.design.rehearsal import rehearse
 from labconsole.design.roster import Roster
 from labconsole.errors import UserError
+from labconsole.games.strategies import STRATEGIES, fitting
 from labconsole.models.endpoint import Endpoint, on_this_machine
 from labconsole.models.prices import per_million
 from labconsole.players.automata import SIMULATED
-from labconsole.players.strategies import STRATEGIES, fitting
 
 RETIRED = "retired"
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from labconsole import files, paths
-from labconsole.analysis.bigfive import ITEMS
 from labconsole.design.plan import Plan
 from labconsole.errors import UserError
+from labconsole.games.big_five import ITEMS
 
 URL = "https://raw.githubusercontent.com/yutxie/ChatGPT-Behavioral/main/data/bigfive.tsv"
 SHA256 = "ad8f24e8965784a92d2b644640133c30c79b068b8dffd8330a197e99235cbea1"

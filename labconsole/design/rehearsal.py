@@ -13,9 +13,9 @@ from labconsole.design.questionnaire import PLACEHOLDERS
 from labconsole.design.schema import located
 from labconsole.games.script import Question, Tell
 from labconsole.games.spaces import Amount, Move, Value
+from labconsole.games.turn import Turn
 from labconsole.models.settings import SAMPLING
 from labconsole.players.automata import Automaton
-from labconsole.players.turn import Turn
 
 MODEL_ONLY = ("greeting", "check", "strategy")
 """Turns that a person or a simulated player skips."""

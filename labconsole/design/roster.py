@@ -10,10 +10,10 @@ from labconsole.design.families import with_facts
 from labconsole.design.plan import Player
 from labconsole.design.schema import converted
 from labconsole.errors import UserError, nearest
+from labconsole.games.strategies import STRATEGIES
 from labconsole.models.endpoint import Endpoint, check_url
 from labconsole.players.automata import HUMANS, SIMULATED, automaton_name
 from labconsole.players.person import ME, PERSON
-from labconsole.players.strategies import STRATEGIES
 
 _PROVIDER_SPELLINGS = {"llama.cpp": "llamacpp", "llama-cpp": "llamacpp", "lm-studio": "lmstudio", "google": "gemini"}
 

@@ -7,9 +7,9 @@ from labconsole.design.catalog import Catalog
 from labconsole.design.expand import check_caps
 from labconsole.design.families import with_retirement
 from labconsole.design.roster import Server
-from labconsole.engine.run import Run
 from labconsole.errors import UserError
-from labconsole.store.locks import driving
+from labconsole.runs.locks import driving
+from labconsole.runs.run import Run
 
 
 def amend_plan(

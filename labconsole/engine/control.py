@@ -6,12 +6,12 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from labconsole import text
-from labconsole.engine.run import Run
 from labconsole.engine.spending import Forecast, Reservation
 from labconsole.errors import UserError
 from labconsole.models.billing import Bill
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.request import Request
+from labconsole.runs.run import Run
 
 
 class Halted(UserError):

@@ -15,13 +15,13 @@ from labconsole.design.rehearsal import check_playable
 from labconsole.design.roster import Roster, Server
 from labconsole.design.schema import Design, located
 from labconsole.engine.interventions import checked_message
-from labconsole.engine.run import PREFIX, Run
 from labconsole.errors import UserError
 from labconsole.games.procedure import RecordedTurn
 from labconsole.games.spaces import Prose
 from labconsole.players.reading.typed import read_typed
-from labconsole.record import events as ev
-from labconsole.record.readings import readings
+from labconsole.runs import events as ev
+from labconsole.runs.readings import readings
+from labconsole.runs.run import PREFIX, Run
 from labconsole.text import number, one_line
 
 
@@ -144,7 +144,7 @@ def _prefix(events: list[ev.Event], cell: Cell, wish: Branching) -> list[ev.Even
     kept: list[ev.Event] = []
     for event in events:
         rejected = isinstance(event, ev.Answer) and event.problem and event.attempt and event.purpose != "check"
-        if isinstance(event, ev.Prompt | ev.Answer | ev.Outcome | ev.Intervention) and not rejected:
+        if isinstance(event, ev.Prompt | ev.Answer | ev.Settled | ev.Intervention) and not rejected:
             edit = isinstance(event, ev.Intervention) and event.action == "edit-strategy" and before > 0
             if event.round < before or edit:
                 kept.append(structs.replace(event, inherited=True))
@@ -234,7 +234,7 @@ def _with_move(prefix: list[ev.Event], cell: Cell, wish: Branching) -> tuple[lis
     kept = [
         replaced.get(id(event), event)
         for event in prefix
-        if not (event.round >= wish.round - 1 if isinstance(event, ev.Outcome) else getattr(event, "step", -1) > step)
+        if not (event.round >= wish.round - 1 if isinstance(event, ev.Settled) else getattr(event, "step", -1) > step)
     ]
     return kept, moves[0].space.show(value)
 

@@ -5,11 +5,11 @@ from datetime import date
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.roster import Roster, Server
-from labconsole.engine.run import Run
 from labconsole.errors import UserError
 from labconsole.models.client import Client
 from labconsole.models.limiter import Limiter
 from labconsole.models.pool import Pool
+from labconsole.runs.run import Run
 
 
 async def helper_model(

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from labconsole.design.plan import Cell
-from labconsole.engine.run import Run
 from labconsole.models.stream import CUT
 from labconsole.players.model import FILTERED, TOKEN_LIMIT
-from labconsole.record.events import Answer
+from labconsole.runs.events import Answer
+from labconsole.runs.run import Run
 from labconsole.text import count, split_reasoning
 
 

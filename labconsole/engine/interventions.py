@@ -5,15 +5,15 @@ from functools import partial
 from labconsole import seeds
 from labconsole.design.briefing import Briefing
 from labconsole.engine.match import Match
-from labconsole.engine.run import Run
 from labconsole.engine.seating import Seating
 from labconsole.errors import UserError
 from labconsole.models.stream import Reply
 from labconsole.players.model import Errand, ModelPlayer
 from labconsole.players.person import Person
-from labconsole.record import events as ev
-from labconsole.record.conversation import conversation
-from labconsole.record.readings import readings
+from labconsole.runs import events as ev
+from labconsole.runs.conversation import conversation
+from labconsole.runs.readings import readings
+from labconsole.runs.run import Run
 from labconsole.text import well_formed
 
 LONGEST_MESSAGE = 4000
@@ -124,5 +124,5 @@ async def ask_aside(run: Run, cell: int, subject: int, question: str, seating: S
     seed = seeds.request_seed(run.plan.seed, planned.key, subject, "aside", len(asides))
     errand = Errand(seed, (label, "aside"), partial(run.lose, cell, subject, seat, label))
     call = await seating.model(planned, label).ask(messages, errand, reply)
-    number = max((event.round for event in events if isinstance(event, ev.Outcome)), default=0)
+    number = max((event.round for event in events if isinstance(event, ev.Settled)), default=0)
     run.amend(cell, subject, ev.Aside(seat, number, label, question, reply.text, reply.reasoning, call))

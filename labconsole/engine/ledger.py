@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from labconsole.record import events as ev
+from labconsole.runs import events as ev
 
 Key = tuple[str, int]
 """A seat and a step."""
@@ -35,7 +35,7 @@ class Ledger:
                 self.answers[key] = event
             else:
                 self.failures.setdefault(key, []).append(event.problem)
-        elif type(event) is ev.Outcome:
+        elif type(event) is ev.Settled:
             self.outcomes += 1
         elif type(event) is ev.Intervention:
             self.answers.pop((event.seat, event.step), None)

@@ -11,20 +11,20 @@ from labconsole.design.plan import Cell
 from labconsole.design.rehearsal import MODEL_ONLY
 from labconsole.engine.control import Control, Halted
 from labconsole.engine.ledger import Ledger
-from labconsole.engine.run import Run
 from labconsole.engine.seating import Seated
 from labconsole.engine.truncation import suspected_truncation
 from labconsole.errors import UserError
 from labconsole.games.script import Question, Script, Settle, Tell
 from labconsole.games.spaces import Amount, Move, Value
+from labconsole.games.turn import Turn
 from labconsole.models.faults import CellStopped, PromptFailed, RunStopped
 from labconsole.models.stream import Reply
 from labconsole.players.automata import Automaton
 from labconsole.players.model import Errand, ModelPlayer
 from labconsole.players.person import Person
-from labconsole.players.turn import Turn
-from labconsole.record import events as ev
-from labconsole.record.conversation import conversation
+from labconsole.runs import events as ev
+from labconsole.runs.conversation import conversation
+from labconsole.runs.run import Run
 
 STOPS = (Halted, RunStopped, CellStopped)
 _UNSAVED_LIMIT = 400
@@ -110,7 +110,7 @@ class Match:
                 settled += 1
                 if settled > self.ledger.outcomes:
                     payoffs = {seat: round(amount, 6) for seat, amount in step.payoffs.items()}
-                    self.emit(ev.Outcome(step.round, payoffs, step.note))
+                    self.emit(ev.Settled(step.round, payoffs, step.note))
             elif isinstance(step, Tell):
                 self.briefings[step.seat].feedback.append(step.facts)
             else:

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Literal
 
 from labconsole import seeds
-from labconsole.engine.run import Run
 from labconsole.errors import UserError
 from labconsole.games.spaces import Allocation, Amount, Narration, Options, Several
 from labconsole.models.client import Client
@@ -14,8 +13,9 @@ from labconsole.models.stream import Reply
 from labconsole.players.model import Errand, ModelPlayer
 from labconsole.players.reading import read_reply
 from labconsole.players.reading.typed import read_typed
-from labconsole.record.events import Prompt, Review
-from labconsole.record.readings import Reading, readings
+from labconsole.runs.events import Prompt, Review
+from labconsole.runs.readings import Reading, readings
+from labconsole.runs.run import Run
 from labconsole.text import split_reasoning
 
 _PROPOSE = """\

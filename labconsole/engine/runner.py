@@ -12,19 +12,19 @@ from labconsole.design.plan import Cell
 from labconsole.engine import interventions
 from labconsole.engine.control import Control
 from labconsole.engine.hopeless import why_hopeless
-from labconsole.engine.judging import judge_match
 from labconsole.engine.match import STOPS, Match, WoundDown
 from labconsole.engine.progress import Progress
-from labconsole.engine.run import Run
 from labconsole.engine.scout import Scout
 from labconsole.engine.seating import Seated, Seating, labels_in_use
 from labconsole.engine.subject_costs import SubjectCosts
 from labconsole.errors import UserError
 from labconsole.models.faults import CellStopped, Fault
 from labconsole.models.pool import Pool
-from labconsole.record.events import Ended
-from labconsole.store.database import StoreError
-from labconsole.store.locks import driving
+from labconsole.runs.database import StoreError
+from labconsole.runs.events import Ended
+from labconsole.runs.locks import driving
+from labconsole.runs.run import Run
+from labconsole.studies.sreedhar.judging import judge_match
 from labconsole.text import count
 
 MOST_SCOUTS = 5

@@ -8,7 +8,7 @@ from labconsole.engine.seating import Seated
 from labconsole.games.script import Question
 from labconsole.models.faults import CellStopped, Fault
 from labconsole.players.model import Errand, ModelPlayer
-from labconsole.record import events as ev
+from labconsole.runs import events as ev
 
 
 class _Answered(Exception):

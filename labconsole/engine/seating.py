@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from labconsole.design.plan import Cell
 from labconsole.engine.control import Control
-from labconsole.engine.run import Run
 from labconsole.models.client import Client
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.limiter import Limiter
@@ -13,6 +12,7 @@ from labconsole.models.settings import sampling_for
 from labconsole.players.automata import Automaton
 from labconsole.players.model import ModelPlayer
 from labconsole.players.person import Person
+from labconsole.runs.run import Run
 
 Seated = Automaton | ModelPlayer | Person
 

@@ -8,7 +8,7 @@ from labconsole.models.endpoint import Endpoint
 from labconsole.models.prices import Tokens, own_price, price
 from labconsole.models.request import Request
 from labconsole.models.settings import sampling_sent
-from labconsole.record.usage import Usage
+from labconsole.runs.usage import Usage
 
 LONGEST_REPLY = 128_000
 """Tokens, reasoning included, that a model with no `max_tokens` is taken to be capable of."""

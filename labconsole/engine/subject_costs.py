@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from labconsole.design.plan import Cell, Plan
 from labconsole.engine.spending import Reservation, cost_of_model
 from labconsole.models.prices import Tokens, price
-from labconsole.record.record import Record
+from labconsole.runs.record import Record
 
 _GUESSED_REQUEST = Tokens(prompt=2000, completion=4000)
 """Until a subject has finished. A wrong guess leaves subjects part-played, and never passes the cap."""

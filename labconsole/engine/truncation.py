@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from labconsole.record.conversation import Message
-from labconsole.record.events import Answer, Event
+from labconsole.runs.conversation import Message
+from labconsole.runs.events import Answer, Event
 
 _MOST_CHARACTERS_PER_TOKEN = 12
 

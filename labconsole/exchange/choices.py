@@ -8,20 +8,20 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
-from labconsole.analysis.bigfive import ITEMS
-from labconsole.analysis.ccei import ccei_paths, from_points
 from labconsole.design.catalog import Catalog
 from labconsole.design.conditions import CONDITIONS
 from labconsole.design.plan import Cell, Player
 from labconsole.design.schema import Settings
-from labconsole.engine.run import Dataset
 from labconsole.errors import UserError
 from labconsole.exchange import own_export
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
 from labconsole.exchange.spreadsheet import Row, Sheet, Skip, is_missing, read_sheet
+from labconsole.games.big_five import ITEMS
 from labconsole.games.spaces import Move, Value
-from labconsole.record.record import Record
 from labconsole.results.measure import Measure, measure_of
+from labconsole.runs.record import Record
+from labconsole.runs.run import Dataset
+from labconsole.stats.ccei import ccei_paths, from_points
 from labconsole.text import count, one_line
 
 POINTS = ("return_a", "return_b", "points_a", "points_b")

@@ -11,12 +11,12 @@ import msgspec
 
 from labconsole import files
 from labconsole.design.writing import resolved_toml
-from labconsole.engine.run import Run
 from labconsole.exchange import rows
 from labconsole.models.settings import in_words
-from labconsole.record.conversation import conversations
-from labconsole.record.events import Note
 from labconsole.results.provenance import settings_of
+from labconsole.runs.conversation import conversations
+from labconsole.runs.events import Note
+from labconsole.runs.run import Run
 from labconsole.text import literal, one_line
 from labconsole.views.transcript import entries
 

@@ -9,7 +9,6 @@ from labconsole.design.catalog import Catalog
 from labconsole.design.plan import Cell, Player
 from labconsole.design.rehearsal import first_decision
 from labconsole.design.schema import Settings
-from labconsole.engine.run import Run
 from labconsole.errors import UserError
 from labconsole.exchange.chat_files import Chat, read_chats
 from labconsole.exchange.decision_turns import ROLE_OF, decision_turns, passes_over_a_move, role
@@ -18,8 +17,9 @@ from labconsole.games.rules.matrix import outcomes
 from labconsole.games.script import Question
 from labconsole.games.spaces import Allocation, Options, Prose, Value
 from labconsole.players.reading import Read, read_reply
-from labconsole.record import events as ev
-from labconsole.store.database import Database
+from labconsole.runs import events as ev
+from labconsole.runs.database import Database
+from labconsole.runs.run import Run
 from labconsole.text import count, one_line
 
 _OTHER_GAMES = {"open": r"\bbomb\b", "contribute": r"\bpublic goods?\b", "card": r"\bpush\b.{0,200}\bpull\b"}
@@ -173,8 +173,8 @@ def _feedback(cell: Cell, question: Question, step: int, number: int, value: Val
             )
             for case in outcomes(cell.staked, cell.seat):
                 if (str(case["own"]).lower(), str(case["other"]).lower()) == (value, found[1].lower()):
-                    yield ev.Outcome(number, {cell.seat: case["earned"], other: case["other_earned"]})
+                    yield ev.Settled(number, {cell.seat: case["earned"], other: case["other_earned"]})
     elif question.name == "open" and value is not None:
         safe = re.search(r"(?:didn['’]t|did not) hit the bomb|missed the bomb", prompt, re.I)
         if safe or re.search(r"\bhit the bomb", prompt, re.I):
-            yield ev.Outcome(number, {cell.seat: value * cell.staked.reward if safe else 0}, "safe" if safe else "bomb")
+            yield ev.Settled(number, {cell.seat: value * cell.staked.reward if safe else 0}, "safe" if safe else "bomb")

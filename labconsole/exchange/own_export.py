@@ -11,15 +11,15 @@ from labconsole.design.cells import settable
 from labconsole.design.conditions import CONDITIONS, checked
 from labconsole.design.plan import Cell, Fork, Player
 from labconsole.design.schema import located
-from labconsole.engine.run import Dataset
 from labconsole.errors import UserError
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
 from labconsole.exchange.rows import UNANSWERED
 from labconsole.exchange.spreadsheet import Sheet, Skip
 from labconsole.games.spaces import Move, Value
 from labconsole.models.settings import SAMPLING
-from labconsole.record.record import Paid, Record, budget_path
 from labconsole.results.measure import measure_of
+from labconsole.runs.record import Paid, Record, budget_path
+from labconsole.runs.run import Dataset
 
 _COLUMNS = {"run", "cell", "model", "game", "subject", "round", "seat", "player", "value", "valid", "intervened"}
 _FORK_CHANGES = ("partner_move", "message")

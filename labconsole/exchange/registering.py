@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from labconsole.analysis.sample import Sample
-from labconsole.engine.run import Dataset
 from labconsole.errors import UserError
 from labconsole.humans.baselines import FIRST, Baseline, register
 from labconsole.results.cell import CellResult, cell_results
 from labconsole.results.students import opening_moves, students_first
+from labconsole.runs.run import Dataset
+from labconsole.stats.sample import Sample
 
 _NOT_PART_OF_THE_GAME = ("rounds", "outcomes", "role", "keys", "options", "scale", "items", "statements")
 

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from labconsole.design.plan import Cell
-from labconsole.engine.run import Run
 from labconsole.games.spaces import Amount, Move, Narration, Prose
 from labconsole.models.prices import own_price
 from labconsole.models.request import ABANDONED
-from labconsole.record.events import Answer, Event, Failed, Note, Prompt
-from labconsole.record.readings import Reading, readings
-from labconsole.record.record import Paid, Record
+from labconsole.runs.events import Answer, Event, Failed, Note, Prompt
+from labconsole.runs.readings import Reading, readings
+from labconsole.runs.record import Paid, Record
+from labconsole.runs.run import Run
 
 LEADING = ("run", "cell", "model", "game", "subject", "round", "seat", "player", "value", "valid", "intervened")
 DETAILS = (

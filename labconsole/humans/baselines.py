@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from labconsole import files, paths
-from labconsole.analysis.sample import Sample
 from labconsole.errors import UserError
+from labconsole.stats.sample import Sample
 
 FIRST = "first"
 

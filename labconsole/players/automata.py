@@ -5,8 +5,8 @@ from difflib import get_close_matches
 
 from labconsole.errors import UserError, nearest
 from labconsole.games.spaces import Value
-from labconsole.players.strategies import ALIASES, STRATEGIES, play_strategy
-from labconsole.players.turn import Turn
+from labconsole.games.strategies import ALIASES, STRATEGIES, play_strategy
+from labconsole.games.turn import Turn
 
 HUMANS = "humans"
 SIMULATED = {

@@ -11,8 +11,8 @@ from labconsole.models.request import Request
 from labconsole.models.stream import CUT, REPLY_LIMIT, Reply
 from labconsole.players.constraints import constraint
 from labconsole.players.reading import Read, read_reply
-from labconsole.record.conversation import Message
-from labconsole.record.events import Call
+from labconsole.runs.conversation import Message
+from labconsole.runs.events import Call
 from labconsole.text import one_line
 
 TOKEN_LIMIT = ("length", "max_tokens", "model_length")

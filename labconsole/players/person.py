@@ -4,8 +4,8 @@ import asyncio
 
 from labconsole.errors import UserError
 from labconsole.games.spaces import Amount, Value
+from labconsole.games.turn import Turn
 from labconsole.players.reading.typed import read_typed
-from labconsole.players.turn import Turn
 
 ME = "me"
 PERSON = "person"

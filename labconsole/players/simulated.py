@@ -3,14 +3,14 @@
 import random
 from functools import cache
 
-from labconsole.analysis import payoffs
-from labconsole.analysis.sample import Sample
-from labconsole.analysis.weights import utility
 from labconsole.errors import UserError
+from labconsole.games import payoff_models as payoffs
 from labconsole.games.rules.matrix import tables
 from labconsole.games.spaces import Allocation, Amount, Options, Several, Value
+from labconsole.games.turn import Turn
 from labconsole.humans.baselines import FIRST, bundled_baseline
-from labconsole.players.turn import Turn
+from labconsole.stats.sample import Sample
+from labconsole.studies.mei.own_weight import utility
 
 _WEIGHTS = {"sim:selfish": 1.0, "sim:balanced": 0.5}
 # The game whose humans answered each question, and the most that they could choose.

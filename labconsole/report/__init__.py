@@ -1,1 +1,1 @@
-"""The self-contained HTML report."""
+"""A run's results and its studies, put together as a summary, tables, panels and a page."""

@@ -16,12 +16,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from labconsole import files
-from labconsole.analysis import ccei, weights
-from labconsole.analysis.bigfive import TRAITS
-from labconsole.analysis.sample import Sample
-from labconsole.analysis.turing import Shares
-from labconsole.results import comparisons, dynamics, profiles
+from labconsole.games.big_five import TRAITS
+from labconsole.results import comparisons, dynamics
 from labconsole.results.cell import CellResult
+from labconsole.stats import ccei
+from labconsole.stats.sample import Sample
+from labconsole.stats.turing import Shares
+from labconsole.studies.mei import own_weight as weights
+from labconsole.studies.mei import profiles
 from labconsole.text import one_line
 from labconsole.views.cell_tables import name
 from labconsole.views.comparison_tables import comparison_label

@@ -6,14 +6,14 @@ from pathlib import Path
 import jinja2
 
 from labconsole import files
-from labconsole.engine.run import Run
-from labconsole.record.events import Prompt
 from labconsole.report.figures import draw
+from labconsole.report.sections import SECTIONS, headline, section
 from labconsole.results.cell import CellResult, cell_results
 from labconsole.results.methods import methods
+from labconsole.runs.events import Prompt
+from labconsole.runs.run import Run
 from labconsole.text import literal
 from labconsole.views.cell_tables import name
-from labconsole.views.sections import SECTIONS, headline, section
 
 
 def _prompts(run: Run, result: CellResult) -> list[tuple[str, str]]:

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from labconsole.analysis.sample import Sample
 from labconsole.results.cell import CellResult
 from labconsole.results.students import opening_moves, students_first
+from labconsole.stats.sample import Sample
 
 
 def activities(results: list[CellResult]) -> dict[str, list[CellResult]]:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from labconsole.analysis.compare import against_chance
 from labconsole.results.cell import CellResult
+from labconsole.stats.compare import against_chance
 
 
 @dataclass(frozen=True)

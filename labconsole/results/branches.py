@@ -1,8 +1,8 @@
 """A fork's branches, beside the subject that they came from."""
 
-from labconsole.engine.run import Run
-from labconsole.record.record import Record, fold
 from labconsole.results.cell import CellResult
+from labconsole.runs.record import Record, fold
+from labconsole.runs.run import Run
 from labconsole.text import number
 
 

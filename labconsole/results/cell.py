@@ -3,15 +3,15 @@
 from collections import Counter
 from functools import cached_property
 
-from labconsole.analysis.bigfive import TRAITS, trait_scores
-from labconsole.analysis.sample import Sample
-from labconsole.analysis.turing import Turing, turing_test, wasserstein
 from labconsole.design.plan import Cell
-from labconsole.engine.run import Dataset
+from labconsole.games.big_five import TRAITS, trait_scores
 from labconsole.humans.baselines import bundled_baseline, published_models
-from labconsole.record.record import Record
 from labconsole.results.measure import Reference, measure_of, reference_of
 from labconsole.results.students import first_plays, opening_moves, students_first
+from labconsole.runs.record import Record
+from labconsole.runs.run import Dataset
+from labconsole.stats.sample import Sample
+from labconsole.stats.turing import Turing, turing_test, wasserstein
 
 KIND_LABELS = {"simulated": "simulated, not a language model", "person": "a person"}
 

@@ -4,10 +4,10 @@ import itertools
 from collections import defaultdict
 from dataclasses import dataclass
 
-from labconsole.analysis.bigfive import TRAITS
-from labconsole.analysis.compare import ALPHA, Difference, Proportions, compare_proportions, difference, holm
-from labconsole.analysis.sample import Sample
+from labconsole.games.big_five import TRAITS
 from labconsole.results.cell import CellResult
+from labconsole.stats.compare import ALPHA, Difference, Proportions, compare_proportions, difference, holm
+from labconsole.stats.sample import Sample
 
 
 @dataclass

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from labconsole.analysis.payoffs import PUBLISHED_FIRST_CONTRIBUTION
-from labconsole.analysis.sample import Sample
-from labconsole.record.record import Record
+from labconsole.games.payoff_models import PUBLISHED_FIRST_CONTRIBUTION
 from labconsole.results.cell import CellResult
+from labconsole.runs.record import Record
+from labconsole.stats.sample import Sample
 
 
 @dataclass(frozen=True)

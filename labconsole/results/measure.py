@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from labconsole import text
-from labconsole.analysis.turing import Scale
 from labconsole.design.plan import Cell, Plan
 from labconsole.design.rehearsal import first_decision
 from labconsole.games.spaces import Allocation, Amount, Narration, Options, Several, Value
 from labconsole.humans.baselines import FIRST, Baseline, baseline
+from labconsole.stats.turing import Scale
 
 _NAMES = {
     "give": "amount given",

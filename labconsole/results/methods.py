@@ -5,12 +5,12 @@ import time
 from labconsole import text
 from labconsole.design.conditions import CONDITIONS
 from labconsole.design.plan import Cell
-from labconsole.engine.run import Run
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.settings import SAMPLING, Fields, fields_sent, left_to_the_server, sampling_for, spelled
-from labconsole.record.readings import readings
 from labconsole.results.cell import KIND_LABELS, CellResult
 from labconsole.results.provenance import hosts, warnings
+from labconsole.runs.readings import readings
+from labconsole.runs.run import Run
 from labconsole.text import listed
 
 _TOLD_ELSEWHERE = (*SAMPLING, "decoding", "partner")

@@ -8,17 +8,17 @@ import msgspec
 from msgspec import structs
 
 from labconsole import seeds
-from labconsole.analysis.compare import sample_size
-from labconsole.analysis.sample import Sample
 from labconsole.design.catalog import Catalog
 from labconsole.design.expand import MOST_DECISIONS
 from labconsole.design.families import with_retirement
 from labconsole.design.plan import Plan
-from labconsole.engine.run import Run
 from labconsole.errors import UserError
-from labconsole.results.budgeting import Budget, from_pilot
 from labconsole.results.cell import cell_results
+from labconsole.results.estimates import Estimate, from_pilot
 from labconsole.results.measure import measure_of
+from labconsole.runs.run import Run
+from labconsole.stats.compare import sample_size
+from labconsole.stats.sample import Sample
 
 _PRICE = ("price_in", "price_out", "price_date")
 
@@ -40,7 +40,7 @@ class Proposal:
     n: int
     sd: float | None
     reasoning: str
-    budget: Budget
+    estimate: Estimate
 
 
 def _spread(pilot: Run) -> tuple[float | None, list[str]]:

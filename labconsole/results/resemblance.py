@@ -5,9 +5,9 @@ from statistics import median_low
 from labconsole.design.plan import Cell, Plan
 from labconsole.design.rehearsal import rehearse
 from labconsole.games.spaces import Amount
-from labconsole.players.strategies import STRATEGIES, fitting, play_strategy
-from labconsole.players.turn import Turn
-from labconsole.record.record import Record
+from labconsole.games.strategies import STRATEGIES, fitting, play_strategy
+from labconsole.games.turn import Turn
+from labconsole.runs.record import Record
 from labconsole.text import number
 
 _CLOSE = 0.1

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from labconsole.design.plan import Cell
 from labconsole.games.spaces import Value
-from labconsole.record.record import Record
+from labconsole.runs.record import Record
 
 STAND_IN = "stand-in"
 _STUDENT = "student "

@@ -29,8 +29,8 @@ from labconsole.tui.screens.setup import SetupScreen
 from labconsole.tui.themes import DARK, LIGHT
 
 if TYPE_CHECKING:
-    from labconsole.engine.run import Run
-    from labconsole.store.database import Database
+    from labconsole.runs.database import Database
+    from labconsole.runs.run import Run
     from labconsole.tui.session import Session
 
 
@@ -76,7 +76,7 @@ class Console(App[None]):
 
     @cached_property
     def database(self) -> "Database":
-        from labconsole.store.database import Database
+        from labconsole.runs.database import Database
 
         return Database(self.database_path)
 
@@ -98,7 +98,7 @@ class Console(App[None]):
 
     async def start(self, plan: Plan, stepping: bool = False) -> None:
         from labconsole.design.questionnaire import supply_statements
-        from labconsole.engine.run import Run
+        from labconsole.runs.run import Run
 
         for endpoint in plan.endpoints.values():
             endpoint.require_ready()
@@ -119,7 +119,7 @@ class Console(App[None]):
         return self.sessions.setdefault(run.id, Session(run, self.pool, self._run_failed))
 
     def open_run(self, run_id: int) -> None:
-        from labconsole.engine.run import Run
+        from labconsole.runs.run import Run
         from labconsole.tui.screens.run import RunScreen
 
         live = self.sessions.get(run_id)

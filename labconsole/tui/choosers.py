@@ -3,7 +3,7 @@
 from labconsole.design.menus import Choice, model_menu, strategy_menu
 from labconsole.design.plan import Plan
 from labconsole.design.roster import Roster, Server
-from labconsole.players.strategies import STRATEGIES
+from labconsole.games.strategies import STRATEGIES
 from labconsole.tui.dialogs import Picker
 from labconsole.tui.page import Page
 

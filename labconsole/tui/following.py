@@ -7,8 +7,8 @@ from labconsole.design.plan import Cell
 from labconsole.engine.interventions import person_seat
 from labconsole.engine.match import Match
 from labconsole.errors import UserError
-from labconsole.record.record import Record
 from labconsole.results.cell import CellResult
+from labconsole.runs.record import Record
 from labconsole.tui.session import Session
 from labconsole.views.panel import Scene
 from labconsole.views.transcript import Entry, entries

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from labconsole.engine.control import Control
 from labconsole.engine.match import Match
-from labconsole.engine.run import Run
 from labconsole.engine.runner import Runner
 from labconsole.engine.seating import Seating
 from labconsole.errors import UserError
 from labconsole.models.pool import Pool
+from labconsole.runs.run import Run
 
 
 class Session:

@@ -3,10 +3,10 @@
 from rich.text import Text
 
 from labconsole import text
-from labconsole.analysis.bigfive import TRAITS
-from labconsole.analysis.sample import Sample
-from labconsole.analysis.turing import ENOUGH_FOR_A_VERDICT, Shares
+from labconsole.games.big_five import TRAITS
 from labconsole.results import dynamics
+from labconsole.stats.sample import Sample
+from labconsole.stats.turing import ENOUGH_FOR_A_VERDICT, Shares
 from labconsole.views import drawing
 from labconsole.views.cell_tables import verdict
 from labconsole.views.drawing import HUMAN, OTHER, SUBJECT, Ink

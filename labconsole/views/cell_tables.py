@@ -2,8 +2,7 @@
 
 from collections import Counter
 
-from labconsole.analysis.bigfive import TRAITS
-from labconsole.analysis.turing import ENOUGH_FOR_A_VERDICT, Shares, Turing, turing_test
+from labconsole.games.big_five import TRAITS
 from labconsole.models.settings import in_words
 from labconsole.results import dynamics
 from labconsole.results.activities import activities, sides
@@ -11,7 +10,8 @@ from labconsole.results.blind import guesses
 from labconsole.results.branches import branch_sentence
 from labconsole.results.cell import CellResult
 from labconsole.results.provenance import settings_of, warnings
-from labconsole.results.rationality import rationality
+from labconsole.stats.turing import ENOUGH_FOR_A_VERDICT, Shares, Turing, turing_test
+from labconsole.studies.wang.rationality import rationality
 from labconsole.text import count, fixed, p_value, percent
 from labconsole.views.table import NOT_ENOUGH, Table
 

@@ -1,9 +1,10 @@
 """Tables that set cells, games and models against one another."""
 
-from labconsole.analysis import weights
-from labconsole.results import comparisons, profiles
+from labconsole.results import comparisons
 from labconsole.results.cell import CellResult
 from labconsole.results.comparisons import Comparison
+from labconsole.studies.mei import own_weight as weights
+from labconsole.studies.mei import profiles
 from labconsole.text import fixed, p_value, percent
 from labconsole.views.cell_tables import name, shares
 from labconsole.views.drawing import interval_bar

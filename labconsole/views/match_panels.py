@@ -3,14 +3,14 @@
 from rich.text import Text
 
 from labconsole import text
-from labconsole.analysis import ccei
 from labconsole.games.spaces import Move
 from labconsole.players.person import PERSON
-from labconsole.record.record import Record, budget_path
 from labconsole.results import branches
-from labconsole.results.rationality import arrays, worst_rounds
 from labconsole.results.resemblance import resemblance
-from labconsole.results.verdicts import verdicts
+from labconsole.runs.record import Record, budget_path
+from labconsole.stats import ccei
+from labconsole.studies.sreedhar.verdicts import verdicts
+from labconsole.studies.wang.rationality import arrays, worst_rounds
 from labconsole.views import drawing
 from labconsole.views.panel import Panel, Scene
 

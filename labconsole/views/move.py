@@ -5,8 +5,8 @@ from rich.text import Text
 
 from labconsole.games.rules.matrix import Matrix, outcomes
 from labconsole.games.spaces import Allocation, Amount, Options, Space
+from labconsole.games.turn import Turn
 from labconsole.players.reading.typed import expectation
-from labconsole.players.turn import Turn
 from labconsole.text import literal, money
 
 _STARTS_A_MOVE = set("0123456789.$-")

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from rich.text import Text
 
-from labconsole.analysis.sample import Sample
-from labconsole.record.record import Record
 from labconsole.results.cell import CellResult
+from labconsole.runs.record import Record
+from labconsole.stats.sample import Sample
 from labconsole.text import one_line
 
 

@@ -7,8 +7,8 @@ from labconsole.design.cautions import cautions
 from labconsole.design.plan import Plan
 from labconsole.models import prices
 from labconsole.models.settings import fields_sent, in_words
-from labconsole.results.budgeting import Budget, Range
-from labconsole.results.tactics import tactics
+from labconsole.results.estimates import Estimate, Range
+from labconsole.studies.wang.tactics import tactics
 from labconsole.views.table import Table
 
 
@@ -43,19 +43,19 @@ def span(bounds: Range | None, show: Callable[[float], str]) -> str:
     return "unknown" if bounds is None else " to ".join(dict.fromkeys(map(show, bounds)))
 
 
-def budget_table(plan: Plan, budget: Budget) -> Table:
+def estimate_table(plan: Plan, estimate: Estimate) -> Table:
     rows = [
-        ["requests", span(budget.requests, lambda number: f"{number:,.0f}")],
-        ["tokens", span(budget.tokens, text.compact)],
-        ["time", span(budget.seconds, text.duration)],
-        ["cost", span(budget.cost, text.cost)],
+        ["requests", span(estimate.requests, lambda number: f"{number:,.0f}")],
+        ["tokens", span(estimate.tokens, text.compact)],
+        ["time", span(estimate.seconds, text.duration)],
+        ["cost", span(estimate.cost, text.cost)],
     ]
-    notes = [budget.basis]
+    notes = [estimate.basis]
     for label, endpoint in plan.endpoints.items():
         rates = prices.per_million(endpoint)
-        if label in budget.billed:
+        if label in estimate.billed:
             notes.append(f"{label}: at the cost that its server stated in the pilot.")
-        elif rates is None and budget.cost is None:
+        elif rates is None and estimate.cost is None:
             notes.append(f"{label}: price unknown; give price_in and price_out in a model preset.")
         elif rates and any(rates):
             notes.append(f"{label}: {text.rates(rates)} per million tokens, {prices.source(endpoint)}.")

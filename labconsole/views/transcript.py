@@ -6,8 +6,8 @@ from typing import Literal
 
 from labconsole.design.plan import Cell
 from labconsole.games.spaces import Prose
-from labconsole.record import events as ev
-from labconsole.record.readings import Reading, is_outdated, readings
+from labconsole.runs import events as ev
+from labconsole.runs.readings import Reading, is_outdated, readings
 from labconsole.text import money, split_reasoning
 
 Voice = Literal["prompt", "subject", "partner", "person", "invalid", "outcome", "intervention"]
@@ -56,7 +56,7 @@ def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nickn
             found.append(_failed(event, failures))
         elif isinstance(event, ev.Answer):
             found.append(_answer(cell, read[id(event)], conceal))
-        elif isinstance(event, ev.Outcome):
+        elif isinstance(event, ev.Settled):
             found.append(_outcome(cell, event, bool(reviewed) and is_outdated(event, reviewed)))
         elif isinstance(event, ev.Prompt):
             to = f" → {seat_name(cell, event.seat)}" if len(cell.players) > 1 else ""
@@ -100,7 +100,7 @@ def _remark(reading: Reading) -> str:
     return shown + "".join(f" ({detail})" for detail in details)
 
 
-def _outcome(cell: Cell, event: ev.Outcome, outdated: bool) -> Entry:
+def _outcome(cell: Cell, event: ev.Settled, outdated: bool) -> Entry:
     earned = ", ".join(f"{seat_name(cell, seat)} {money(amount)}" for seat, amount in event.payoffs.items())
     heading = "Payment" if event.note.endswith("pays") else f"Round {event.round}"
     remark = f"{event.note}; {earned}" if event.note else earned

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from labconsole.design.schema import Design
-from labconsole.results.summary import summary
+from labconsole.report.summary import summary
 from labconsole.tui.screens.setup import SetupScreen
 from labconsole.tui.widgets.tables import table_lines
 from labconsole.views.table import Table

@@ -3,10 +3,10 @@
 import threading
 
 from labconsole.design.catalog import Catalog
-from labconsole.design.opening import plan_for_play
+from labconsole.design.entry import plan_for_play
 from labconsole.design.roster import Server
 from labconsole.design.schema import Design
-from labconsole.results.summary import summary
+from labconsole.report.summary import summary
 from support.console import console
 from support.model_server import Raw, chunk, obedient
 from support.runs import planned, until

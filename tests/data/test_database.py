@@ -10,11 +10,11 @@ from pathlib import Path, PureWindowsPath
 
 import pytest
 
-from labconsole.engine.run import Run
 from labconsole.files import sqlite_uri
-from labconsole.record.record import fold
-from labconsole.store import schema
-from labconsole.store.database import Database
+from labconsole.runs import schema
+from labconsole.runs.database import Database
+from labconsole.runs.record import fold
+from labconsole.runs.run import Run
 from support.shell import COMMAND, settings
 
 FORMATS = Path(__file__).parents[1] / "formats"

@@ -9,9 +9,9 @@ import time
 import genai_prices
 import pytest
 
-from labconsole.engine.run import Run
 from labconsole.engine.runner import Runner
 from labconsole.models.pool import Pool
+from labconsole.runs.run import Run
 from support.model_server import Raw, answer, chunk, error, obedient, tokens
 from support.runs import planned, until
 from support.shell import settings

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from labconsole.engine.judging import read_fields
-from labconsole.engine.run import Run
-from labconsole.record.events import Override
-from labconsole.results.verdicts import verdicts
+from labconsole.runs.events import Override
+from labconsole.runs.run import Run
+from labconsole.studies.sreedhar.judging import read_fields
+from labconsole.studies.sreedhar.verdicts import verdicts
 from support.model_server import NARRATION, error, obedient
 from support.shell import settings
 

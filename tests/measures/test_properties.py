@@ -8,9 +8,9 @@ from pytest import approx
 from scipy import stats
 
 from labconsole import api
-from labconsole.analysis import ccei, compare
-from labconsole.analysis.sample import Sample
-from labconsole.analysis.turing import Scale, turing_test, wasserstein
+from labconsole.stats import ccei, compare
+from labconsole.stats.sample import Sample
+from labconsole.stats.turing import Scale, turing_test, wasserstein
 
 observations = st.lists(
     st.tuples(st.integers(10, 100), st.integers(10, 100), st.integers(0, 100)), min_size=1, max_size=6

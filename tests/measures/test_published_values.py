@@ -8,12 +8,14 @@ import pytest
 from pytest import approx
 
 from labconsole import api, paths
-from labconsole.analysis import compare, payoffs, weights
-from labconsole.analysis.ccei import random_choosers
-from labconsole.analysis.sample import Sample
+from labconsole.games import payoff_models as payoffs
 from labconsole.humans.baselines import bundled_baseline, published_models
-from labconsole.results import study
-from labconsole.results.profiles import curves_for, preferences
+from labconsole.stats import compare
+from labconsole.stats.ccei import random_choosers
+from labconsole.stats.sample import Sample
+from labconsole.studies.mei import own_weight as weights
+from labconsole.studies.mei.profiles import curves_for, preferences
+from labconsole.studies.sreedhar import arms as study
 
 TURING = {
     "dictator": (13232, 25.86, (.3960, .2081), (.4534, .2073, .3393), (.1430, .1035, .7535)),

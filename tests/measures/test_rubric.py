@@ -1,7 +1,7 @@
 import pytest
 
-from labconsole.analysis import rubric
-from labconsole.analysis.rubric import ProposerPlan, ResponderPlan
+from labconsole.studies.sreedhar import rubric
+from labconsole.studies.sreedhar.rubric import ProposerPlan, ResponderPlan
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from labconsole.design.catalog import Catalog
 from labconsole.design.roster import Server
 from labconsole.design.schema import Design
 from labconsole.models.pool import Pool
-from labconsole.store.database import Database
+from labconsole.runs.database import Database
 from support.runs import until
 
 CODE = "open-sesame"

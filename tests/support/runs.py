@@ -5,7 +5,7 @@ import os
 import time
 
 from labconsole.design.catalog import Catalog
-from labconsole.design.opening import plan_for
+from labconsole.design.entry import plan_for
 from labconsole.design.roster import Server
 from labconsole.design.schema import Design
 

@@ -10,12 +10,12 @@ from textual.widgets import Static
 
 from labconsole.design.menus import Choice
 from labconsole.engine.fork import Branching, fork, last_round
-from labconsole.engine.run import Run
 from labconsole.errors import UserError
 from labconsole.games.spaces import Options
 from labconsole.players.reading.typed import expectation, read_typed
-from labconsole.record import events as ev
-from labconsole.record.readings import readings
+from labconsole.runs import events as ev
+from labconsole.runs.readings import readings
+from labconsole.runs.run import Run
 from labconsole.tui.choosers import choose_models, choose_partner
 from labconsole.tui.page import BACK, Page, key, whole_number
 from labconsole.tui.widgets.bars import KeyBar, TopBar
@@ -114,7 +114,7 @@ class ForkScreen(Page):
         kept = [
             event
             for event in self._events
-            if isinstance(event, ev.Prompt | ev.Answer | ev.Outcome | ev.Intervention) and event.round < wish.round
+            if isinstance(event, ev.Prompt | ev.Answer | ev.Settled | ev.Intervention) and event.round < wish.round
         ]
         history = self.query_one(Transcript)
         history.border_title, history.following = "The history that is kept", True

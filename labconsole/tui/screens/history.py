@@ -8,8 +8,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import OptionList, Static
 
-from labconsole.engine.run import status_of
-from labconsole.store.database import Database, RunRow
+from labconsole.runs.database import Database, RunRow
+from labconsole.runs.run import status_of
 from labconsole.text import one_line
 from labconsole.tui.page import BACK, Page, key
 from labconsole.tui.widgets.bars import KeyBar, TopBar

@@ -12,15 +12,15 @@ from textual.containers import Horizontal
 from labconsole.design.expand import check_caps
 from labconsole.design.plan import Plan
 from labconsole.design.writing import resolved_toml, save_preset
-from labconsole.engine.run import Run
 from labconsole.errors import UserError
 from labconsole.results.planning import Aim, Proposal, propose_full_run
+from labconsole.runs.run import Run
 from labconsole.tui.page import BACK, key, positive_number, whole_number
 from labconsole.tui.screens.results import Scrolling
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.form import Field, Form
 from labconsole.tui.widgets.tables import Tables
-from labconsole.views.plan_tables import budget_table, tactics_table
+from labconsole.views.plan_tables import estimate_table, tactics_table
 from labconsole.views.table import Table
 
 _QUESTIONS = {
@@ -88,7 +88,7 @@ class PlanScreen(Scrolling):
                 [],
                 [f"{proposal.reasoning}."],
             )
-            tables = [size, budget_table(proposal.plan, proposal.budget), tactics_table(proposal.plan)]
+            tables = [size, estimate_table(proposal.plan, proposal.estimate), tactics_table(proposal.plan)]
         except UserError as error:
             tables = [Table(f"✗ {error}", [], [])]
         self.query_one(Tables).set_tables(tables)

@@ -6,16 +6,16 @@ from textual.app import ComposeResult
 from textual.widgets import Tab, Tabs
 
 from labconsole.design.plan import Plan
-from labconsole.engine.run import Run
-from labconsole.results.budgeting import before_any_run
+from labconsole.report.sections import SECTIONS, headline, section
 from labconsole.results.cell import cell_results
 from labconsole.results.dynamics import is_repeated
+from labconsole.results.estimates import before_any_run
+from labconsole.runs.run import Run
 from labconsole.tui.page import BACK, Page, key
 from labconsole.tui.screens.run_actions import export_run
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.tables import Tables
-from labconsole.views.plan_tables import budget_table, cells_table, tactics_table
-from labconsole.views.sections import SECTIONS, headline, section
+from labconsole.views.plan_tables import cells_table, estimate_table, tactics_table
 from labconsole.views.table import Table
 
 SCROLLING = [
@@ -111,5 +111,5 @@ class DesignScreen(Scrolling):
     def on_mount(self) -> None:
         plan = self._plan
         self.query_one(Tables).set_tables(
-            [tactics_table(plan), budget_table(plan, before_any_run(plan)), cells_table(plan)]
+            [tactics_table(plan), estimate_table(plan, before_any_run(plan)), cells_table(plan)]
         )

@@ -6,8 +6,8 @@ from textual.widgets import Static
 
 from labconsole.engine import review
 from labconsole.engine.helpers import helper_model
-from labconsole.engine.run import Run
 from labconsole.players.reading.typed import expectation
+from labconsole.runs.run import Run
 from labconsole.text import literal, split_reasoning
 from labconsole.tui.choosers import choose_models
 from labconsole.tui.page import BACK, Page, key

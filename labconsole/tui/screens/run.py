@@ -14,6 +14,7 @@ from labconsole.design.menus import Choice
 from labconsole.engine import interventions
 from labconsole.errors import UserError
 from labconsole.models.stream import Reply
+from labconsole.report import dashboard
 from labconsole.results.branches import original
 from labconsole.results.provenance import warnings
 from labconsole.text import literal
@@ -25,7 +26,6 @@ from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.move_box import MoveBox
 from labconsole.tui.widgets.panels import Panels
 from labconsole.tui.widgets.transcript import Transcript
-from labconsole.views import dashboard
 from labconsole.views.transcript import Entry
 
 FRAME_SECONDS = 1 / 15

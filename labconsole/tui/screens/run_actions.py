@@ -15,7 +15,7 @@ from labconsole.tui.editor import Editor
 from labconsole.tui.page import Page, positive_number, whole_number
 
 if TYPE_CHECKING:
-    from labconsole.engine.run import Run
+    from labconsole.runs.run import Run
     from labconsole.tui.screens.run import RunScreen
 
 
@@ -195,10 +195,10 @@ async def export_run(page: Page, run: "Run", include_intervened: bool) -> None:
 
 def _write(database: Path, run_id: int, form: str, path: Path, include_intervened: bool) -> None:
     """In a thread, with a connection of its own."""
-    from labconsole.engine.run import Run
     from labconsole.exchange import exports
     from labconsole.results.cell import cell_results
-    from labconsole.store.database import Database
+    from labconsole.runs.database import Database
+    from labconsole.runs.run import Run
 
     with Database(database, create=False) as own:
         run = Run(own, run_id)

@@ -14,8 +14,8 @@ from labconsole import seeds, text
 from labconsole.design import conditions as cond
 from labconsole.design.catalog import user_presets
 from labconsole.design.cells import defaults, seats_of, settable
+from labconsole.design.entry import plan_for
 from labconsole.design.menus import Choice
-from labconsole.design.opening import plan_for
 from labconsole.design.overrides import overlay
 from labconsole.design.plan import Plan
 from labconsole.design.roster import default_model
@@ -286,7 +286,7 @@ class SetupScreen(Page):
         self.flow(self._start(stepping))
 
     def action_yourself(self) -> None:
-        from labconsole.design.opening import plan_for_subject
+        from labconsole.design.entry import plan_for_subject
 
         self.flow(
             self.console.start(plan_for_subject(self.console.catalog, self.what, self.changes, self.console.server))

@@ -6,10 +6,10 @@ from textual.containers import Horizontal
 from textual.widgets import OptionList
 
 from labconsole.engine.helpers import helper_model
-from labconsole.engine.judging import judge_run
-from labconsole.engine.run import Run
-from labconsole.record.events import Override
-from labconsole.results.verdicts import verdicts
+from labconsole.runs.events import Override
+from labconsole.runs.run import Run
+from labconsole.studies.sreedhar.judging import judge_run
+from labconsole.studies.sreedhar.verdicts import verdicts
 from labconsole.tui.choosers import choose_models
 from labconsole.tui.page import BACK, Page, key
 from labconsole.tui.widgets.bars import KeyBar, TopBar

@@ -8,7 +8,7 @@ from labconsole.engine.interventions import editable_strategies
 from labconsole.engine.match import Match
 from labconsole.errors import UserError
 from labconsole.players.person import Person
-from labconsole.record.events import Prompt
+from labconsole.runs.events import Prompt
 from labconsole.text import literal
 from labconsole.views.move import Keypad, move_lines
 

@@ -1,0 +1,1 @@
+"""Events, records and the SQLite file: all that reading a run needs."""

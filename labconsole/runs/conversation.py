@@ -1,0 +1,52 @@
+"""A seat's chat history, rebuilt from events so that each message is stored once."""
+
+from collections.abc import Sequence
+
+from labconsole.runs.events import Answer, Event, Intervention, Prompt
+from labconsole.text import split_reasoning
+
+Message = dict[str, str]
+
+
+def conversations(events: Sequence[Event], seat: str) -> list[list[Message]]:
+    """Invalid replies, withdrawn moves, reasoning and side questions are left out."""
+    chats: list[list[Message]] = [[]]
+    messages = chats[0]
+    asked = answered = -1
+    strategy: Message | None = None
+    for event in events:
+        if type(event) is Prompt and event.seat == seat:
+            if event.system is not None:
+                # A message sent before the first prompt is kept; a finished conversation is not.
+                early = [] if asked >= 0 else messages
+                messages = [{"role": "system", "content": event.system}] if event.system else []
+                chats[len(chats) - (asked < 0) :] = [messages]
+                messages += early
+            _tell(messages, event.text)
+            asked = event.step
+        elif type(event) is Answer and event.seat == seat and event.step == asked:
+            if event.problem is None or event.attempt == 0 or event.purpose == "check":
+                messages.append({"role": "assistant", "content": split_reasoning(event.text)[1] or "…"})
+                answered = event.step
+                strategy = messages[-1] if event.purpose == "strategy" else strategy
+        elif type(event) is Intervention and event.seat == seat:
+            if event.step == answered:
+                messages.pop()
+                answered = -1
+            if event.action == "message":
+                _tell(messages, event.text)
+            elif event.action == "edit-strategy" and strategy:
+                strategy["content"] = event.text
+    return chats
+
+
+def conversation(events: Sequence[Event], seat: str) -> list[Message]:
+    return conversations(events, seat)[-1]
+
+
+def _tell(messages: list[Message], text: str) -> None:
+    # Some servers refuse two user messages in a row.
+    if messages and messages[-1]["role"] == "user":
+        messages[-1]["content"] += f"\n\n{text}"
+    else:
+        messages.append({"role": "user", "content": text})

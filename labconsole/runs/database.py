@@ -1,0 +1,182 @@
+"""Reads and appends runs. Events are the truth; a finished subject's record is kept beside them for speed."""
+
+import asyncio
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from labconsole import files
+from labconsole.errors import UserError
+from labconsole.runs.events import Event
+from labconsole.runs.record import Record
+from labconsole.runs.schema import connect
+
+_SOON = 0.05
+_encode = msgspec.json.Encoder().encode
+_EVENT = msgspec.json.Decoder(Event)
+_RECORD = msgspec.json.Decoder(Record)
+_RUNS = """SELECT id, created, title, about, parent, target, status, reason,
+    (SELECT count(*) FROM subjects WHERE run = runs.id AND status = 'complete') FROM runs"""
+
+
+class StoreError(UserError):
+    """The database failed in mid-use. What was committed before is safe."""
+
+
+@dataclass(frozen=True)
+class RunRow:
+    id: int
+    created: float
+    title: str
+    about: str
+    parent: int | None
+    target: int
+    status: str
+    reason: str
+    valid: int
+
+
+class Database:
+    def __init__(self, path: Path, create: bool = True) -> None:
+        self.path = path.expanduser()
+        self._connection = connect(self.path, create)
+        self._timer: asyncio.TimerHandle | None = None
+        self._events: list[tuple[int, int, int, str, str]] = []
+        self._subjects: list[tuple[int, int, int, str, str | None]] = []
+
+    def __enter__(self) -> "Database":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def copy_to(self, path: Path) -> None:
+        """One whole, consistent file, even while a run is writing or after one was killed."""
+        with files.replacing(path) as draft:
+            if path.exists():
+                raise UserError(f"{path} exists and will not be overwritten. Name a new file.")
+            draft.touch()  # The system names the cause of a failure, where SQLite does not.
+            try:
+                with closing(sqlite3.connect(draft)) as copy:
+                    self._connection.backup(copy)
+                    copy.execute("PRAGMA journal_mode = DELETE")
+            except sqlite3.Error as error:
+                raise StoreError(f"Cannot copy the database to {path}: {error}. Choose another place.") from None
+
+    @contextmanager
+    def _guarded(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, msgspec.DecodeError) as error:
+            remedy = "Check its disk's free space and its permissions." if doing == "write" else "It may be damaged."
+            raise StoreError(f"Cannot {doing} the database {self.path}: {error}. {remedy}") from None
+
+    def _rows(self, query: str, *values: Any) -> list[Any]:
+        with self._guarded("read"):
+            return self._connection.execute(query, values).fetchall()
+
+    def add_run(self, title: str, about: str, parent: int | None, target: int, plan: str) -> int:
+        self.flush()
+        with self._guarded("write"):
+            cursor = self._connection.execute(
+                "INSERT INTO runs (created, title, about, parent, target, status, plan) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (time.time(), title, about, parent, target, "running", plan),
+            )
+        assert cursor.lastrowid
+        return cursor.lastrowid
+
+    def update_run(self, run: int, **columns: str | int) -> None:
+        self.flush()
+        with self._guarded("write"):
+            assignments = ", ".join(f"{name} = ?" for name in columns)
+            self._connection.execute(f"UPDATE runs SET {assignments} WHERE id = ?", (*columns.values(), run))
+
+    def runs(self) -> list[RunRow]:
+        return [RunRow(*row) for row in self._rows(f"{_RUNS} ORDER BY id")]
+
+    def run(self, name: str | int) -> RunRow:
+        """By id, or `last`."""
+        word = str(name).strip().lower().removeprefix("#")
+        if word == "last":
+            rows = self._rows(f"{_RUNS} ORDER BY id DESC LIMIT 1")
+        else:
+            rows = self._rows(f"{_RUNS} WHERE id = ?", int(word)) if word.isdecimal() and len(word) < 18 else []
+        if not rows:
+            raise UserError(f"There is no run '{name}' in {self.path}. `labconsole runs` lists them.")
+        return RunRow(*rows[0])
+
+    def plan(self, run: int) -> str:
+        return self._rows("SELECT plan FROM runs WHERE id = ?", run)[0][0]
+
+    def append(self, run: int, cell: int, subject: int, event: Event) -> None:
+        """Held until `flush`, so that a step's events are saved together or not at all."""
+        self._events.append((run, cell, subject, str(event.__struct_config__.tag), _encode(event).decode()))
+
+    def keep_record(self, run: int, cell: int, record: Record) -> None:
+        kept = None if record.status == "running" else _encode(record).decode()
+        self._subjects.append((run, cell, record.subject, record.status, kept))
+
+    @property
+    def unsaved(self) -> int:
+        return len(self._events) + len(self._subjects)
+
+    def flush_soon(self) -> None:
+        """For what a replay would make again at no cost. Many such writes then share one commit."""
+        if self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(_SOON, self._flush_quietly)
+
+    def _flush_quietly(self) -> None:
+        self._timer = None
+        with suppress(StoreError):  # The next plain flush reports it.
+            self.flush()
+
+    def flush(self) -> None:
+        """On failure everything stays held, for the next try."""
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        if not self.unsaved:
+            return
+        with self._guarded("write"), self._connection as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            connection.executemany(
+                "INSERT INTO events (run, cell, subject, kind, data) VALUES (?, ?, ?, ?, ?)", self._events
+            )
+            connection.executemany(
+                """INSERT INTO subjects (run, cell, subject, status, record) VALUES (?, ?, ?, ?, ?)
+                ON CONFLICT (run, cell, subject)
+                DO UPDATE SET status = excluded.status, record = excluded.record""",
+                self._subjects,
+            )
+        self._events, self._subjects = [], []
+
+    def events(self, run: int, cell: int, subject: int) -> list[Event]:
+        where = (run, cell, subject)
+        saved = self._rows("SELECT data FROM events WHERE run = ? AND cell = ? AND subject = ? ORDER BY id", *where)
+        held = [row[4:] for row in self._events if row[:3] == where]
+        with self._guarded("read"):
+            return [_EVENT.decode(data) for (data,) in saved + held]
+
+    def records(self, run: int) -> Iterator[tuple[int, int, Record | None]]:
+        """(cell, subject, its record if it has finished)."""
+        query = "SELECT cell, subject, record FROM subjects WHERE run = ? ORDER BY cell, subject"
+        with self._guarded("read"):
+            for cell, subject, record in self._connection.execute(query, (run,)):
+                yield cell, subject, _RECORD.decode(record) if record else None
+
+    def last_event(self) -> int:
+        return self._rows("SELECT coalesce(max(id), 0) FROM events")[0][0]
+
+    def changed_subjects(self, run: int, after: int, up_to: int) -> list[tuple[int, int]]:
+        # The unary plus steers SQLite to the id range and away from the index on run.
+        query = "SELECT DISTINCT cell, subject FROM events WHERE id > ? AND id <= ? AND +run = ?"
+        return self._rows(query, after, up_to, run)

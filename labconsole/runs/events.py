@@ -1,0 +1,166 @@
+"""Everything that can happen to a subject. These are the rows of the database, so fields are only added."""
+
+from time import time as now
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+from labconsole.games.script import Purpose
+from labconsole.games.spaces import Space, Value
+
+Source = Literal["model", "person", "simulated", "rule"]
+"""`rule` is a move that nobody chose: the only legal one, or one that a fork set."""
+Action = Literal["take-over", "hand-back", "ask-again", "message", "edit-strategy", "stand-in"]
+
+
+class Call(Struct, omit_defaults=True, gc=False):
+    """One request, as it was sent and as the server accounted for it."""
+
+    seed: int | None = None
+    sampling: dict[str, Any] = {}
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    """Includes the reasoning tokens."""
+    reasoning_tokens: int = 0
+    estimated: bool = False
+    """The server reported no usage, so tokens are counted from the text."""
+    seconds: float = 0
+    first_token: float | None = None
+    served: str = ""
+    fingerprint: str = ""
+    finish: str = ""
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    """Both are a part of the prompt's tokens."""
+    tier: str = ""
+    host: str = ""
+    cost: float | None = None
+    """In dollars, at that moment's price. Where it is missing, the plan's price applies, if it has one."""
+    billed: bool = False
+    """The server itself stated the cost."""
+    fault: str = ""
+    """Why there was no reply."""
+
+
+class BaseEvent(Struct, tag=str.lower, tag_field="kind", kw_only=True, omit_defaults=True, gc=False):
+    time: float = field(default_factory=now)
+    inherited: bool = False
+    """Copied from the run that this one was forked from."""
+
+
+class Prompt(BaseEvent):
+    seat: str
+    step: int
+    """Counts the script's questions; with the seat it names one question."""
+    round: int
+    text: str
+    system: str | None = None
+    """Set where a new conversation begins, to its system prompt, which may be empty."""
+
+
+class Answer(BaseEvent):
+    seat: str
+    step: int
+    round: int
+    player: str
+    source: Source
+    space: Space
+    text: str
+    value: Value = None
+    problem: str | None = None
+    attempt: int = 1
+    """0 in an imported conversation, where a reply stayed in the history whatever it said."""
+    purpose: Purpose = "decision"
+    inferred: bool = False
+    given: Value = None
+    sealed: bool = False
+    """A simultaneous move, which nobody may see before the round's outcome."""
+    reasoning: str = ""
+    call: Call | None = None
+
+
+class Settled(BaseEvent, tag="outcome"):
+    round: int
+    payoffs: dict[str, float]
+    note: str = ""
+
+
+class Ended(BaseEvent):
+    status: Literal["complete", "dropped", "unused"]
+    """An unused subject was begun to test a failing server, and then not needed."""
+    decisions: int
+    """How many decisions, over all seats, a whole match has."""
+    reason: str = ""
+    by_server: bool = False
+    """Dropped because the server would not answer, and not for anything that the model said."""
+
+
+class Failed(BaseEvent):
+    """A request that brought no reply. It may have cost money all the same."""
+
+    seat: str
+    player: str
+    call: Call
+
+
+class Intervention(BaseEvent):
+    action: Action
+    seat: str
+    step: int
+    """Any answer that the seat has already given at this step is withdrawn."""
+    round: int
+    text: str = ""
+    speaker: str = ""
+    designed: bool = False
+    """Part of the run's own design, as a fork's message is."""
+
+
+class Aside(BaseEvent):
+    """A question outside the game. The game's conversation never contains it."""
+
+    seat: str
+    round: int
+    player: str
+    question: str
+    text: str
+    reasoning: str = ""
+    call: Call | None = None
+
+
+class Review(BaseEvent):
+    seat: str
+    step: int
+    attempt: int
+    verdict: Literal["accept", "correct", "reject", "propose"]
+    """A proposal changes nothing until a person adopts it."""
+    value: Value = None
+    model: str = ""
+    """The model whose reading this is; empty for a person's."""
+    text: str = ""
+    call: Call | None = None
+
+
+class Judged(BaseEvent):
+    """A model's reading of a written strategy into the rubric's fields."""
+
+    seat: str
+    model: str
+    fields: dict[str, Any] | None
+    problem: str = ""
+    text: str = ""
+    call: Call | None = None
+
+
+class Override(BaseEvent):
+    verdict: str
+    passed: bool | None
+    """None takes the override back."""
+
+
+class Note(BaseEvent):
+    topic: Literal["truncation", "parameter", "import", "guess", "nickname"]
+    text: str
+    seat: str = ""
+
+
+Event = Prompt | Answer | Settled | Ended | Failed | Intervention | Aside | Review | Judged | Override | Note

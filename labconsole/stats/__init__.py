@@ -1,0 +1,1 @@
+"""Formulas over arrays. They know no game and do no I/O."""

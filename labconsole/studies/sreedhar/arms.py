@@ -1,0 +1,136 @@
+"""Tables 1 to 6 of Sreedhar and Chilton, for the user's models."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from labconsole.results.cell import CellResult
+from labconsole.stats.compare import Proportions, compare_proportions
+from labconsole.studies.sreedhar.verdicts import PLAY, SEATS, every, verdicts
+
+PAIRINGS = ("fair-fair", "fair-greedy", "greedy-fair", "greedy-greedy")
+Outcomes = dict[str, bool | None]
+
+
+@dataclass(frozen=True)
+class Rate:
+    hits: int
+    n: int
+    open: int = 0
+    """Verdicts left open, which are in neither count."""
+
+    @classmethod
+    def of(cls, outcomes: Iterable[bool | None]) -> "Rate":
+        found = list(outcomes)
+        return cls(found.count(True), len(found) - found.count(None), found.count(None))
+
+    def against(self, other: "Rate") -> Proportions | None:
+        return compare_proportions(self.hits, self.n, other.hits, other.n)
+
+
+@dataclass(frozen=True)
+class Arm:
+    model: str
+    architecture: str
+    human_like: Rate
+    errors: dict[str, Rate]
+    """Of the runs that were not human-like: `strategy`, `gameplay` and `both`."""
+    pairings: dict[str, Rate]
+    strategies: dict[str, Rate]
+    """`complete`, `consistent` and `both` for the pair, and the first two for each seat."""
+    unreadable: int = 0
+    published: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.model}, {self.architecture}" + " (published)" * self.published
+
+
+def _published(model: str, architecture: str, *counts: int) -> Arm:
+    keys = (
+        "complete",
+        "consistent",
+        "both",
+        *(f"{seat}: {name}" for seat in SEATS for name in ("complete", "consistent")),
+    )
+    successes = sum(counts[:4])
+    return Arm(
+        model,
+        architecture,
+        Rate(successes, 40),
+        {
+            key: Rate(hits, 40 - successes)
+            for key, hits in zip(("strategy", "gameplay", "both"), counts[4:7], strict=True)
+        },
+        {key: Rate(hits, 10) for key, hits in zip(PAIRINGS, counts[:4], strict=True)},
+        {key: Rate(hits, 40) for key, hits in zip(keys, counts[7:], strict=True)},
+        published=True,
+    )
+
+
+# The paper's percentages as counts: Table 3, then Tables 2, 4, 5 and 6.
+PUBLISHED = (
+    _published("GPT-3.5", "multi", *(10, 8, 8, 7), *(7, 0, 0), *(36, 34, 32), *(37, 40), *(39, 34)),
+    _published("GPT-4", "multi", *(10, 8, 9, 8), *(5, 0, 0), *(38, 35, 35), *(38, 40), *(40, 35)),
+    _published("GPT-3.5", "single", *(3, 5, 3, 6), *(17, 9, 3), *(26, 32, 22), *(27, 40), *(40, 32)),
+    _published("GPT-4", "single", *(10, 4, 5, 1), *(20, 5, 5), *(22, 24, 19), *(21, 40), *(40, 24)),
+)
+
+
+def _negated(outcome: bool | None) -> bool | None:
+    return None if outcome is None else not outcome
+
+
+def _outcomes(passed: Outcomes) -> Outcomes:
+    pair = {name: every(passed[f"{seat}: {name}"] for seat in SEATS) for name in ("complete", "consistent", "adhered")}
+    robust = every((pair["complete"], pair["consistent"]))
+    return passed | pair | {"both": robust, "human-like": every(passed[name] for name in PLAY)}
+
+
+def arms(results: list[CellResult]) -> list[Arm]:
+    """One for each model and architecture. Matches with a person in them are not part of the study."""
+    groups: dict[tuple[str, str], list[CellResult]] = defaultdict(list)
+    for result in results:
+        cell = result.cell
+        if cell.in_study and not cell.has_person:
+            others = {player.label for player in cell.players.values()} - {cell.model}
+            extras = [
+                f"{k}={v}"
+                for k, v in cell.changes.items()
+                if "personality" not in k and k not in ("architecture", "partner")
+            ]
+            groups[", ".join([" v. ".join([result.who, *others]), *extras]), cell.conditions["architecture"]].append(
+                result
+            )
+    return [_arm(*key, group) for key, group in groups.items()]
+
+
+def _arm(model: str, architecture: str, results: list[CellResult]) -> Arm:
+    runs = [
+        ("-".join(map(result.cell.personality, SEATS)), _outcomes({name: v.passed for name, v in judged.items()}))
+        for result in results
+        for record in result.analysed
+        if (judged := verdicts(result.cell, record))
+    ]
+    failed = [(_negated(o["both"]), _negated(o["adhered"])) for _, o in runs if o["human-like"] is False]
+    return Arm(
+        model,
+        architecture,
+        Rate.of(outcomes["human-like"] for _, outcomes in runs),
+        {
+            "strategy": Rate.of(strategy for strategy, _ in failed),
+            "gameplay": Rate.of(gameplay for _, gameplay in failed),
+            "both": Rate.of(map(every, failed)),
+        },
+        {name: Rate.of(outcomes["human-like"] for pairing, outcomes in runs if pairing == name) for name in PAIRINGS},
+        {key: Rate.of(outcomes[key] for _, outcomes in runs) for key in PUBLISHED[0].strategies},
+        sum(result.invalid + sum(record.partner_invalid for record in result.records) for result in results),
+    )
+
+
+def architecture_pairs(found: Iterable[Arm]) -> list[tuple[Arm, Arm]]:
+    """(multi, single) for each model that has both."""
+    named = {(arm.model, arm.published, arm.architecture): arm for arm in found}
+    return [
+        (arm, named[m, p, "single"]) for (m, p, a), arm in named.items() if a == "multi" and (m, p, "single") in named
+    ]
