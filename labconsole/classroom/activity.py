@@ -3,24 +3,15 @@
 import asyncio
 import random
 from itertools import cycle
-from typing import TYPE_CHECKING, Literal
 
+from labconsole.classroom.lesson import Lesson
 from labconsole.classroom.match import ClassMatch
+from labconsole.classroom.modes import Mode, is_timed
 from labconsole.classroom.student import Student
 from labconsole.design.plan import Cell
 from labconsole.errors import UserError
 from labconsole.runs import events as ev
 
-if TYPE_CHECKING:
-    from labconsole.classroom.room import Room
-
-Mode = Literal["alone", "model", "classmate", "blind"]
-MODES: dict[Mode, str] = {
-    "alone": "everyone answers, beside the model and any published humans",
-    "model": "everyone plays against the model",
-    "classmate": "everyone plays a classmate",
-    "blind": "everyone plays a classmate or the model, and guesses which",
-}
 SURELY_MIXED = 4
 """From this many students a blind match has both kinds of partner in each role."""
 _MODEL_SUBJECTS = 10
@@ -30,19 +21,19 @@ _chance = random.SystemRandom()
 
 
 class Activity:
-    def __init__(self, room: "Room", game: str, mode: Mode) -> None:
-        self.room, self.game, self.mode = room, game, mode
+    def __init__(self, lesson: Lesson, game: str, mode: Mode) -> None:
+        self.lesson, self.game, self.mode = lesson, game, mode
         self.cells: list[Cell] = []
         self.matches: list[ClassMatch] = []
         self.closed = self.revealed = False
+        self._students: set[Student] = set()
         self._tasks: dict[ClassMatch, asyncio.Task[None]] = {}
         self._arrived: set[ClassMatch] = set()
         self._released = asyncio.Event()
 
     @property
     def timed(self) -> bool:
-        """Only where somebody is waiting for somebody else."""
-        return self.mode in ("classmate", "blind")
+        return is_timed(self.mode)
 
     @property
     def hides_the_model(self) -> bool:
@@ -67,9 +58,9 @@ class Activity:
         if self.mode == "alone":
             cell = self._add_cell(subject="model")
             usual = _MODEL_SUBJECTS if cell.rounds < 10 else 3
-            for _ in range(self.room.settings.changes.n or usual):
+            for _ in range(self.lesson.settings.changes.n or usual):
                 self._play(cell, {})
-        self.room.run.save_plan()
+        self.lesson.run.save_plan()
 
     def admit(self, student: Student) -> None:
         """A latecomer can start wherever no classmate is needed."""
@@ -77,7 +68,7 @@ class Activity:
             self._play(self.cells[0], {self.cells[0].seat: student})
 
     def _add_cell(self, **who: str) -> Cell:
-        self.cells.append(self.room.add_cell(self.game, self.mode, **who))
+        self.cells.append(self.lesson.add_cell(self.game, self.mode, **who))
         return self.cells[-1]
 
     def _seat_groups(self, students: list[Student]) -> None:
@@ -102,7 +93,10 @@ class Activity:
 
     def _play(self, cell: Cell, students: dict[str, Student]) -> None:
         cell.target += 1
-        match = ClassMatch(self, cell, cell.target, students)
+        match = ClassMatch(self.lesson, self.mode, cell, cell.target, students, self._in_step)
+        for seat, student in students.items():
+            student.take_seat(match, seat)
+            self._students.add(student)
         self.matches.append(match)
         self._tasks[match] = asyncio.create_task(self._finish(match))
 
@@ -112,15 +106,15 @@ class Activity:
             ending = await match.play()
         except UserError as error:
             ending.reason = str(error)
-            self.room.model_failed(str(error))
+            self.lesson.model_failed(str(error))
         finally:
             match.over, match.abandoned = True, ending.status == "dropped"
             match.emit(ending)
             match.run.close(match.cell.number, match.subject)
             self._release_if_all_arrived()
-            self.room.save()
+            self.lesson.save()
 
-    async def in_step(self, match: ClassMatch) -> None:
+    async def _in_step(self, match: ClassMatch) -> None:
         """In a blind match the whole room moves together, so that no partner's speed shows."""
         if self.mode == "blind":
             released = self._released
@@ -136,11 +130,11 @@ class Activity:
     @property
     def unfinished(self) -> int:
         """Students who are still playing, or who have yet to guess."""
-        waiting = (student for student in self.room.present if student.match and student.match.activity is self)
+        waiting = (student for student in self._students if student.terminal and student.match in self._tasks)
         return sum(bool(student.match and not student.match.over) or self.may_guess(student) for student in waiting)
 
     def may_guess(self, student: Student) -> bool:
-        mine = student.match is not None and student.match.activity is self and student.match.over
+        mine = student.match is not None and student.match in self._tasks and student.match.over
         return self.mode == "blind" and mine and not student.guess and not self.revealed
 
     def guess(self, student: Student, guess: str) -> None:
@@ -152,7 +146,7 @@ class Activity:
                 match.subject,
                 ev.Note("guess", f"{guess} {match.partner_of(student.seat)}", student.seat),
             )
-            self.room.save()
+            self.lesson.save()
 
     async def close_round(self) -> None:
         """Stand-ins make the moves that are still owed; with nobody waiting on them, the activity ends."""

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from labconsole.classroom.activity import MODES
+from labconsole.classroom.modes import MODES
 from labconsole.classroom.progress import about_the_model, progress_panel
 from labconsole.classroom.reveal import results_panels
 from labconsole.classroom.room import Room
@@ -19,9 +19,9 @@ from labconsole.errors import UserError
 from labconsole.models.pool import Pool
 from labconsole.text import count, literal
 from labconsole.tui.app import Console
+from labconsole.tui.exporting import export_run
 from labconsole.tui.page import BACK, Page, key
 from labconsole.tui.screens.run import RunScreen
-from labconsole.tui.screens.run_actions import export_run
 from labconsole.tui.screens.setup import SetupScreen
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.lines import Lines
@@ -120,9 +120,10 @@ class ClassScreen(Page):
         roster.border_subtitle = "✓ in  … owed  ○ away"
         revealed = activity and activity.revealed and results_panels(activity, panels.inner_width, panels.chart_height)
         panels.set_panels(revealed or [("Now", progress_panel(room, sum(mark == "…" for _, mark, _ in students)))])
-        simulated = " (simulated)" * (room.model.kind != "model")
+        model = room.lesson.model
+        simulated = "" if model.kind == "model" else " (simulated)"
         spending = [] if activity and activity.hides_the_model else spent(room.run)
-        self.query_one(TopBar).show(f"Class · {room.model.label}{simulated}", *spending, f"run {room.run.id}", "saved")
+        self.query_one(TopBar).show(f"Class · {model.label}{simulated}", *spending, f"run {room.run.id}", "saved")
         local_only = "Only this machine can join. For a real class, restart with --host 0.0.0.0." * (
             room.settings.host in ("127.0.0.1", "localhost", "::1")
         )
@@ -138,11 +139,11 @@ class ClassScreen(Page):
     def action_activity(self) -> None:
         async def choose() -> None:
             room = self._room
-            games = [Choice(name, game.summary) for name, game in room.catalog.games.items()]
+            games = [Choice(name, game.summary) for name, game in room.lesson.catalog.games.items()]
             if not await self.may_cut_short("Start another activity?"):
                 return
             game = await self.pick("Game", games, room.activity.game if room.activity else room.settings.game)
-            modes = room.modes(game) if game else []
+            modes = room.lesson.modes(game) if game else []
             mode = await self.pick("How", [Choice(mode, MODES[mode]) for mode in modes]) if len(modes) > 1 else "alone"
             if game and (chosen := next((each for each in modes if each == mode), None)):
                 await room.start(game, chosen)
@@ -226,7 +227,7 @@ class Instructor(Console):
         room = door.room
         super().__init__(room.run.database.path, room.settings.changes, room.settings.server)
         self._door, self.pool = door, pool
-        room.tell = lambda problem: None  # The status line shows the room's notice.
+        room.lesson.tell = lambda problem: None  # The status line shows the room's notice.
 
     def get_default_screen(self) -> Page:
         return ClassScreen(self._door)
@@ -248,9 +249,9 @@ class Instructor(Console):
 
     async def _connect(self, room: Room) -> None:
         try:
-            await room.connect(room.report)
+            await room.lesson.connect(room.lesson.report)
         except UserError as error:
-            room.report(str(error))
+            room.lesson.report(str(error))
 
     def _broadcast(self) -> None:
         shown = [screen.following for screen in self.screen_stack if isinstance(screen, RunScreen)]

@@ -2,10 +2,11 @@
 
 import asyncio
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Protocol
 
-from labconsole.classroom.settings import RECONNECT_GRACE
-from labconsole.classroom.student import Student
+from labconsole.classroom.lesson import Lesson
+from labconsole.classroom.modes import Mode, is_timed
 from labconsole.design.plan import Cell
 from labconsole.engine.match import Match
 from labconsole.engine.seating import Seated
@@ -18,18 +19,36 @@ from labconsole.results.students import STAND_IN
 from labconsole.runs import events as ev
 from labconsole.text import count
 
-if TYPE_CHECKING:
-    from labconsole.classroom.activity import Activity
-
 _WATCH_SECONDS = 0.25
 
 
+class Occupant(Protocol):
+    """What a match needs of a student."""
+
+    nickname: str
+    requests: int
+
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def gone(self) -> bool: ...
+
+
 class ClassMatch(Match):
-    def __init__(self, activity: "Activity", cell: Cell, subject: int, students: dict[str, Student]) -> None:
-        room = activity.room
-        players: dict[str, Seated] = {seat: room.seating.player(cell, seat) for seat in cell.players}
-        super().__init__(room.run, cell, subject, players, room.control)
-        self.activity, self.students = activity, students
+    def __init__(
+        self,
+        lesson: Lesson,
+        mode: Mode,
+        cell: Cell,
+        subject: int,
+        students: Mapping[str, Occupant],
+        in_step: Callable[["ClassMatch"], Awaitable[None]],
+    ) -> None:
+        """`in_step` is awaited after each step, and may hold this match back for the others."""
+        players: dict[str, Seated] = {seat: lesson.seating.player(cell, seat) for seat in cell.players}
+        super().__init__(lesson.run, cell, subject, players, lesson.control)
+        self.lesson, self.mode, self.students, self._in_step = lesson, mode, students, in_step
         self.deadline: float | None = None
         self.stood_in: set[str] = set()
         self.moves_for_the_model = 0
@@ -38,14 +57,13 @@ class ClassMatch(Match):
         for seat, student in students.items():
             person = players[seat] = Person()
             person.label = student.label
-            student.match, student.seat, student.guess, student.reading_rules = self, seat, "", False
             self.emit(ev.Note("nickname", student.nickname, seat))
 
     async def _gather(self) -> str:
-        timed = self.activity.timed and self.questions[0].purpose == "decision"
-        self.deadline = time.monotonic() + self.activity.room.settings.timer if timed else None
+        timed = is_timed(self.mode) and self.questions[0].purpose == "decision"
+        self.deadline = time.monotonic() + self.lesson.settings.timer if timed else None
         reason = await super()._gather()
-        await self.activity.in_step(self)
+        await self._in_step(self)
         return reason
 
     def close_question(self) -> None:
@@ -70,10 +88,10 @@ class ClassMatch(Match):
                 return asking.result()
             if isinstance(self.players[question.seat], ModelPlayer):
                 self._late = True
-                self.activity.room.model_failed("The model did not answer in time, so a stand-in finishes that match.")
+                self.lesson.model_failed("The model did not answer in time, so a stand-in finishes that match.")
             return self._stand_in(question, cause)
         except UserError as error:
-            self.activity.room.model_failed(str(error))
+            self.lesson.model_failed(str(error))
             return self._stand_in(question, "the model could not be reached")
         finally:
             if asking.cancel():  # It records what its request had used.
@@ -81,7 +99,7 @@ class ClassMatch(Match):
 
     async def _ask_model(self, player: ModelPlayer, question: Question) -> None:
         await super()._ask_model(player, question)
-        self.activity.room.model_answered()
+        self.lesson.model_answered()
 
     def _unavailable(self, question: Question) -> str:
         player = self.players[question.seat]
@@ -91,16 +109,16 @@ class ClassMatch(Match):
             return "the model was too slow earlier"
         if super()._exhausted(question.seat):
             return "the model gave no readable reply"
-        spent = any(student.requests >= self.activity.room.settings.max_requests for student in self.students.values())
+        spent = any(student.requests >= self.lesson.settings.max_requests for student in self.students.values())
         return "the student's share of model requests is used up" if spent else ""
 
     def _overdue(self, seat: str) -> str:
-        student, now = self.students.get(seat), time.monotonic()
+        student = self.students.get(seat)
         if self.deadline is None:
             return ""
-        if student and (student.removed or (student.terminal is None and now > student.left_at + RECONNECT_GRACE)):
+        if student and student.gone:
             return "the student is not connected"
-        return "time ran out" if now >= self.deadline else ""
+        return "time ran out" if time.monotonic() >= self.deadline else ""
 
     def _stand_in(self, question: Question, cause: str) -> None:
         """Draws from the human data where there is any. The subject is marked, and left out of the statistics."""
@@ -119,8 +137,7 @@ class ClassMatch(Match):
         facts = {
             "A stand-in made some of your own moves.": seat in self.stood_in,
             f"No classmate was left for {count(len(empty), 'seat')}, so a stand-in plays there.": empty,
-            "A stand-in made some of your partner's moves.": self.activity.mode != "blind"
-            and self.stood_in - {seat, *empty},
+            "A stand-in made some of your partner's moves.": self.mode != "blind" and self.stood_in - {seat, *empty},
         }
         return " ".join(fact for fact, holds in facts.items() if holds)
 

@@ -2,7 +2,8 @@
 
 from rich.text import Text
 
-from labconsole.classroom.activity import MODES, Activity
+from labconsole.classroom.activity import Activity
+from labconsole.classroom.modes import MODES
 from labconsole.classroom.room import Room
 from labconsole.views.panel import Panel
 
@@ -25,17 +26,17 @@ def progress_panel(room: Room, owed: int) -> Panel:
         finished = f"The model has finished {sum(match.over for match in own) - failed} of {len(own)}"
         lines.append(Text(finished + f"; {failed} failed" * bool(failed)))
     closing = "" if activity.closed else "c closes the round; " if activity.timed else "c ends the activity; "
-    return Panel(room.catalog.games[activity.game].title, lines, f"{closing}r reveals the results.")
+    return Panel(room.lesson.catalog.games[activity.game].title, lines, f"{closing}r reveals the results.")
 
 
 def about_the_model(room: Room) -> str:
     """For the teacher's status line: a request that is failing now, and what stand-ins have done for the model."""
     activity = room.activity
     if activity is None or activity.hides_the_model:
-        return room.notice
+        return room.lesson.notice
     causes = (reply.cause for match in activity.matches if match.live for reply in match.live.values())
     cause = next(filter(None, causes), "")
-    said = f"Requests to the model are failing, and are being tried again ({cause})." if cause else room.notice
+    said = f"Requests to the model are failing, and are being tried again ({cause})." if cause else room.lesson.notice
     if replaced := sum(match.moves_for_the_model for match in activity.matches):
         said = f"Stand-ins made {replaced:,} of the model's moves. {said}"
     return said.strip()

@@ -16,8 +16,8 @@ from labconsole.views.panel import Panel, Scene
 
 
 def results_panels(activity: Activity, width: int, height: int) -> list[tuple[str, Panel]]:
-    results = [CellResult(activity.room.run, cell, live=True) for cell in activity.cells]
-    own, model = results[0], activity.room.model
+    results = [CellResult(activity.lesson.run, cell, live=True) for cell in activity.cells]
+    own, model = results[0], activity.lesson.model
     scene = Scene(own, None, width, height, called="class")
     name = "model" if model.kind == "model" else "simulated"
     own.sample, models = sides(results)
@@ -54,9 +54,9 @@ def own_result(student: Student, revealed: bool) -> str:
     record = match.run.record(match.cell.number, match.subject) if match else None
     if match is None or record is None:
         return ""
-    if revealed and match.activity.mode == "blind":
+    if revealed and match.mode == "blind":
         truth = match.partner_of(student.seat)
-        model = "the model" if match.activity.room.model.kind == "model" else "a simulated player, not a language model"
+        model = "the model" if match.lesson.model.kind == "model" else "a simulated player, not a language model"
         partner = {
             "model": model,
             "classmate": "a classmate",

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
+from labconsole.classroom.lesson import Lesson
 from labconsole.classroom.room import Room
 from labconsole.classroom.server import Door
 from labconsole.classroom.settings import Settings
@@ -23,7 +24,7 @@ async def open_class(
 ) -> AsyncIterator[Door]:
     if settings.code is not None and not settings.code.strip():
         raise UserError("The code cannot be empty. Leave --code out for a random one.")
-    room = Room(settings, catalog, database, pool, tell)
+    room = Room(Lesson(settings, catalog, database, pool, tell))
     # Textual apps that end out of order leave the process writing to one that is gone, so this restores it.
     with driving(database.path, room.run.id), redirect_stdout(sys.stdout), redirect_stderr(sys.stderr):
         # Each step of closing runs even if a signal cancels the one before it.
@@ -34,7 +35,7 @@ async def open_class(
             closing.push_async_callback(door.close)
             closing.callback(asyncio.create_task(room.keep_screens_current()).cancel)
             if settings.headless:
-                await room.start(settings.game, "model" if "model" in room.modes(settings.game) else "alone")
+                await room.start(settings.game, "model" if "model" in room.lesson.modes(settings.game) else "alone")
             await door.open()
             yield door
 
@@ -80,6 +81,6 @@ async def _with_instructor(door: Door, pool: Pool, ending: Ending) -> None:
 
 
 async def _headless(door: Door, tell: Callable[[str], None]) -> None:
-    tell(f"labconsole classroom: {door.room.settings.game} with {door.room.model.label}. Ctrl-C ends it.")
+    tell(f"labconsole classroom: {door.room.settings.game} with {door.room.lesson.model.label}. Ctrl-C ends it.")
     print(f"Join with: {door.command}\nPassword:  {door.code}\nHost key:  {door.key.get_fingerprint()}", flush=True)
     await asyncio.Event().wait()

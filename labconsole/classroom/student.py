@@ -5,15 +5,13 @@ import secrets
 import time
 import unicodedata
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-from labconsole.classroom.settings import LONGEST_NICKNAME
+from labconsole.classroom.match import ClassMatch
+from labconsole.classroom.settings import LONGEST_NICKNAME, RECONNECT_GRACE
 from labconsole.players.person import Person
 from labconsole.results.students import student_label
 from labconsole.views.move import Keypad
-
-if TYPE_CHECKING:
-    from labconsole.classroom.match import ClassMatch
 
 PIN_DIGITS = 5
 
@@ -45,7 +43,7 @@ class Student:
     left_at: float = field(default_factory=time.monotonic)
     removed: bool = False
     requests: int = 0
-    match: "ClassMatch | None" = None
+    match: ClassMatch | None = None
     seat: str = ""
     guess: str = ""
     keypad: Keypad = field(default_factory=Keypad)
@@ -57,6 +55,11 @@ class Student:
         return student_label(self.number)
 
     @property
+    def gone(self) -> bool:
+        """Removed, or away for longer than it takes to reconnect."""
+        return self.removed or (self.terminal is None and time.monotonic() > self.left_at + RECONNECT_GRACE)
+
+    @property
     def person(self) -> Person | None:
         player = self.match.players[self.seat] if self.match else None
         return player if isinstance(player, Person) else None
@@ -64,3 +67,6 @@ class Student:
     @property
     def deciding(self) -> bool:
         return self.person is not None and self.person.turn is not None
+
+    def take_seat(self, match: ClassMatch, seat: str) -> None:
+        self.match, self.seat, self.guess, self.reading_rules = match, seat, "", False

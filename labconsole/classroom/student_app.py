@@ -166,6 +166,7 @@ class StudentApp(App[None], inherit_bindings=False):
 
     def _handle_exception(self, error: Exception) -> None:
         """The teacher gets the cause, and the student one plain sentence."""
-        self._room.report(f"A student's screen failed: {''.join(traceback.format_exception(error, limit=-2)).strip()}")
+        cause = "".join(traceback.format_exception(error, limit=-2)).strip()
+        self._room.lesson.report(f"A student's screen failed: {cause}")
         self.farewell = "Something went wrong. Join again; your seat is kept."
         self._close_messages_no_wait()

@@ -115,8 +115,8 @@ class View:
 
     def _in_play(self, student: Student, match: ClassMatch, width: int) -> tuple[list[Text], list[Text]]:
         prompts = [event for event in match.events if isinstance(event, Prompt) and event.seat == student.seat]
-        person, mode = student.person, match.activity.mode
-        simulated = mode == "model" and self._room.model.kind != "model"
+        person, mode = student.person, match.mode
+        simulated = mode == "model" and self._room.lesson.model.kind != "model"
         partner = "You are playing a simulated player, not a language model." if simulated else _PARTNERS.get(mode, "")
         empty = mode == "classmate" and len(match.students) == 1
         about = f"{'' if empty else partner} {match.about_stand_ins(student.seat)}".strip()

@@ -1,7 +1,7 @@
 """What every screen has in common."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from textual.binding import Binding
 from textual.screen import Screen
@@ -10,11 +10,9 @@ from textual.widgets import OptionList
 from labconsole.design.menus import Choice
 from labconsole.errors import UserError
 from labconsole.tui.dialogs import Picker, Prompt
+from labconsole.tui.host import Host
 from labconsole.tui.widgets.bars import KeyBar
 from labconsole.tui.widgets.form import Form
-
-if TYPE_CHECKING:
-    from labconsole.tui.app import Console
 
 BACK = Binding("escape", "back", "back", tooltip="Go back to the previous screen", id="back")
 
@@ -28,8 +26,9 @@ class Page(Screen[None]):
     """The first paragraph of the screen's help."""
 
     @property
-    def console(self) -> "Console":
-        return cast("Console", self.app)
+    def console(self) -> Host:
+        assert isinstance(self.app, Host)
+        return self.app
 
     def flow(self, steps: Awaitable[Any]) -> None:
         """Runs a sequence of dialogs. A user's mistake in it becomes a message."""

@@ -6,7 +6,6 @@ import threading
 
 import pytest
 
-from labconsole.classroom import match
 from labconsole.classroom.instructor import Instructor
 from labconsole.errors import UserError
 from labconsole.models.pool import Pool
@@ -65,7 +64,7 @@ async def test_a_whole_blind_match_gives_nothing_away(server, cli):
 
 
 async def test_an_odd_number_a_dropout_and_a_dawdler_stall_nobody(server, cli, monkeypatch):
-    monkeypatch.setattr(match, "RECONNECT_GRACE", 0)
+    monkeypatch.setattr("labconsole.classroom.student.RECONNECT_GRACE", 0)
     async with classroom(server, conditions={"rounds": 2}, timer=2) as door:
         keen, gone, idle = [await join(door, name) for name in ("keen", "gone", "idle")]
         activity = await door.room.start("prisoners-dilemma", "classmate")
@@ -177,7 +176,7 @@ async def test_a_hanging_model_costs_the_room_one_timer_and_the_teacher_is_told(
         await door.room.start("prisoners-dilemma", "blind")
         await ann.sees("Who was your partner?", "A stand-in made some of your own moves")
         released.set()
-        assert "did not answer in time" in door.room.notice
+        assert "did not answer in time" in door.room.lesson.notice
         assert len(server.requests) == 1
         assert "partner's moves" not in ann.screen
 
@@ -198,7 +197,7 @@ async def test_a_failing_model_is_stood_in_for_and_its_error_stays_with_the_teac
         ann = await join(door, "ann")
         await everyone([ann], "Round 1 of 1", send="1")
         await ann.sees("You earned", "A stand-in made some")
-        assert "internal detail" in door.room.notice
+        assert "internal detail" in door.room.lesson.notice
         assert b"internal" not in ann.raw
 
 
@@ -236,7 +235,7 @@ async def test_the_notice_of_an_outage_ends_with_it(server):
     server.script(*[error(503, "down")] * 6)
     async with classroom(server, conditions={"rounds": 2}, headless=True) as door:
         await everyone([await join(door, "ann")], "Round 1 of 2", send="1")
-        await until(lambda: door.room.notice == "The model is answering again.")
+        await until(lambda: door.room.lesson.notice == "The model is answering again.")
 
 
 async def test_each_students_use_of_the_model_is_capped(server):

@@ -103,7 +103,7 @@ async def test_keys_of_the_console_and_noise_do_nothing(door, home):
     ann.send("1")
     await ann.sees("Round 2 of 5")
     assert not list(home.glob("*.svg"))
-    assert (len(door.room.present), door.room.notice, sys.stdout) == (2, "", output)
+    assert (len(door.room.present), door.room.lesson.notice, sys.stdout) == (2, "", output)
 
 
 async def test_a_client_that_stops_reading_holds_up_nobody(door):
@@ -114,7 +114,7 @@ async def test_a_client_that_stops_reading_holds_up_nobody(door):
         await ann.sees(f"Round {number} of 5")
         ann.send("1")
     await ann.sees("Round 4 of 5")
-    assert door.room.notice == ""
+    assert door.room.lesson.notice == ""
 
 
 async def test_a_broken_screen_shows_no_traceback_and_spares_the_others(door, monkeypatch):
@@ -128,7 +128,7 @@ async def test_a_broken_screen_shows_no_traceback_and_spares_the_others(door, mo
     await bob.sees("Something went wrong")
     await ann.sees("Round 2 of 5")
     assert b"ZeroDivision" not in bob.raw
-    assert "ZeroDivision" in door.room.notice
+    assert "ZeroDivision" in door.room.lesson.notice
 
 
 async def test_an_idle_screen_sends_nothing(door, server):

@@ -11,8 +11,8 @@ from labconsole.results.cell import cell_results
 from labconsole.results.dynamics import is_repeated
 from labconsole.results.estimates import before_any_run
 from labconsole.runs.run import Run
+from labconsole.tui.exporting import export_run
 from labconsole.tui.page import BACK, Page, key
-from labconsole.tui.screens.run_actions import export_run
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.tables import Tables
 from labconsole.views.plan_tables import cells_table, estimate_table, tactics_table

@@ -13,13 +13,11 @@ from textual.widgets import Input, Static
 from labconsole.design.menus import Choice
 from labconsole.engine import interventions
 from labconsole.errors import UserError
-from labconsole.models.stream import Reply
 from labconsole.report import dashboard
 from labconsole.results.branches import original
 from labconsole.results.provenance import warnings
 from labconsole.text import literal
-from labconsole.tui.following import Following
-from labconsole.tui.page import BACK, Page, key
+from labconsole.tui.page import BACK, key
 from labconsole.tui.screens import run_actions, run_status
 from labconsole.tui.session import Session
 from labconsole.tui.widgets.bars import KeyBar, TopBar
@@ -36,7 +34,7 @@ _WATCH_SECONDS = 0.5
 _OVERLAYS = ("", "GPT-4", "GPT-3.5")
 
 
-class RunScreen(Page):
+class RunScreen(run_actions.RunPage):
     CSS_PATH = Path(__file__).parents[1] / "styles" / "run.tcss"
     SCOPED_CSS = False
     AUTO_FOCUS = ""
@@ -88,11 +86,7 @@ class RunScreen(Page):
     ]
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session, self.run = session, session.run
-        self.following = Following(session)
-        self.side_reply: Reply | None = None
-        """An answer to a side question, as it arrives."""
+        super().__init__(session)
         self._original = original(self.run)
         self._drawn: dict[str, object] = {}
         self._panels_due = self._watch_due = 0.0
@@ -216,7 +210,7 @@ class RunScreen(Page):
         self.move.present(match)
 
     def action_do(self, name: str) -> None:
-        self.flow(getattr(run_actions, name)(self))
+        self.flow(run_actions.FLOWS[name](self))
 
     def action_pause(self) -> None:
         control = self.session.require_runner().control

@@ -1,10 +1,7 @@
 """What the run screen's keys do that takes a dialog or another screen, and when each key applies."""
 
-import asyncio
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from labconsole.design.menus import Choice
 from labconsole.engine import interventions
@@ -12,14 +9,24 @@ from labconsole.engine.amending import amend_plan
 from labconsole.errors import UserError
 from labconsole.models.stream import Reply
 from labconsole.tui.editor import Editor
+from labconsole.tui.exporting import export_run
+from labconsole.tui.following import Following
 from labconsole.tui.page import Page, positive_number, whole_number
-
-if TYPE_CHECKING:
-    from labconsole.runs.run import Run
-    from labconsole.tui.screens.run import RunScreen
+from labconsole.tui.session import Session
 
 
-def available(screen: "RunScreen") -> dict[str, bool]:
+class RunPage(Page):
+    """What these actions need of the run screen."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.run = session, session.run
+        self.following = Following(session)
+        self.side_reply: Reply | None = None
+        """An answer to a side question, as it arrives."""
+
+
+def available(screen: RunPage) -> dict[str, bool]:
     session, following, plan = screen.session, screen.following, screen.run.plan
     cell, match, driving = following.cell, following.match, session.runner is not None
     has_model = any(player.kind == "model" and player.label in plan.endpoints for player in cell.players.values())
@@ -51,7 +58,7 @@ def _above(spent: float, read: Callable[[str], float], typed: str) -> None:
         raise UserError(f"The run has already used {round(spent, 4):,}. Give more than that.")
 
 
-async def carry_on(screen: "RunScreen") -> None:
+async def carry_on(screen: RunPage) -> None:
     run, design = screen.run, screen.run.plan.design
     cost = tokens = None
     if design.max_cost and (run.cost or 0) >= design.max_cost:
@@ -74,7 +81,7 @@ async def carry_on(screen: "RunScreen") -> None:
     screen.session.start()
 
 
-async def message(screen: "RunScreen") -> None:
+async def message(screen: RunPage) -> None:
     match = screen.following.require_match()
     control, screen.following.automatic = match.control, False
     # The match waits while the message is being written, so that it arrives in this round.
@@ -101,7 +108,7 @@ async def message(screen: "RunScreen") -> None:
         control.set_paused(was_paused)
 
 
-async def aside(screen: "RunScreen") -> None:
+async def aside(screen: RunPage) -> None:
     place, screen.following.automatic = screen.following.place, False
     about = "The model answers with the game so far in mind. The game never sees this."
     record = screen.following.record
@@ -115,7 +122,7 @@ async def aside(screen: "RunScreen") -> None:
             screen.side_reply = None
 
 
-async def edit_strategy(screen: "RunScreen") -> None:
+async def edit_strategy(screen: RunPage) -> None:
     match = screen.following.require_match()
     strategies = interventions.editable_strategies(match)
     choices = [Choice(seat, strategy) for seat, strategy in strategies.items()]
@@ -125,19 +132,19 @@ async def edit_strategy(screen: "RunScreen") -> None:
         interventions.edit_strategy(match, seat, edited)
 
 
-async def results(screen: "RunScreen") -> None:
+async def results(screen: RunPage) -> None:
     from labconsole.tui.screens.results import ResultsScreen
 
     screen.app.push_screen(ResultsScreen(screen.run, screen.following.include_intervened))
 
 
-async def fork(screen: "RunScreen") -> None:
+async def fork(screen: RunPage) -> None:
     from labconsole.tui.screens.fork import ForkScreen
 
     screen.app.push_screen(ForkScreen(screen.run, *screen.following.place))
 
 
-async def verdicts(screen: "RunScreen") -> None:
+async def verdicts(screen: RunPage) -> None:
     from labconsole.tui.screens.verdicts import VerdictsScreen
 
     if not screen.following.record or screen.following.record.status != "complete":
@@ -145,13 +152,13 @@ async def verdicts(screen: "RunScreen") -> None:
     screen.app.push_screen(VerdictsScreen(screen.run, *screen.following.place))
 
 
-async def plan(screen: "RunScreen") -> None:
+async def plan(screen: RunPage) -> None:
     from labconsole.tui.screens.plan import PlanScreen
 
     screen.app.push_screen(PlanScreen(screen.run))
 
 
-async def review(screen: "RunScreen") -> None:
+async def review(screen: RunPage) -> None:
     from labconsole.engine.review import doubtful
     from labconsole.tui.screens.review import ReviewScreen
 
@@ -162,52 +169,17 @@ async def review(screen: "RunScreen") -> None:
         screen.app.push_screen(ReviewScreen(screen.run, items))
 
 
-async def history(screen: "RunScreen") -> None:
+async def history(screen: RunPage) -> None:
     from labconsole.tui.screens.history import HistoryScreen
 
     screen.app.push_screen(HistoryScreen(screen.console.database))
 
 
-async def export(screen: "RunScreen") -> None:
+async def export(screen: RunPage) -> None:
     await export_run(screen, screen.run, screen.following.include_intervened)
 
 
-async def export_run(page: Page, run: "Run", include_intervened: bool) -> None:
-    from labconsole.exchange.exports import FORMATS
-
-    kinds = (
-        {"html": "the full report, with figures and methods"}
-        | FORMATS
-        | {"svg": "the figures, in a folder", "png": "the same"}
-    )
-    form = await page.pick("Export", [Choice(name, about) for name, about in kinds.items()])
-    if not form:
-        return
-    stem = f"labconsole-run-{run.id}" + ("-figures" if form in ("svg", "png") else f".{form}")
-    typed = await page.ask("Save as", "An existing file is replaced." if Path(stem).exists() else "", stem)
-    if typed:
-        path = Path(typed).expanduser().absolute()
-        page.notify("Writing…", timeout=1)
-        run.database.flush()
-        await asyncio.to_thread(_write, run.database.path, run.id, form, path, include_intervened)
-        page.notify(f"Wrote {path}", markup=False)
-
-
-def _write(database: Path, run_id: int, form: str, path: Path, include_intervened: bool) -> None:
-    """In a thread, with a connection of its own."""
-    from labconsole.exchange import exports
-    from labconsole.results.cell import cell_results
-    from labconsole.runs.database import Database
-    from labconsole.runs.run import Run
-
-    with Database(database, create=False) as own:
-        run = Run(own, run_id)
-        if form in exports.FORMATS:
-            exports.export(run, form, path)
-            return
-        from labconsole.report import figures, html
-
-        if form == "html":
-            html.write_report(run, path, include_intervened)
-        else:
-            figures.save_figures(cell_results(run, include_intervened), path, form)
+FLOWS = {
+    flow.__name__: flow
+    for flow in (carry_on, message, aside, edit_strategy, results, fork, verdicts, plan, review, history, export)
+}

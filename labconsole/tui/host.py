@@ -1,0 +1,112 @@
+"""What a page needs of its app: the things that all pages share, and how runs start and stop."""
+
+import asyncio
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual.app import App
+from textual.css.query import NoMatches
+
+from labconsole.design.catalog import Catalog
+from labconsole.design.cautions import cautions
+from labconsole.design.plan import Plan
+from labconsole.design.roster import Server
+from labconsole.design.schema import Design
+from labconsole.errors import UserError
+from labconsole.models.pool import Pool
+from labconsole.text import literal
+
+if TYPE_CHECKING:
+    from labconsole.runs.database import Database
+    from labconsole.runs.run import Run
+    from labconsole.tui.session import Session
+
+
+class Host(App[None]):
+    def __init__(self, database: Path, changes: Design, server: Server) -> None:
+        super().__init__()
+        self.database_path, self.changes, self.server = database, changes, server
+        self.catalog = Catalog()
+        self.pool = Pool()
+        self.sessions: dict[int, Session] = {}
+        self.farewells: list[str] = []
+        """For the shell, once the screen is gone."""
+        self._database: Database | None = None
+
+    @property
+    def database(self) -> "Database":
+        """Opened on first use, so that the first frame does not wait for it."""
+        from labconsole.runs.database import Database
+
+        if self._database is None:
+            self._database = Database(self.database_path)
+        return self._database
+
+    def open_run(self, run_id: int) -> None:
+        """Shows the run. The subclass knows the screens."""
+        raise NotImplementedError
+
+    async def start(self, plan: Plan, stepping: bool = False) -> None:
+        from labconsole.design.questionnaire import supply_statements
+        from labconsole.runs.run import Run
+
+        for endpoint in plan.endpoints.values():
+            endpoint.require_ready()
+        await asyncio.to_thread(supply_statements, plan, self.notify)
+        self.drive(Run.create(self.database, plan), stepping)
+
+    def drive(self, run: "Run", stepping: bool = False) -> None:
+        self.session(run).start(stepping)
+        for caution in cautions(run.plan):
+            self.warn(caution)
+        self.open_run(run.id)
+
+    def session(self, run: "Run") -> "Session":
+        from labconsole.tui.session import Session
+
+        # Finished runs are let go, since a large one holds much memory.
+        self.sessions = {number: session for number, session in self.sessions.items() if session.runner}
+        return self.sessions.setdefault(run.id, Session(run, self.pool, self._run_failed))
+
+    def _run_failed(self, error: BaseException) -> None:
+        if isinstance(error, UserError):
+            self.complain(error)
+        elif isinstance(error, Exception):
+            self._handle_exception(error)
+
+    def complain(self, error: UserError) -> None:
+        self.notify(str(error), severity="error", timeout=12)
+
+    def warn(self, warning: str) -> None:
+        self.notify(warning, severity="warning", timeout=15)
+
+    def notify(self, message: str, **options: Any) -> None:
+        options["markup"] = False
+        super().notify(literal(message), **options)
+
+    async def run_action(self, *arguments: Any, **options: Any) -> bool:
+        try:
+            return await super().run_action(*arguments, **options)
+        except UserError as error:
+            self.complain(error)
+            return True
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual mounts nothing once it is told to exit, yet still tells a half-built screen that it is mounted.
+        if not (self._exit and isinstance(error, NoMatches)):
+            super()._handle_exception(error)
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, and a key could be one."""
+        from rich.traceback import Traceback
+
+        self._exit_renderables.append(Traceback(show_locals=False))
+        self._close_messages_no_wait()
+
+    async def on_unmount(self) -> None:
+        for session in [session for session in self.sessions.values() if session.runner]:
+            await session.stop()
+            self.farewells.append(f"Run {session.run.id} is saved. Continue it with: labconsole open {session.run.id}")
+        await self.pool.close()
+        if self._database is not None:
+            self._database.close()
