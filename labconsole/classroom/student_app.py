@@ -2,19 +2,17 @@
 
 import asyncio
 import secrets
-import sys
 import traceback
 from collections.abc import Callable
 
 from rich.style import Style
 from rich.text import Text
 from textual import events
-from textual.app import App
 from textual.geometry import Region
 from textual.screen import Screen
 from textual.strip import Strip
 
-from labconsole.classroom.driver import ChannelDriver
+from labconsole.classroom.driver import ChannelApp
 from labconsole.classroom.room import Room
 from labconsole.classroom.settings import GUESSES_PER_CONNECTION
 from labconsole.classroom.student import PIN_DIGITS, Student
@@ -48,17 +46,14 @@ class Board(Screen[None], inherit_bindings=False):
         ]
 
 
-class StudentApp(App[None], inherit_bindings=False):
+class StudentApp(ChannelApp, inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(
         self, room: Room, view: View, student: Student, proven: bool, size: tuple[int, int], send: Callable[[str], None]
     ) -> None:
-        super().__init__(driver_class=ChannelDriver, ansi_color=True)
-        # Textual would redirect the whole process's output to each app in turn.
-        self._capture_stdout, self._capture_stderr = sys.stdout, sys.stderr  # type: ignore[assignment]
+        super().__init__(size, send)
         self._room, self._view, self._student, self._proven = room, view, student, proven
-        self.terminal_size, self.send_output = size, send
         self.farewell = ""
         self._board = Board()
         self._shown: object = None
@@ -73,19 +68,10 @@ class StudentApp(App[None], inherit_bindings=False):
     def on_resize(self) -> None:
         self.redraw()
 
-    def feed(self, data: bytes) -> None:
-        if isinstance(self._driver, ChannelDriver):
-            self._driver.feed(data)
-
-    def resize_terminal(self, size: tuple[int, int]) -> None:
-        self.terminal_size = size
-        if isinstance(self._driver, ChannelDriver):
-            self._driver.resize(size)
-
     def redraw(self) -> bool:
         if not self._board.is_running:
             return False
-        with self._context():
+        with self.as_active_app():
             try:
                 state = (
                     self.terminal_size,
@@ -98,7 +84,7 @@ class StudentApp(App[None], inherit_bindings=False):
                     self._view.lines(self._student, *self.terminal_size) if self._proven else self._pin_lines()
                 )
             except Exception as error:  # One broken screen must not stop the loop that draws everyone's.
-                self._handle_exception(error)
+                self.handle_failure(error)
                 return False
 
     def dismiss(self, farewell: str) -> None:
@@ -164,9 +150,9 @@ class StudentApp(App[None], inherit_bindings=False):
         elif self._wrong_pins >= GUESSES_PER_CONNECTION:
             self.dismiss("That is not the PIN. Ask the teacher to unlock the seat, or join under another name.")
 
-    def _handle_exception(self, error: Exception) -> None:
+    def handle_failure(self, error: Exception) -> None:
         """The teacher gets the cause, and the student one plain sentence."""
         cause = "".join(traceback.format_exception(error, limit=-2)).strip()
         self._room.lesson.report(f"A student's screen failed: {cause}")
         self.farewell = "Something went wrong. Join again; your seat is kept."
-        self._close_messages_no_wait()
+        self.close_at_once()

@@ -4,7 +4,6 @@ import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from textual.app import App
 from textual.css.query import NoMatches
 
 from labconsole.design.catalog import Catalog
@@ -15,6 +14,7 @@ from labconsole.design.schema import Design
 from labconsole.errors import UserError
 from labconsole.models.pool import Pool
 from labconsole.text import literal
+from labconsole.tui.textual_private import BaseApp
 
 if TYPE_CHECKING:
     from labconsole.runs.database import Database
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from labconsole.tui.session import Session
 
 
-class Host(App[None]):
+class Host(BaseApp):
     def __init__(self, database: Path, changes: Design, server: Server) -> None:
         super().__init__()
         self.database_path, self.changes, self.server = database, changes, server
@@ -72,7 +72,7 @@ class Host(App[None]):
         if isinstance(error, UserError):
             self.complain(error)
         elif isinstance(error, Exception):
-            self._handle_exception(error)
+            self.handle_failure(error)
 
     def complain(self, error: UserError) -> None:
         self.notify(str(error), severity="error", timeout=12)
@@ -91,17 +91,10 @@ class Host(App[None]):
             self.complain(error)
             return True
 
-    def _handle_exception(self, error: Exception) -> None:
+    def handle_failure(self, error: Exception) -> None:
         # Textual mounts nothing once it is told to exit, yet still tells a half-built screen that it is mounted.
-        if not (self._exit and isinstance(error, NoMatches)):
-            super()._handle_exception(error)
-
-    def _fatal_error(self) -> None:
-        """Textual's own report prints local variables, and a key could be one."""
-        from rich.traceback import Traceback
-
-        self._exit_renderables.append(Traceback(show_locals=False))
-        self._close_messages_no_wait()
+        if not (self.told_to_exit and isinstance(error, NoMatches)):
+            super().handle_failure(error)
 
     async def on_unmount(self) -> None:
         for session in [session for session in self.sessions.values() if session.runner]:
