@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 GRACE_SECONDS = 8
 """After this the process ends whatever holds it up. Replies are saved as they arrive, the system frees the
@@ -50,14 +50,22 @@ class Ending:
         self._deadline.cancel()
 
 
+def _ending_signals() -> list[signal.Signals]:
+    """Only the main thread can handle a signal, and Windows has no hang-up."""
+    if threading.current_thread() is not threading.main_thread():
+        return []
+    if sys.platform == "win32":
+        return [signal.SIGTERM]
+    return [signal.SIGTERM, signal.SIGHUP]
+
+
 @contextmanager
 def ending_on_signals() -> Iterator[Ending]:
     ending = Ending()
     with ExitStack() as restore:
-        for name in ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ():
-            number = getattr(signal, name, None)
+        for number in _ending_signals():
             # Under nohup a hang-up is ignored, and stays so.
-            if number and signal.getsignal(number) != signal.SIG_IGN:
+            if signal.getsignal(number) != signal.SIG_IGN:
                 # Not the event loop's handlers, which never run while a stalled terminal blocks the loop.
                 restore.callback(signal.signal, number, signal.signal(number, ending.ask))
         yield ending
@@ -76,7 +84,7 @@ def ending_with_terminal() -> Iterator[Ending]:
     # Textual draws on sys.__stderr__ from a thread. If a write fails there, its queue fills and the app blocks.
     real = sys.__stderr__
     assert real
-    forgiving = io.TextIOWrapper(io.BufferedWriter(_Forgiving(real.buffer)), real.encoding, real.errors)
+    forgiving = io.TextIOWrapper(io.BufferedWriter(_Forgiving(cast(BinaryIO, real.buffer))), real.encoding, real.errors)
     with ending_on_signals() as ending:
         sys.__stderr__ = forgiving  # type: ignore[misc]
         threading.Thread(target=watch, daemon=True).start()
@@ -92,7 +100,7 @@ def ending_with_terminal() -> Iterator[Ending]:
 class _Forgiving(io.RawIOBase):
     """Output that is thrown away once it cannot be written."""
 
-    def __init__(self, output: Any) -> None:
+    def __init__(self, output: BinaryIO) -> None:
         self._output = output
 
     def writable(self) -> bool:

@@ -116,7 +116,8 @@ class ClassScreen(Page):
             names.append(Text(f"{mark} {nickname}", style))
             names[-1].truncate(_NAME_WIDTH - 1, overflow="ellipsis", pad=True)
         roster.show([Text(" ").join(names[at : at + across]) for at in range(0, len(names), across)])
-        roster.border_title = f"{count(len(room.present), 'student')}{' · locked' * room.locked}"
+        present = count(len(room.present), "student")
+        roster.border_title = f"{present} · locked" if room.locked else present
         roster.border_subtitle = "✓ in  … owed  ○ away"
         revealed = activity and activity.revealed and results_panels(activity, panels.inner_width, panels.chart_height)
         panels.set_panels(revealed or [("Now", progress_panel(room, sum(mark == "…" for _, mark, _ in students)))])
@@ -124,10 +125,9 @@ class ClassScreen(Page):
         simulated = "" if model.kind == "model" else " (simulated)"
         spending = [] if activity and activity.hides_the_model else spent(room.run)
         self.query_one(TopBar).show(f"Class · {model.label}{simulated}", *spending, f"run {room.run.id}", "saved")
-        local_only = "Only this machine can join. For a real class, restart with --host 0.0.0.0." * (
-            room.settings.host in ("127.0.0.1", "localhost", "::1")
-        )
-        self.query_one(".status", Static).update(Text(literal(notice or local_only), "yellow"))
+        if not notice and room.settings.host in ("127.0.0.1", "localhost", "::1"):
+            notice = "Only this machine can join. For a real class, restart with --host 0.0.0.0."
+        self.query_one(".status", Static).update(Text(literal(notice), "yellow"))
         self.update_keys()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

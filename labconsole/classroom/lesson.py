@@ -82,15 +82,19 @@ class Lesson:
             self.catalog, game, structs.replace(changes, conditions={"greeting": "off"} | own)
         )
         design.seed = changes.seed if changes.seed is not None else seeds.fresh_seed()
-        design.conditions |= {"seat": seat} if seat else {}
+        if seat:
+            design.conditions |= {"seat": seat}
         plan = make_plan(scope, design, self.settings.server)
         if subject == "model":
             return plan
         # The model's cell with the students put in, so that both are asked in the same words.
         cell = plan.cells[0]
         model, seats = cell.players[cell.seat], cell.rules.seats(cell.staked)
-        others = dict.fromkeys(seats, model if partner == "model" else STUDENTS) if partner else cell.players
-        named = {"partner": model.label if partner == "model" else partner} if partner else {}
+        others, named = cell.players, {}
+        if partner == "model":
+            others, named = dict.fromkeys(seats, model), {"partner": model.label}
+        elif partner:
+            others, named = dict.fromkeys(seats, STUDENTS), {"partner": partner}
         plan.cells[0] = structs.replace(
             cell, players=others | {cell.seat: STUDENTS}, conditions=cell.conditions | named
         )

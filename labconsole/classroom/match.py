@@ -123,7 +123,8 @@ class ClassMatch(Match):
     def _stand_in(self, question: Question, cause: str) -> None:
         """Draws from the human data where there is any. The subject is marked, and left out of the statistics."""
         self.stood_in.add(question.seat)
-        self.moves_for_the_model += isinstance(self.players[question.seat], ModelPlayer)
+        if isinstance(self.players[question.seat], ModelPlayer):
+            self.moves_for_the_model += 1
         self.emit(ev.Intervention("stand-in", question.seat, self.step, question.round, cause))
         try:
             value = Automaton(HUMANS).choose(self.turn(question))

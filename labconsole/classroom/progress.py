@@ -24,9 +24,15 @@ def progress_panel(room: Room, owed: int) -> Panel:
     if own := [match for match in activity.matches if not match.students]:
         failed = sum(match.abandoned for match in own)
         finished = f"The model has finished {sum(match.over for match in own) - failed} of {len(own)}"
-        lines.append(Text(finished + f"; {failed} failed" * bool(failed)))
-    closing = "" if activity.closed else "c closes the round; " if activity.timed else "c ends the activity; "
-    return Panel(room.lesson.catalog.games[activity.game].title, lines, f"{closing}r reveals the results.")
+        lines.append(Text(f"{finished}; {failed} failed" if failed else finished))
+    return Panel(room.lesson.catalog.games[activity.game].title, lines, _keys(activity))
+
+
+def _keys(activity: Activity) -> str:
+    if activity.closed:
+        return "r reveals the results."
+    closing = "closes the round" if activity.timed else "ends the activity"
+    return f"c {closing}; r reveals the results."
 
 
 def about_the_model(room: Room) -> str:

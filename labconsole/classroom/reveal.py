@@ -62,12 +62,9 @@ def own_result(student: Student, revealed: bool) -> str:
             "classmate": "a classmate",
             "stand-in": "partly a stand-in, so your guess does not count",
         }[truth]
-        outcome = (
-            ""
-            if truth == "stand-in" or not student.guess
-            else f" You guessed {'right' if student.guess == truth else 'wrong'}."
-        )
-        return f"Your partner was {partner}.{outcome}"
+        if truth == "stand-in" or not student.guess:
+            return f"Your partner was {partner}."
+        return f"Your partner was {partner}. You guessed {'right' if student.guess == truth else 'wrong'}."
     if record.status != "complete":
         return "The round closed before you had finished."
     if record.ccei:

@@ -95,7 +95,7 @@ class Door:
                 backlog=limits.MOST_UNAUTHENTICATED,
             )
         except (OSError, UnicodeError) as error:
-            cause = getattr(error, "strerror", None) or error
+            cause = error.strerror if isinstance(error, OSError) and error.strerror else error
             raise UserError(
                 f"Cannot listen on {host}, port {self.port}: {cause}. Choose another --port or --host."
             ) from None
@@ -232,7 +232,8 @@ class _Session(asyncssh.SSHServerSession[bytes]):
             self._leave(app.farewell, 0)
 
     def _leave(self, farewell: str, status: int) -> None:
-        self._send(f"labconsole: {farewell}\r\n" * bool(farewell))
+        if farewell:
+            self._send(f"labconsole: {farewell}\r\n")
         self._channel.exit(status)
         asyncio.get_running_loop().call_later(2, self._connection.abort)
 
@@ -244,7 +245,8 @@ class _Session(asyncssh.SSHServerSession[bytes]):
 
     def data_received(self, data: bytes, datatype: object) -> None:
         second = int(time.monotonic())
-        self._second, self._received = second, self._received * (second == self._second)
+        if second != self._second:
+            self._second, self._received = second, 0
         allowed = data[: max(0, limits.INPUT_BYTES_PER_SECOND - self._received)]
         self._received += len(data)
         if self._received > 250 * limits.INPUT_BYTES_PER_SECOND:

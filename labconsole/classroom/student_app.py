@@ -92,7 +92,11 @@ class StudentApp(ChannelApp, inherit_bindings=False):
         self.exit()
 
     def _pin_lines(self) -> list[Text]:
-        verdict = "Checking…" if self._checking else "That is not the PIN." * bool(self._wrong_pins)
+        verdict = ""
+        if self._checking:
+            verdict = "Checking…"
+        elif self._wrong_pins:
+            verdict = "That is not the PIN."
         width = self.terminal_size[0]
         said = (
             f"\nThe nickname {self._student.nickname} is taken.\n\nIf the seat is yours, "
@@ -108,9 +112,12 @@ class StudentApp(ChannelApp, inherit_bindings=False):
         if not isinstance(event, events.Key):
             await super().on_event(event)
         elif event.key in ("q", "ctrl+c", "ctrl+d", "ctrl+q"):
-            self.dismiss(f"You have left. Your PIN, to come back, is {self._student.pin}." * self._proven)
+            self.dismiss(f"You have left. Your PIN, to come back, is {self._student.pin}." if self._proven else "")
+        elif self._proven:
+            await self._press(event)
+            self.redraw()
         else:
-            await (self._press(event) if self._proven else self._press_pin(event))
+            await self._press_pin(event)
             self.redraw()
 
     async def _press(self, event: events.Key) -> None:
@@ -144,10 +151,12 @@ class StudentApp(ChannelApp, inherit_bindings=False):
         async with student.pin_lock:
             await asyncio.sleep(PIN_PAUSE)
         self._proven = bool(self._pin) and secrets.compare_digest(self._pin, student.pin) and not student.removed
-        self._pin, self._checking, self._wrong_pins = "", False, self._wrong_pins + (not self._proven)
+        self._pin, self._checking = "", False
         if self._proven:
             self._room.sit(student, self)
-        elif self._wrong_pins >= GUESSES_PER_CONNECTION:
+            return
+        self._wrong_pins += 1
+        if self._wrong_pins >= GUESSES_PER_CONNECTION:
             self.dismiss("That is not the PIN. Ask the teacher to unlock the seat, or join under another name.")
 
     def handle_failure(self, error: Exception) -> None:

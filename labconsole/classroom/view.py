@@ -25,6 +25,7 @@ from labconsole.views.transcript_lines import entry_lines
 
 _SHARED_SECONDS = 0.4
 _PANEL = 38
+_SHARE_USED = "You have used your share of the model."
 _PARTNERS = {
     "model": "You are playing the model.",
     "classmate": "You are playing a classmate.",
@@ -57,13 +58,13 @@ class View:
     def lines(self, student: Student, width: int, height: int) -> list[Text]:
         body, controls = self._body(student, width - 2, height - 3)
         controls = layout.folded(controls, width - 2)
-        room_for = max(0, height - 3 - len(controls) - bool(controls))
+        gap = 1 if controls else 0
+        room_for = max(0, height - 3 - len(controls) - gap)
         if len(body) > room_for:
             body = [line for line in body if line.plain][-room_for:]
-        keys = (
-            "r rules · " * bool(student.match and not student.match.over)
-            + f"q leave · to come back you need your PIN, {student.pin}"
-        )
+        keys = f"q leave · to come back you need your PIN, {student.pin}"
+        if student.match and not student.match.over:
+            keys = f"r rules · {keys}"
         padding = [Text()] * (height - 3 - len(body) - len(controls))
         inside = [Text(), *body, *padding, *controls, Text(keys, "dim")]
         return [
@@ -77,22 +78,16 @@ class View:
             return self._cached(("watch", room.watched, width, height), lambda: _broadcast(room, width, height)), []
         if activity and self._showing_results(student):
             said = layout.wrapped(own_result(student, True), width, "bold")
-            again = room.settings.headless and match is not None
-            allowed = room.may_play(student)
-            controls = [Text("Enter plays again." if allowed else "You have used your share of the model.")] * again
+            controls = []
+            if room.settings.headless and match is not None:
+                controls.append(Text("Enter plays again." if room.may_play(student) else _SHARE_USED))
             return [
                 *said,
                 Text(),
                 *self._cached(("results", activity, width), lambda: _results(activity, width)),
             ], controls
         if activity is None or match is None:
-            waiting = (
-                "You have used your share of the model."
-                if activity and not activity.timed and not activity.closed
-                else "The others are in the middle of a match. You are in the next activity."
-                if activity and activity.playing
-                else "The teacher will start the next activity soon."
-            )
+            waiting = _why_waiting(activity)
             return layout.wrapped(
                 (
                     f"Welcome, {student.nickname}. You are in.\n\n{waiting}\n\nNote your PIN. "
@@ -106,12 +101,8 @@ class View:
         if activity.may_guess(student):
             options = Text.assemble((" 1 ", "bold reverse"), " A classmate   ", (" 2 ", "bold reverse"), " The model")
             return body, [Text("Who was your partner?", "bold"), options]
-        return body, [
-            Text(
-                f"{f'You guessed: {student.guess}. ' * bool(student.guess)}Waiting "
-                f"for the teacher to reveal the results."
-            )
-        ]
+        guessed = f"You guessed: {student.guess}. " if student.guess else ""
+        return body, [Text(f"{guessed}Waiting for the teacher to reveal the results.")]
 
     def _in_play(self, student: Student, match: ClassMatch, width: int) -> tuple[list[Text], list[Text]]:
         prompts = [event for event in match.events if isinstance(event, Prompt) and event.seat == student.seat]
@@ -132,13 +123,7 @@ class View:
             chose = f"You chose {made.space.show(made.value)}. " if made and made.source == "person" else ""
             others = "the model" if mode == "model" and not simulated else "the other players"
             return body, [Text(f"{chose}Waiting for {others}…", "yellow")]
-        left = _seconds_left(match)
-        clock = (
-            [Text(f"{'Under ' * (left > 10)}{left} s left, then a stand-in moves for you.", "yellow")]
-            if left is not None
-            else []
-        )
-        return body, [*move_lines(person.turn, student.keypad), *clock]
+        return body, [*move_lines(person.turn, student.keypad), *_clock(match)]
 
     def _cached(self, key: tuple[object, ...], build: Callable[[], list[Text]]) -> list[Text]:
         """What everyone sees is drawn once for each size of terminal."""
@@ -152,6 +137,22 @@ class View:
 def header(right: str, width: int) -> Text:
     name = Text.assemble((" labconsole ", "bold reverse cyan"), " classroom")
     return Text.assemble(name, " " * max(1, width - len(name) - Text(right).cell_len - 1), (right, "bold"))
+
+
+def _why_waiting(activity: Activity | None) -> str:
+    if activity and not activity.timed and not activity.closed:
+        return _SHARE_USED
+    if activity and activity.playing:
+        return "The others are in the middle of a match. You are in the next activity."
+    return "The teacher will start the next activity soon."
+
+
+def _clock(match: ClassMatch) -> list[Text]:
+    left = _seconds_left(match)
+    if left is None:
+        return []
+    seconds = f"Under {left}" if left > 10 else str(left)
+    return [Text(f"{seconds} s left, then a stand-in moves for you.", "yellow")]
 
 
 def _seconds_left(match: ClassMatch) -> int | None:

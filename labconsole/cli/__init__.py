@@ -50,7 +50,8 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except click.ClickException as error:
-        command = getattr(getattr(error, "ctx", None), "command_path", "labconsole")
+        context = error.ctx if isinstance(error, click.UsageError) else None
+        command = context.command_path if context else "labconsole"
         return _failed(f"{error.format_message()} See `{command} --help`.", BAD_INPUT)
     except UserError as error:
         return _failed(str(error), BAD_INPUT)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,20 +10,23 @@ from labconsole.cli import options
 from labconsole.cli.output import tell
 from labconsole.errors import UserError
 
+if TYPE_CHECKING:
+    from labconsole.design.plan import Plan
+
 
 def _require_terminal(alternative: str) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError(f"The console needs a terminal. Over SSH use `ssh -t`; in a script use `{alternative}`.")
 
 
-def _open(flags: options.Flags, **start: Any) -> None:
+def _open(flags: options.Flags, plan: "Plan | None" = None, run_id: int | None = None) -> None:
     # A key waits for Textual's next frame; this halves that wait, and an idle screen still draws nothing.
     os.environ.setdefault("TEXTUAL_FPS", "120")
     from labconsole.terminal import ending_with_terminal
     from labconsole.tui.app import Console
 
     with ending_with_terminal() as ending:
-        app = Console(options.database_path(flags), options.changes_of(flags), options.server_of(flags), **start)
+        app = Console(options.database_path(flags), options.changes_of(flags), options.server_of(flags), plan, run_id)
         app.ending = ending
         app.run()
     for farewell in app.farewells:

@@ -113,8 +113,9 @@ def _table(file: Path, game: str, flags: options.Flags) -> "Dataset":
 def analyze(file: Path, game: str, include_intervened: bool, as_json: bool, **flags: Any) -> None:
     """Summarise a table of choices made elsewhere (.csv, .tsv or .xlsx)."""
     data = _table(file, game, flags)
-    for note in data.notes if as_json else ():
-        tell(note)
+    if as_json:
+        for note in data.notes:
+            tell(note)
     print_results(data, as_json, include_intervened)
 
 
@@ -132,8 +133,9 @@ def import_(file: Path, game: str, model: str, as_json: bool, **flags: Any) -> N
 
     settings = parse_settings(list(flags["settings"]))
     run = import_chats(options.open_database(flags, create=True), file, game, options.load_catalog(), settings, model)
-    for note in run.notes if as_json else ():
-        tell(note)
+    if as_json:
+        for note in run.notes:
+            tell(note)
     print_results(run, as_json, brief=True)
 
 
@@ -154,7 +156,8 @@ def list_humans() -> None:
     rows = []
     for game in options.load_catalog().games:
         if (found := baseline(game)) and (sample := found.sample(next(iter(found.tables)))):
-            rows.append([game, f"{sample.n:,}", found.who + " (yours)" * found.registered, found.source, found.licence])
+            who = f"{found.who} (yours)" if found.registered else found.who
+            rows.append([game, f"{sample.n:,}", who, found.source, found.licence])
     print_tables([Table("Human baselines", ["game", "n", "who", "source", "licence"], rows)])
 
 

@@ -33,8 +33,9 @@ def drive(run: Run, as_json: bool) -> int:
     resume = f"{how}: labconsole resume {run.id}"
     if run.status != "interrupted" or as_json:
         print_results(run, as_json, brief=True)
-    for warning in warnings(cell_results(run)) if as_json or not sys.stdout.isatty() else ():
-        tell(f"Warning: {warning}")
+    if as_json or not sys.stdout.isatty():
+        for warning in warnings(cell_results(run)):
+            tell(f"Warning: {warning}")
     if run.status == "complete":
         return 0
     tell(

@@ -63,7 +63,7 @@ def models(provider: str | None, **flags: Any) -> None:
         print(literal("\n".join(asyncio.run(list_models(roster.endpoints[label])))))
         return
     rows = [
-        [choice.value + "NAME" * choice.value.endswith(":"), choice.state, choice.detail]
+        [f"{choice.value}NAME" if choice.value.endswith(":") else choice.value, choice.state, choice.detail]
         for choice in model_menu(catalog)
     ]
     print_tables([Table("Models", ["--model", "state", "about"], rows)])
@@ -108,7 +108,9 @@ def list_presets() -> None:
     experiments = [
         [name, preset.design.description or preset.design.title] for name, preset in catalog.experiments.items()
     ]
-    strategies = [[name + f":{rule.argument}" * bool(rule.argument), rule.summary] for name, rule in STRATEGIES.items()]
+    strategies = [
+        [f"{name}:{rule.argument}" if rule.argument else name, rule.summary] for name, rule in STRATEGIES.items()
+    ]
     print_tables(
         [
             Table(
@@ -139,7 +141,8 @@ def show(what: str, prompts: bool, **flags: Any) -> None:
     plan = plan_for(options.load_catalog(), what, options.changes_of(flags))
     if not prompts:
         print(resolved_toml(plan, seeded=False), end="")
-    for turn in rehearse(plan, plan.cells[0]) if prompts else ():
+        return
+    for turn in rehearse(plan, plan.cells[0]):
         if turn.question.seat == plan.cells[0].seat:
             print(literal((f"── system\n{turn.system}\n" if turn.system else "") + f"── user\n{turn.text}\n"))
 

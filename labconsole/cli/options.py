@@ -19,18 +19,23 @@ if TYPE_CHECKING:
     from labconsole.runs.database import Database
 
 Flags = dict[str, Any]
+"""Click's parsed options, by name. Each has its own type."""
+_Command = Callable[..., object]
+_Decorator = Callable[[_Command], _Command]
 
 
 class _Positive(click.ParamType):
     name = "number"
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
         number = click.FLOAT(str(value).removeprefix("$"), param, ctx) or 0
         return number if 0 < number < math.inf else self.fail(f"{value} is not a number above zero.", param, ctx)
 
 
 class _OutputFile(click.Path):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+    def convert(
+        self, value: str | os.PathLike[str], param: click.Parameter | None, ctx: click.Context | None
+    ) -> str | bytes | os.PathLike[str]:
         # A Path forgets its final slash, and a file would be made under the folder's name.
         if str(value).endswith(("/", os.sep)):
             raise UserError(f"{value} is a folder's name. Name a file in it.")
@@ -43,8 +48,8 @@ PATH = click.Path(path_type=Path, readable=False)
 OUTPUT_FILE = _OutputFile(path_type=Path, readable=False)
 
 
-def _all(*decorators: Callable[..., Any]) -> Callable[..., Any]:
-    def apply(command: Any) -> Any:
+def _all(*decorators: _Decorator) -> _Decorator:
+    def apply(command: _Command) -> _Command:
         for decorator in reversed(decorators):
             command = decorator(command)
         return command

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from labconsole.text import literal
 
@@ -19,7 +19,7 @@ def tell(message: str) -> None:
         print(literal(message), file=sys.stderr, flush=True)
 
 
-def print_json(value: Any) -> None:
+def print_json(value: object) -> None:
     import json
 
     print(json.dumps(value, indent=2, allow_nan=False))
@@ -48,6 +48,7 @@ def print_results(data: "Dataset", as_json: bool, include_intervened: bool = Fal
 
     results = cell_results(data, include_intervened)
     print(literal("\n".join([headline(data), *([] if brief else filter(None, [data.reason])), *data.notes])) + "\n")
-    print_tables(table for title in (_BRIEF if brief else SECTIONS) for table in section(title, results))
+    titles = _BRIEF if brief else SECTIONS
+    print_tables(table for title in titles for table in section(title, results))
     if brief:
         print(f"More: labconsole report {data.id}")

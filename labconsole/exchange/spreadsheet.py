@@ -54,14 +54,12 @@ class Sheet:
         for _, cells in self.rows:
             for column in columns:
                 word = _bare(cells[column])
-                if not word.isdigit() and not _EITHER.fullmatch(word):
-                    marks |= (
-                        {"."}
-                        if "." in word and _PLAIN.fullmatch(word)
-                        else {","}
-                        if _COMMA_DECIMAL.fullmatch(word) and not _GROUPED[","].fullmatch(word)
-                        else set()
-                    )
+                if word.isdigit() or _EITHER.fullmatch(word):
+                    continue
+                if "." in word and _PLAIN.fullmatch(word):
+                    marks.add(".")
+                elif _COMMA_DECIMAL.fullmatch(word) and not _GROUPED[","].fullmatch(word):
+                    marks.add(",")
         self.decimal_marks = "".join(marks)
 
     def number(self, row: int, cell: str) -> float:
@@ -171,14 +169,12 @@ def _worksheets(path: Path, raw: bytes) -> list[tuple[str, Iterator[Row]]]:
     import openpyxl
 
     def shown(value: object) -> str:
-        # A stored number is exact, so it is written in a form that cannot be taken for thousands.
-        return (
-            ""
-            if value is None
-            else f"{value!r}e0"
-            if isinstance(value, float) and _EITHER.fullmatch(repr(value))
-            else str(value)
-        )
+        if value is None:
+            return ""
+        if isinstance(value, float) and _EITHER.fullmatch(repr(value)):
+            # A stored number is exact, so it is written in a form that cannot be taken for thousands.
+            return f"{value!r}e0"
+        return str(value)
 
     try:
         # Stored values only: a formula is never evaluated.

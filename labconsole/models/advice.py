@@ -67,7 +67,9 @@ def _rejected_setting(fault: Fault, endpoint: Endpoint, request: Request) -> str
     if constraint and not conditions:
         return f"{name} rejects constrained decoding ({words}). Run it with decoding=free."
     if conditions:
-        named = " with ".join(conditions + ["decoding=constrained"] * len(constraint))
+        named = " with ".join(conditions)
+        if constraint:
+            named += " with decoding=constrained"
         is_sampler = set(conditions) <= {"temperature", "top_p"}
         can_stop_thinking = "none" in endpoint.efforts and request.sampling.get(EFFORT) != "none"
         hint = f" It may take it at {EFFORT}=none." if is_sampler and can_stop_thinking else ""

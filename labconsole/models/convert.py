@@ -13,7 +13,7 @@ from labconsole.errors import UserError
 _QUANTISED = gguf.GGMLQuantizationType.Q8_0
 
 
-def _json(folder: Path, name: str) -> Any:
+def _json(folder: Path, name: str) -> dict[str, Any]:
     return json.loads((folder / name).read_text(encoding="utf-8"))
 
 

@@ -77,7 +77,9 @@ class Endpoint(Facts, kw_only=True):
         return (root if root.endswith(self.base_url) and root else root + self.base_url).rstrip("/")
 
     def headers(self, key: str) -> dict[str, str]:
-        return {self.key_header: f"Bearer {key}" if self.key_header == "authorization" else key} if key else {}
+        if not key:
+            return {}
+        return {self.key_header: f"Bearer {key}" if self.key_header == "authorization" else key}
 
 
 def check_url(url: str) -> None:

@@ -84,7 +84,7 @@ def unreachable(message: str) -> Fault:
     return fault
 
 
-def from_body(body: Any, status: int, headers: Mapping[str, str] | None = None) -> Fault:
+def from_body(body: object, status: int, headers: Mapping[str, str] | None = None) -> Fault:
     details = _details(body)
     own_status = str(details.get("code"))
     if status == 200 and re.fullmatch(r"[45]\d\d", own_status):
@@ -95,7 +95,7 @@ def from_body(body: Any, status: int, headers: Mapping[str, str] | None = None) 
     return fault
 
 
-def _details(body: Any) -> dict[str, Any]:
+def _details(body: object) -> dict[str, Any]:
     """Error bodies come as objects, lists of objects or text, and some carry their own status."""
     while isinstance(body, list) and body:
         body = body[0]

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 from labconsole.models.endpoint import Endpoint, on_this_machine
+
+if TYPE_CHECKING:
+    from genai_prices.types import PriceCalculation
 
 
 @dataclass(slots=True)
@@ -78,7 +81,7 @@ def _is_listed(provider: str, url: str, name: str) -> bool:
     return listed.input_mtok is not None and listed.output_mtok is not None
 
 
-def _calculated(provider: str, url: str, name: str, tokens: Tokens, tier: str) -> Any:
+def _calculated(provider: str, url: str, name: str, tokens: Tokens, tier: str) -> "PriceCalculation":
     from genai_prices import Usage, calc_price
 
     usage = Usage(

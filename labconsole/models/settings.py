@@ -50,7 +50,7 @@ def sampling_sent(endpoint: Endpoint, sampling: Fields) -> Fields:
     return chosen_sampling(spelled_otherwise) | chosen_sampling(fields)
 
 
-def _inner(fields: Fields, table: str, key: str) -> Any:
+def _inner(fields: Fields, table: str, key: str) -> object:
     return fields[table].get(key) if isinstance(fields.get(table), dict) else None
 
 
@@ -107,7 +107,7 @@ def unapplied(endpoint: Endpoint, sampling: Fields) -> dict[str, str]:
     return found
 
 
-def spelled(value: Any) -> str:
+def spelled(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
 
 

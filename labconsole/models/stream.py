@@ -79,7 +79,7 @@ class Reply:
         self.started, self.first_token = time.monotonic(), None
 
 
-def decoded(text: str) -> Any:
+def decoded(text: str) -> object:
     try:
         return msgspec.json.decode(text)
     except (ValueError, RecursionError):

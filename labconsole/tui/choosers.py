@@ -27,7 +27,8 @@ async def choose_models(
 
 
 async def choose_partner(page: Page, plan: Plan | None, current: str, person: bool = True) -> str | None:
-    choices = [Choice("me", "you, at this keyboard")] * person + [Choice("humans", "draws from the human data")]
+    choices = [Choice("me", "you, at this keyboard")] if person else []
+    choices.append(Choice("humans", "draws from the human data"))
     if plan and "prior_role" in plan.cells[0].conditions:
         choices.append(Choice("none", "no partner: only the model's choice is asked"))
     choices += [

@@ -24,6 +24,14 @@ def dialog_box(title: str, hint: str) -> Vertical:
     return box
 
 
+def _state(choice: Choice) -> str | tuple[str, str]:
+    if not choice.state:
+        return ""
+    if choice.state == "ready":
+        return "✓ ready  ", "bold"
+    return f"○ {choice.state}  ", "italic"
+
+
 class Picker(ModalScreen[list[str] | None]):
     BINDINGS = [
         Binding("escape", "dismiss"),
@@ -57,9 +65,11 @@ class Picker(ModalScreen[list[str] | None]):
         self._shown: list[Choice] = []
 
     def compose(self) -> ComposeResult:
-        with dialog_box(self._title, "enter choose · " + "tab mark several · " * self._several + "esc cancel"):
+        hint = "enter choose · tab mark several · esc cancel" if self._several else "enter choose · esc cancel"
+        placeholder = "Type to filter, or to give your own" if self._typed else "Type to filter"
+        with dialog_box(self._title, hint):
             yield Static(Text(literal(self._about)), classes="about")
-            yield Input(placeholder="Type to filter" + ", or to give your own" * self._typed, compact=True)
+            yield Input(placeholder=placeholder, compact=True)
             yield OptionList(compact=True)
 
     def on_mount(self) -> None:
@@ -91,25 +101,26 @@ class Picker(ModalScreen[list[str] | None]):
             key=lambda choice: (choice.value.lower() != typed.lower(), typed.lower() not in choice.value.lower())
         )
         if self._typed and typed and all(choice.value != typed for choice in found):
-            named = sum(typed.lower() in choice.value.lower() for choice in found) * (not typed[0].isdigit())
-            found.insert(named, Choice(typed, "as typed"))
+            named = sum(typed.lower() in choice.value.lower() for choice in found)
+            found.insert(0 if typed[0].isdigit() else named, Choice(typed, "as typed"))
         at = next((index for index, choice in enumerate(found) if choice.value == cursor), 0)
         first = max(0, at - _MOST_SHOWN // 2)
         self._shown = found[first : first + _MOST_SHOWN]
         indent = min(26, max((len(choice.value) for choice in self._shown), default=0) + 1)
         listing = self.query_one(OptionList)
         listing.set_options([self._row(choice, indent) for choice in self._shown])
-        listing.styles.height = max(1, min(len(self._shown), self.app.size.height - 6 - 3 * bool(self._about)))
+        other_rows = 9 if self._about else 6
+        listing.styles.height = max(1, min(len(self._shown), self.app.size.height - other_rows))
         listing.highlighted = at - first if self._shown else None
 
     def _row(self, choice: Choice, indent: int) -> Text:
-        ready = choice.state == "ready"
-        state = (f"{'✓' if ready else '○'} {choice.state}  ", "bold" if ready else "italic") if choice.state else ""
-        name = one_line(choice.value) + "…" * choice.value.endswith(":")
+        name = one_line(choice.value)
+        if choice.value.endswith(":"):
+            name += "…"
         return Text.assemble(
             "■ " if choice.value in self._marked else "  ",
             (name.ljust(indent) + " ", "bold"),
-            state,
+            _state(choice),
             one_line(choice.detail),
         )
 

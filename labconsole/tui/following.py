@@ -52,7 +52,9 @@ class Following:
     @property
     def your_seat(self) -> str:
         planned = next((seat for seat, player in self.cell.players.items() if player.kind == "person"), "")
-        return (person_seat(self.match) if self.match else None) or (planned if self.run.plan.origin != "class" else "")
+        if self.match and (taken := person_seat(self.match)):
+            return taken
+        return "" if self.run.plan.origin == "class" else planned
 
     def keep_up(self) -> None:
         """Moves on to a subject that is playing, unless the user has chosen one."""
@@ -64,11 +66,15 @@ class Following:
                 playing = [
                     place for place, match in runner.matches.items() if match.cell.has_person >= self.cell.has_person
                 ]
-            else:
-                cells = self.run.plan.cells if self.session.watching else ()
+            elif self.session.watching:
                 playing = [
-                    (c.number, k) for c in cells for k, r in self.run.records(c.number).items() if r.status == "running"
+                    (cell.number, subject)
+                    for cell in self.run.plan.cells
+                    for subject, saved in self.run.records(cell.number).items()
+                    if saved.status == "running"
                 ]
+            else:
+                playing = []
             if playing:
                 self.place = min(playing, key=lambda place: (place[0] != self.place[0], -place[1]))
                 self._seen_playing = time.monotonic()

@@ -1,10 +1,14 @@
 """What a page needs of its app: the things that all pages share, and how runs start and stop."""
 
 import asyncio
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from textual.actions import ActionParseResult
 from textual.css.query import NoMatches
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.cautions import cautions
@@ -80,13 +84,26 @@ class Host(BaseApp):
     def warn(self, warning: str) -> None:
         self.notify(warning, severity="warning", timeout=15)
 
-    def notify(self, message: str, **options: Any) -> None:
-        options["markup"] = False
-        super().notify(literal(message), **options)
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """Never markup, whatever is asked: a message can quote a model or a user."""
+        super().notify(literal(message), title=title, severity=severity, timeout=timeout, markup=False)
 
-    async def run_action(self, *arguments: Any, **options: Any) -> bool:
+    async def run_action(
+        self,
+        action: "str | ActionParseResult",
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
         try:
-            return await super().run_action(*arguments, **options)
+            return await super().run_action(action, default_namespace, namespaces)
         except UserError as error:
             self.complain(error)
             return True

@@ -1,7 +1,7 @@
 """What every screen has in common."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import TypeVar
 
 from textual.binding import Binding
 from textual.screen import Screen
@@ -13,6 +13,8 @@ from labconsole.tui.dialogs import Picker, Prompt
 from labconsole.tui.host import Host
 from labconsole.tui.widgets.bars import KeyBar
 from labconsole.tui.widgets.form import Form
+
+_Answer = TypeVar("_Answer")
 
 BACK = Binding("escape", "back", "back", tooltip="Go back to the previous screen", id="back")
 
@@ -30,7 +32,7 @@ class Page(Screen[None]):
         assert isinstance(self.app, Host)
         return self.app
 
-    def flow(self, steps: Awaitable[Any]) -> None:
+    def flow(self, steps: Awaitable[object]) -> None:
         """Runs a sequence of dialogs. A user's mistake in it becomes a message."""
 
         async def guarded() -> None:
@@ -41,8 +43,16 @@ class Page(Screen[None]):
 
         self.run_worker(guarded())
 
-    async def pick(self, title: str, choices: list[Choice], current: str = "", **options: Any) -> str | None:
-        chosen = await self._dialog(Picker(title, choices, current, **options))
+    async def pick(
+        self,
+        title: str,
+        choices: list[Choice],
+        current: str = "",
+        about: str = "",
+        typed: bool = False,
+        more: Callable[[], Awaitable[list[Choice]]] | None = None,
+    ) -> str | None:
+        chosen = await self._dialog(Picker(title, choices, current, about, typed, more=more))
         return chosen[0] if chosen else None
 
     async def ask(
@@ -53,7 +63,7 @@ class Page(Screen[None]):
     async def confirm(self, title: str, consequence: str) -> bool:
         return await self.pick(title, [Choice("yes", consequence), Choice("no")]) == "yes"
 
-    async def _dialog(self, dialog: Screen[Any]) -> Any:
+    async def _dialog(self, dialog: Screen[_Answer]) -> _Answer | None:
         # Keys typed in a burst all reach this screen before the first one's dialog is up.
         return await self.app.push_screen_wait(dialog) if self.is_active else None
 

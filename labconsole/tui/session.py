@@ -49,7 +49,7 @@ class Session:
     def _ended(self, task: asyncio.Task[None]) -> None:
         self.runner = self._task = None
         self.run.version += 1
-        if error := None if task.cancelled() else task.exception():
+        if not task.cancelled() and (error := task.exception()):
             self._failed(error)
 
     async def stop(self) -> None:

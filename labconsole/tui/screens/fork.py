@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -36,10 +35,14 @@ class ForkScreen(Page):
         super().__init__()
         self._run, self._cell, self._events = run, run.plan.cell(cell), list(run.events(cell, subject))
         self._latest = last_round(self._events, self._cell)
-        first = (
-            1 if run.plan.origin == "import" else min(self._latest, 3) if len(self._cell.players) > 1 else self._latest
-        )
-        self.wish = Branching(cell, subject, first, n=10, control=True)
+        self.wish = Branching(cell, subject, self._usual_round(), n=10, control=True)
+
+    def _usual_round(self) -> int:
+        if self._run.plan.origin == "import":
+            return 1
+        if len(self._cell.players) > 1:
+            return min(self._latest, 3)
+        return self._latest
 
     def compose(self) -> ComposeResult:
         yield TopBar(f"Fork subject {self.wish.subject} of run {self._run.id}")
@@ -51,14 +54,14 @@ class ForkScreen(Page):
 
     def on_mount(self) -> None:
         self.query_one(Form).border_title = "What changes"
-        self._change()
+        self._change(self.wish)
 
     def _partner_move(self) -> ev.Answer | None:
         made = (r.answer for r in readings(self._events) if r.counts and r.answer.purpose == "decision")
         return next((a for a in made if a.seat != self._cell.seat and a.round == self.wish.round - 1), None)
 
-    def _change(self, **changes: Any) -> None:
-        wish = self.wish = replace(self.wish, **changes)
+    def _change(self, wish: Branching) -> None:
+        self.wish = wish
         move, verbatim = self._partner_move(), self._run.plan.origin == "import" or self._run.plan.recorded is not None
         fields: list[Field | None] = [
             Field("Start", None, self._start, "Enter samples the branches. Change any row below first."),
@@ -128,7 +131,7 @@ class ForkScreen(Page):
         if number := await self.pick(
             "Sample anew from round", [Choice(str(n)) for n in range(1, self._latest + 1)], str(self.wish.round)
         ):
-            self._change(round=int(number), partner_move="")
+            self._change(replace(self.wish, round=int(number), partner_move=""))
 
     async def _choose_move(self, move: ev.Answer) -> None:
         title = f"The partner's move in round {move.round}"
@@ -140,7 +143,7 @@ class ForkScreen(Page):
                 title, f"Give {expectation(move.space)}.", accept=lambda typed: read_typed(typed, move.space)
             )
         if typed:
-            self._change(partner_move="" if read_typed(typed, move.space) == move.value else typed)
+            self._change(replace(self.wish, partner_move="" if read_typed(typed, move.space) == move.value else typed))
 
     async def _choose_message(self) -> None:
         voices = [Choice("partner"), Choice("experimenter")]
@@ -150,22 +153,23 @@ class ForkScreen(Page):
             and (typed := await self.ask(f"Message from the {speaker}", "Empty for none.", self.wish.message))
             is not None
         ):
-            self._change(message=typed, speaker=speaker)
+            self._change(replace(self.wish, message=typed, speaker=speaker))
 
     async def _choose_model(self) -> None:
         if chosen := await choose_models(self, "Continue on", own=list(self._run.plan.endpoints)):
-            self._change(model=chosen[0])
+            self._change(replace(self.wish, model=chosen[0]))
 
     async def _choose_partner(self) -> None:
         if partner := await choose_partner(self, self._run.plan, self.wish.partner):
-            self._change(partner=partner, **({"n": 1, "control": False} if partner == "me" else {}))
+            wish = replace(self.wish, partner=partner)
+            self._change(replace(wish, n=1, control=False) if partner == "me" else wish)
 
     async def _choose_n(self) -> None:
         if typed := await self.ask("Branches", accept=whole_number):
-            self._change(n=whole_number(typed))
+            self._change(replace(self.wish, n=whole_number(typed)))
 
     async def _toggle(self) -> None:
-        self._change(control=not self.wish.control)
+        self._change(replace(self.wish, control=not self.wish.control))
 
     async def _start(self) -> None:
         wish, imported = self.wish, self._run.plan.origin == "import"

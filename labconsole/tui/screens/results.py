@@ -84,7 +84,10 @@ class ResultsScreen(Scrolling):
 
     def action_turn(self, step: int) -> None:
         tabs = self.query_one(Tabs)
-        tabs.action_next_tab() if step > 0 else tabs.action_previous_tab()
+        if step > 0:
+            tabs.action_next_tab()
+        else:
+            tabs.action_previous_tab()
 
     def action_intervened(self) -> None:
         self._include = not self._include

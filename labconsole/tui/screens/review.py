@@ -70,7 +70,10 @@ class ReviewScreen(Page):
         def shown(value: object, problem: str | None) -> str:
             return f"invalid: {problem}" if value is None else answer.space.show(value)
 
-        lines = [("By code", shown(answer.value, answer.problem) + ", inferred from the wording" * answer.inferred)]
+        by_code = shown(answer.value, answer.problem)
+        if answer.inferred:
+            by_code += ", inferred from the wording"
+        lines = [("By code", by_code)]
         if proposal := reading.proposal:
             lines.append(
                 ("Proposal", f"{shown(proposal.value, 'no single answer')} (model-labelled, by {proposal.model})")
@@ -80,7 +83,7 @@ class ReviewScreen(Page):
             if reading.review
             else None
         )
-        basis = " (model-labelled)" * (reading.basis == "model-labelled")
+        basis = " (model-labelled)" if reading.basis == "model-labelled" else ""
         lines.append(
             ("Reviewed", f"{verdict}: {shown(reading.value, reading.problem)}{basis}" if verdict else "not yet")
         )
@@ -111,7 +114,9 @@ class ReviewScreen(Page):
         async def correct() -> None:
             answer = self.item.reading.answer
             said = " ".join(split_reasoning(answer.text)[1].split())
-            about = f"It said: {'…' * (len(said) > 400)}{said[-400:]}\n\nGive {expectation(answer.space)}."
+            if len(said) > 400:
+                said = f"…{said[-400:]}"
+            about = f"It said: {said}\n\nGive {expectation(answer.space)}."
             if await self.ask(
                 "The right reading", about, accept=lambda typed: review.correct(self._run, self.item, typed)
             ):

@@ -1,7 +1,6 @@
 """A run, live or saved: one subject's transcript, and panels about it and its cell."""
 
 import time
-from functools import partial
 from pathlib import Path
 
 from rich.text import Text
@@ -136,7 +135,8 @@ class RunScreen(run_actions.RunPage):
         now, following = time.monotonic(), self.following
         if self.session.runner is None and self.run.status != "complete" and now > self._watch_due:
             self._watch_due = now + _WATCH_SECONDS
-            self.run.refresh() if not self.run.database.unsaved else None
+            if not self.run.database.unsaved:
+                self.run.refresh()
         self._tell_of_a_drop()
         following.keep_up()
         following.cramped = self.has_class("-narrow")
@@ -221,8 +221,9 @@ class RunScreen(run_actions.RunPage):
         runner = self.session.require_runner()
         runner.control.stepping = not runner.control.stepping
         self.following.automatic = False
-        for match in runner.matches.values() if not runner.control.stepping else ():
-            match.advance()
+        if not runner.control.stepping:
+            for match in runner.matches.values():
+                match.advance()
 
     async def action_stop(self) -> None:
         await self.session.stop()
@@ -248,10 +249,7 @@ class RunScreen(run_actions.RunPage):
             cells = [Choice(str(each.number), plan.label(each)) for each in plan.cells]
             number = await self.pick("Cell", cells, cell) if len(cells) > 1 else cell
             records = sorted(self.run.records(int(number)).items()) if number else []
-            subjects = [
-                Choice(str(k), r.status + " ⚑ intervened" * r.intervened + f", {r.invalid} invalid" * bool(r.invalid))
-                for k, r in records
-            ]
+            subjects = [Choice(str(subject), run_status.about_subject(record)) for subject, record in records]
             if number and (
                 subject := await self.pick("Subject", subjects, str(self.following.place[1])) if subjects else "1"
             ):
@@ -260,7 +258,8 @@ class RunScreen(run_actions.RunPage):
         self.flow(choose())
 
     def action_scroll(self, lines: int) -> None:
-        for pane in (self.panels,) if self.has_class("-peek") else self.transcripts:
+        panes = (self.panels,) if self.has_class("-peek") else self.transcripts
+        for pane in panes:
             pane.scroll_by(lines)
 
     def action_next_panels(self) -> None:
@@ -301,19 +300,13 @@ class RunScreen(run_actions.RunPage):
     @on(Input.Changed)
     @on(Input.Submitted)
     def _find(self, event: Input.Changed | Input.Submitted) -> None:
-        which, total = map(
-            sum,
-            zip(
-                *map(
-                    partial(Transcript.find, phrase=event.value, onward=isinstance(event, Input.Submitted)),
-                    self.transcripts,
-                ),
-                strict=True,
-            ),
-        )
-        self._found = (
-            f"Match {which} of {total}. Enter finds the next, Esc closes." if total else "No match." * bool(event.value)
-        )
+        onward = isinstance(event, Input.Submitted)
+        found = [transcript.find(event.value, onward) for transcript in self.transcripts]
+        which, total = map(sum, zip(*found, strict=True))
+        if total:
+            self._found = f"Match {which} of {total}. Enter finds the next, Esc closes."
+        else:
+            self._found = "No match." if event.value else ""
 
     def action_back(self) -> None:
         if self.finder.display:

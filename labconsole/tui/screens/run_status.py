@@ -4,16 +4,19 @@ from rich.text import Text
 
 from labconsole import text
 from labconsole.engine.runner import needs_a_new_run
+from labconsole.runs.record import Record
 from labconsole.tui.following import Following
 from labconsole.views.spending import spent
 
 
 def heading(following: Following) -> tuple[str, ...]:
     run, cell, match = following.run, following.cell, following.match
-    who = cell.model + " (simulated)" * (cell.kind == "simulated")
-    constrained = cell.kind == "model" and cell.conditions.get("decoding") == "constrained"
+    who = f"{cell.model} (simulated)" if cell.kind == "simulated" else cell.model
+    parts = [cell.game, who, cell.variant]
+    if cell.kind == "model" and cell.conditions.get("decoding") == "constrained":
+        parts.append("constrained")
     return (
-        " · ".join([cell.game, who, cell.variant, *["constrained"] * constrained]),
+        " · ".join(parts),
         f"run {run.id}",
         *spent(run),
         f"round {match.round}/{cell.rounds}" if match and match.round and cell.rounds > 1 else "",
@@ -23,10 +26,22 @@ def heading(following: Following) -> tuple[str, ...]:
 
 def pane_title(following: Following, seat: str | None) -> str:
     cell, record = following.cell, following.record
-    place = f"subject {following.place[1]}" + " ⚑ intervened" * bool(record and record.intervened)
+    place = f"subject {following.place[1]}"
+    if record and record.intervened:
+        place += " ⚑ intervened"
     if seat:
-        return f"{seat.capitalize()} ({'you, ' * (seat == following.your_seat)}{cell.personality(seat)}) · {place}"
+        you = "you, " if seat == following.your_seat else ""
+        return f"{seat.capitalize()} ({you}{cell.personality(seat)}) · {place}"
     return f"Cell {cell.number} · {place}" if len(following.run.plan.cells) > 1 else f"Transcript · {place}"
+
+
+def about_subject(record: Record) -> str:
+    about: str = record.status
+    if record.intervened:
+        about += " ⚑ intervened"
+    if record.invalid:
+        about += f", {record.invalid} invalid"
+    return about
 
 
 def status(following: Following) -> Text:
@@ -64,5 +79,5 @@ def _at_rest(following: Following) -> Text:
         return Text.assemble(("✓ Complete", "green"), ". Press r for results, f to rewind, or Esc for a new run.")
     if session.resumable and needs_a_new_run(run):
         return Text(text.literal(f"■ Stopped. {run.reason} Press Esc for one, or c to try this one again."), "red")
-    carry_on = " Press c to continue." * session.resumable
+    carry_on = " Press c to continue." if session.resumable else ""
     return Text(text.literal(f"■ Stopped.{carry_on} {run.reason}"), "red" if run.reason else "yellow")

@@ -1,6 +1,7 @@
 """Setup: a model, a game and conditions on the left, and the exact prompt on the right."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -36,6 +37,13 @@ _SUGGESTED = {
     "top_p": ("default", "0.5", "1"),
     "max_tokens": ("default", "256", "1024"),
 }
+
+
+def _typed_values(name: str, typed: str) -> list[str]:
+    """Commas separate values, except in `items`, where they belong to the one value."""
+    if name == "items" and typed:
+        return [typed]
+    return [value.strip() for value in typed.split(",") if value.strip()]
 
 
 class SetupScreen(Page):
@@ -140,7 +148,7 @@ class SetupScreen(Page):
         return [*rows, None, *self._run_fields(design)]
 
     def _run_fields(self, design: Design) -> list[Field]:
-        def field(label: str, name: str, about: str, read: object, unset: str) -> Field:
+        def field(label: str, name: str, about: str, read: Callable[[str], float], unset: str) -> Field:
             value = getattr(design, name)
             return Field(
                 label,
@@ -232,8 +240,7 @@ class SetupScreen(Page):
     async def _choose_n(self) -> None:
         await self._set("subjects", "n", "Valid subjects in each cell. A pilot has about ten.", whole_number)
 
-    async def _set(self, label: str, name: str, about: str, read: object) -> None:
-        assert callable(read)
+    async def _set(self, label: str, name: str, about: str, read: Callable[[str], float]) -> None:
         typed = await self.ask(
             label.capitalize(), f"{about} Empty restores the default.", accept=lambda typed: typed and read(typed)
         )
@@ -262,16 +269,11 @@ class SetupScreen(Page):
             typed = await self.ask(
                 name, "Several values, with commas between, make one cell each. Empty restores the default."
             )
-            values = (
-                None
-                if typed is None
-                else [typed]
-                if name == "items" and typed
-                else [v.strip() for v in typed.split(",") if v.strip()]
-            )
+            values = None if typed is None else _typed_values(name, typed)
         if values is not None:
             self.changes.conditions.pop(name, None)
-            self.changes.conditions |= {name: values if len(values) > 1 else values[0]} if values else {}
+            if values:
+                self.changes.conditions[name] = values if len(values) > 1 else values[0]
             self._replan()
 
     async def _start(self, stepping: bool = False, changes: Design | None = None) -> None:

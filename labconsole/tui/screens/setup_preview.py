@@ -50,8 +50,13 @@ def shown_values(name: str, plan: Plan | None, settings: Settings) -> str:
         if plan
         else as_list(settings.get(name))
     )
-    words = ("default" if v in (None, "") else text.number(v) if isinstance(v, float) else str(v) for v in held)
-    return ", ".join(dict.fromkeys(words))
+    return ", ".join(dict.fromkeys(map(_in_words, held)))
+
+
+def _in_words(value: object) -> str:
+    if value in (None, ""):
+        return "default"
+    return text.number(value) if isinstance(value, float) else str(value)
 
 
 def outlook(plan: Plan | None) -> Text:
@@ -67,7 +72,8 @@ def outlook(plan: Plan | None) -> Text:
     if cell.has_person and cell.kind != "person":
         what = f"a match: you against {cell.model}"
     notes = [f"{endpoint.title}." for endpoint in plan.endpoints.values() if endpoint.local]
-    notes += ["Simulated: not a language model."] * (cell.kind == "simulated")
+    if cell.kind == "simulated":
+        notes.append("Simulated: not a language model.")
     said = Text(text.literal(" ".join([f"Enter starts {what}.", *notes])))
     for caution in cautions(plan):
         said.append(text.literal(f" {caution}"), "bold yellow")

@@ -43,6 +43,7 @@ class Form(OptionList):
 def _row(field: Field, indent: int) -> Text:
     if field.value is None:
         return Text(f"▶ {field.label}", "bold")
-    return Text.assemble(
-        f"{field.label} ".ljust(indent), (one_line(field.value) + " •" * field.changed, "bold" if field.changed else "")
-    )
+    label, value = f"{field.label} ".ljust(indent), one_line(field.value)
+    if field.changed:
+        return Text.assemble(label, (f"{value} •", "bold"))
+    return Text.assemble(label, value)

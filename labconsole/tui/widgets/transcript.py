@@ -67,7 +67,7 @@ class Transcript(Lines):
             self.following = False
             self.go_to(rows[self._found] - 2)
         self.refresh()
-        return self._found + bool(rows), len(rows)
+        return (self._found + 1, len(rows)) if rows else (0, 0)
 
     def as_text(self) -> str:
         return "\n\n".join("\n".join(filter(None, (e.speaker, e.text, e.remark))) for e in self.entries)
