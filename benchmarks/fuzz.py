@@ -18,7 +18,6 @@ from labconsole.design.catalog import Catalog
 from labconsole.design.entry import plan_for
 from labconsole.design.schema import Design
 from labconsole.games.spaces import Allocation, Amount, Narration, Options, Several
-from labconsole.players.reading import read_reply
 
 SLOW = 2.0
 POINTS = Allocation(("A", "B"))
@@ -79,7 +78,7 @@ def mutated(rng, text):
 def reply(rng, file):
     file.write_text(text := mutated(rng, rng.choice(REPLIES)), encoding="utf-8")
     for space in SPACES:
-        read = read_reply(text, space)
+        read = space.read(text)
         assert read.problem or space.problem(read.value) is None
 
 

@@ -19,10 +19,11 @@ from labconsole.exchange.exports import frame
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
 from labconsole.games.spaces import Move
 from labconsole.report import summary as summaries
-from labconsole.results.measure import measure_of
+from labconsole.results.cell import CellResult
 from labconsole.runs.database import Database
+from labconsole.runs.dataset import Dataset
 from labconsole.runs.record import Record
-from labconsole.runs.run import Dataset, Run, status_of
+from labconsole.runs.run import Run, status_of
 from labconsole.stats import ccei as revealed
 from labconsole.stats import compare as tests
 from labconsole.stats.sample import Sample
@@ -61,10 +62,12 @@ def decisions(run: int | str = "last", db: File | None = None) -> pd.DataFrame:
         return frame(Run(database, run))
 
 
-def summary(run: int | str = "last", db: File | None = None, include_intervened: bool = False) -> dict[str, Any]:
-    """What `labconsole report --json` prints."""
+def summary(
+    run: int | str = "last", db: File | None = None, include_intervened: bool = False, outcome: str | None = None
+) -> dict[str, Any]:
+    """What `labconsole report --json` prints. `outcome` chooses what is compared, as `--outcome` does."""
     with _database(db) as database:
-        return summaries.summary(Run(database, run), include_intervened)
+        return summaries.summary(Run(database, run), include_intervened, [outcome] if outcome else [])
 
 
 def analyze(file: File, game: str, **settings: Any) -> dict[str, Any]:
@@ -77,19 +80,23 @@ def measures(choices: Iterable[float | str], game: str, **settings: Any) -> dict
     catalog = Catalog()
     cell = foreign_cell(catalog, game, Player("recorded", "choices"), settings)
     data = Dataset(foreign_plan(catalog, game, [cell], False))
-    measure = measure_of(data.plan, cell)
-    if measure.kind == "traits":
-        raise UserError("The Big Five has fifty answers a subject. Use analyze() on a table.")
+    blank = CellResult(data, cell)
+    measure = blank.measure
+    if blank.profile:
+        raise UserError(f"{game} has {len(blank.profile)} scores a subject. Use analyze() on a table.")
     for subject, choice in enumerate(choices, 1):
         value = choice.lower() if isinstance(choice, str) else float(_numbers(choice))
         if isinstance(value, str) or measure.options:
             legal = value in [option.lower() for option in measure.options]
         else:
-            legal = measure.scale.low <= measure.code(value) <= measure.scale.high
+            legal = measure.low <= measure.code(value) <= measure.high
         if not legal:
             raise UserError(f"Choice {subject}, {choice!r}, is not possible in {game}.")
-        scored: dict[str, Any] = {"ccei": [value]} if measure.kind == "ccei" else {"moves": [Move(1, cell.seat, value)]}
-        data.records(1)[subject] = Record(subject, "complete", accepted=1, **scored)
+        record = data.records(1)[subject] = Record(subject, "complete", accepted=1)
+        if measure.decision:
+            record.moves = [Move(measure.first_round, cell.seat, value, name=measure.decision.name)]
+        else:
+            record.scores = {cell.seat: {measure.name: float(value)}}
         cell.target = subject
     return summaries.summary(data)["cells"][0]
 
@@ -126,12 +133,15 @@ def garp_violations(prices: ArrayLike, bundles: ArrayLike) -> int:
     return revealed.garp_violations(p[None], x[None])[0]
 
 
-def compare(values: Iterable[float], baseline: Iterable[float]) -> dict[str, float] | None:
-    """The difference in means, its 95% interval and three p-values; None with under two in either."""
+def compare(values: Iterable[float], baseline: Iterable[float]) -> dict[str, Any] | None:
+    """The difference in means, its 95% interval and p-values; None with under two in either.
+
+    Where every value is 0 or 1, the interval is Newcombe's and `p` is Fisher's.
+    """
     samples = Sample.of(_numbers(list(values))), Sample.of(_numbers(list(baseline)))
     if not all(np.isfinite(sample.values).all() for sample in samples):
         raise UserError("The values include NaN or infinity. Drop those first.")
-    found = tests.difference(*samples)
+    found = tests.difference(*samples, yes_or_no=True)
     return asdict(found) if found else None
 
 

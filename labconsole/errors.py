@@ -1,6 +1,6 @@
 """The one error that reaches users, and help for mistyped names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -16,4 +16,10 @@ def nearest(typed: object, valid: Iterable[str]) -> str:
     close = get_close_matches(word, by_lower, n=1) or [name for name in by_lower if word and word in name]
     if close:
         return f"Did you mean '{by_lower[close[0]]}'?"
-    return f"Choose from: {', '.join(names[:30])}{', …' if len(names) > 30 else ''}."
+    return f"Choose from: {listed_briefly(names, 30)}."
+
+
+def listed_briefly(items: Sequence[object], most: int) -> str:
+    """Says how many it leaves out."""
+    shown = ", ".join(map(str, items[:most]))
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"

@@ -57,7 +57,7 @@ class Activity:
                 self.admit(student)
         if self.mode == "alone":
             cell = self._add_cell(subject="model")
-            usual = _MODEL_SUBJECTS if cell.rounds < 10 else 3
+            usual = _MODEL_SUBJECTS if cell.expected_decisions < 10 else 3
             for _ in range(self.lesson.settings.changes.n or usual):
                 self._play(cell, {})
         self.lesson.run.save_plan()
@@ -101,7 +101,9 @@ class Activity:
         self._tasks[match] = asyncio.create_task(self._finish(match))
 
     async def _finish(self, match: ClassMatch) -> None:
-        ending = ev.Ended("dropped", match.cell.rounds * len(match.players), "the activity was closed first")
+        ending = ev.Ended(
+            "dropped", match.cell.expected_decisions * len(match.players), "the activity was closed first"
+        )
         try:
             ending = await match.play()
         except UserError as error:

@@ -9,13 +9,14 @@ from labconsole.classroom.modes import Mode
 from labconsole.classroom.settings import Settings
 from labconsole.design.catalog import Catalog
 from labconsole.design.cautions import cautions
+from labconsole.design.downloads import supply_downloads
 from labconsole.design.entry import first_cell
 from labconsole.design.expand import make_plan
 from labconsole.design.plan import Cell, Plan, Player
-from labconsole.design.questionnaire import supply_statements
 from labconsole.engine.control import Control
 from labconsole.engine.seating import Seating
 from labconsole.errors import UserError
+from labconsole.games.declaration import is_numbered
 from labconsole.models.pool import Pool
 from labconsole.runs.database import Database
 from labconsole.runs.run import Run
@@ -32,7 +33,7 @@ class Lesson:
         own = self._plan(settings.game, subject="model")
         for endpoint in own.endpoints.values():
             endpoint.require_ready()
-        supply_statements(own, tell)
+        supply_downloads(own, tell)
         self.model = own.cells[0].players[own.cells[0].seat]
         usual = min((endpoint.concurrency or _CLASS_CONCURRENCY for endpoint in own.endpoints.values()), default=1)
         plan = structs.replace(
@@ -105,13 +106,13 @@ class Lesson:
         if len(cell.players) == 1:
             return ["alone"]
         # Blind only where the model can hold either seat, or the seats are alike.
-        alike = cell.seat.startswith("player") and not cell.parameters.get("partner_payoffs")
+        alike = is_numbered(cell.seat) and not cell.declared.has("unlike-seats")
         blind = len(cell.players) == 2 and (alike or "seat" in cell.conditions)
         return ["model", "classmate", "blind", "alone"] if blind else ["classmate", "model", "alone"]
 
     def add_cell(self, game: str, mode: Mode, subject: str = "", partner: str = "", seat: str = "") -> Cell:
         made, plan = self._plan(game, subject, partner, seat), self.run.plan
-        supply_statements(made, self.tell)
+        supply_downloads(made, self.tell)
         changes = {"activity": f"{self._activities} {mode}"} | {
             key: made.cells[0].conditions[key] for key, given in (("partner", partner), ("seat", seat)) if given
         }
@@ -129,7 +130,7 @@ class Lesson:
         cap = self.control.cap_reached()
         if cap and mode in ("model", "blind"):
             raise UserError(cap)
-        supply_statements(self._plan(game), self.tell)
+        supply_downloads(self._plan(game), self.tell)
         return cap
 
     def next_activity(self, notice: str) -> None:

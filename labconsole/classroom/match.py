@@ -15,8 +15,8 @@ from labconsole.games.script import Question
 from labconsole.players.automata import HUMANS, Automaton
 from labconsole.players.model import ModelPlayer
 from labconsole.players.person import Person
-from labconsole.results.students import STAND_IN
 from labconsole.runs import events as ev
+from labconsole.runs.events import STAND_IN
 from labconsole.text import count
 
 _WATCH_SECONDS = 0.25

@@ -17,8 +17,9 @@ def progress_panel(room: Room, owed: int) -> Panel:
     seated, playing = sum(len(match.students) for match in activity.matches), activity.playing
     now = "This activity is closed." if activity.closed else f"Now {MODES[activity.mode]}."
     lines = [Text(now), Text(), Text(_tally(activity, seated, owed), "bold")]
-    if playing and playing[0].cell.rounds > 1:
-        lines.append(Text(f"The slowest are in round {min(m.round for m in playing)} of {playing[0].cell.rounds}"))
+    if playing and (horizon := playing[0].cell.horizon).repeats:
+        of = f" of {horizon.rounds}" if horizon.rounds else ""
+        lines.append(Text(f"The slowest are in round {min(m.round for m in playing)}{of}"))
     if not owed and any(match.live for match in playing) and not activity.hides_the_model:
         lines.append(Text("Waiting for the model…", "yellow"))
     if own := [match for match in activity.matches if not match.students]:
@@ -52,4 +53,4 @@ def _tally(activity: Activity, seated: int, owed: int) -> str:
     if activity.timed and (activity.playing or owed):
         return f"{owed} of {seated} still to {'move' if activity.playing else 'guess'}"
     done = sum(len(match.students) for match in activity.matches if match.over and not match.abandoned)
-    return f"{done} of {seated} have {'answered' if activity.cells[0].rounds == 1 else 'finished'}"
+    return f"{done} of {seated} have {'answered' if activity.cells[0].horizon.rounds == 1 else 'finished'}"

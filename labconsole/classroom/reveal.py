@@ -7,10 +7,10 @@ from rich.text import Text
 from labconsole import text
 from labconsole.classroom.activity import Activity
 from labconsole.classroom.student import Student
+from labconsole.games.spaces import Amount
 from labconsole.results.activities import sides
 from labconsole.results.blind import guesses
 from labconsole.results.cell import CellResult
-from labconsole.results.measure import measure_of
 from labconsole.views import cell_panels, drawing
 from labconsole.views.panel import Panel, Scene
 
@@ -20,12 +20,12 @@ def results_panels(activity: Activity, width: int, height: int) -> list[tuple[st
     own, model = results[0], activity.lesson.model
     scene = Scene(own, None, width, height, called="class")
     name = "model" if model.kind == "model" else "simulated"
-    own.sample, models = sides(results)
+    scene.sample, models = sides(results)
     scene.beside = (name, models)
     shown = {
         "Guesses": _accuracy(results, width),
         "Choices": cell_panels.decisions(scene),
-        "Traits": cell_panels.traits(scene),
+        "Scores": cell_panels.profile(scene),
     }
     if activity.mode == "alone":
         scene.result, scene.called = results[1], name
@@ -67,9 +67,14 @@ def own_result(student: Student, revealed: bool) -> str:
         return f"Your partner was {partner}. You guessed {'right' if student.guess == truth else 'wrong'}."
     if record.status != "complete":
         return "The round closed before you had finished."
-    if record.ccei:
-        return f"Your CCEI is {record.ccei[-1]:.3f}. At 1, one set of preferences explains all your choices."
-    own, show = record.of(student.seat), text.money if measure_of(match.run.plan, match.cell).money else text.number
-    chose = f"You chose {show(own[0].value)}. " if len(own) == 1 and not isinstance(own[0].value, str) else ""
+    declared, scores = match.cell.declared, record.scores.get(student.seat, {})
+    for outcome in declared.outcomes:
+        if outcome.meaning and outcome.name in scores:
+            return f"Your {outcome.label} is {scores[outcome.name]:.3f}. {outcome.meaning}"
+    own = record.of(student.seat)
+    decision = declared.decision(own[0].name) if len(own) == 1 else None
+    chose = (
+        f"You chose {decision.space.show(own[0].value)}. " if decision and isinstance(decision.space, Amount) else ""
+    )
     earned = f"You earned {text.money(record.total(student.seat))}." if record.paid else ""
     return f"{chose + earned or 'You have finished.'} {match.about_stand_ins(student.seat)}".strip()

@@ -89,7 +89,7 @@ class Room:
 
     def may_play(self, student: Student) -> bool:
         """After a first match, only if their share of the model covers a whole one."""
-        needed = student.match.cell.rounds if student.match and student.requests else 1
+        needed = student.match.cell.expected_decisions if student.match and student.requests else 1
         return student.requests + needed <= self.settings.max_requests
 
     def broadcast_to(self, student: Student) -> Broadcast | None:

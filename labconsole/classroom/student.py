@@ -10,7 +10,7 @@ from typing import Protocol
 from labconsole.classroom.match import ClassMatch
 from labconsole.classroom.settings import LONGEST_NICKNAME, RECONNECT_GRACE
 from labconsole.players.person import Person
-from labconsole.results.students import student_label
+from labconsole.results.subjects import student_label
 from labconsole.views.move import Keypad
 
 PIN_DIGITS = 5

@@ -127,7 +127,7 @@ class StudentApp(ChannelApp, inherit_bindings=False):
             return
         if event.key == "r" and not student.keypad.typed:
             student.reading_rules = not student.reading_rules
-        elif person and person.turn and student.keypad.takes(event.key, event.character):
+        elif person and person.turn and student.keypad.takes(event.key, event.character, person.turn.question.space):
             try:
                 if move := student.keypad.press(event.key, event.character, person.turn.question.space):
                     person.submit(move)

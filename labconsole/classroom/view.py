@@ -123,7 +123,7 @@ class View:
             chose = f"You chose {made.space.show(made.value)}. " if made and made.source == "person" else ""
             others = "the model" if mode == "model" and not simulated else "the other players"
             return body, [Text(f"{chose}Waiting for {others}…", "yellow")]
-        return body, [*move_lines(person.turn, student.keypad), *_clock(match)]
+        return body, [*move_lines(person.turn, match.cell.declared, student.keypad), *_clock(match)]
 
     def _cached(self, key: tuple[object, ...], build: Callable[[], list[Text]]) -> list[Text]:
         """What everyone sees is drawn once for each size of terminal."""
@@ -172,8 +172,8 @@ def _own_panel(student: Student, match: ClassMatch, width: int) -> list[Text]:
     scene = Scene(
         CellResult(match.run, match.cell, records=[]), record, width - layout.FRAME, 4, you=student.seat, called="you"
     )
-    panel = match_panels.rolling_ccei(scene) if match.over else None
-    panel = panel or (match_panels.rounds(scene) if record.paid or match.cell.rounds > 1 else None)
+    panel = dashboard.own_result(scene) if match.over else None
+    panel = panel or (match_panels.rounds(scene) if record.paid or match.cell.horizon.repeats else None)
     return layout.boxed(panel, width) if panel else []
 
 
@@ -190,7 +190,7 @@ def _results(activity: Activity, width: int) -> list[Text]:
 
 def _as_the_teachers(entry: Entry) -> Entry:
     """The console says "you" of the teacher."""
-    if entry.voice == "outcome":
+    if entry.voice == "settled":
         return replace(entry, remark=entry.remark.replace("you ", "teacher "))
     return replace(entry, speaker="Teacher") if entry.voice == "person" else entry
 

@@ -13,12 +13,19 @@ from labconsole.errors import UserError
 from labconsole.text import count
 
 if TYPE_CHECKING:
-    from labconsole.runs.run import Dataset
+    from labconsole.runs.dataset import Dataset
 
 _FORMATS = ("csv", "jsonl", "dta", "md", "toml")
 _ALSO_KNOWN_AS = {"stata": "dta", "markdown": "md", "preset": "toml", "json": "jsonl", "txt": "csv"}
 game_option = click.option("--game", required=True, metavar="GAME", help="The game that was played.")
 intervened_option = click.option("--include-intervened", is_flag=True, help="Count subjects that you intervened in.")
+outcome_option = click.option(
+    "--outcome",
+    "outcomes",
+    multiple=True,
+    metavar="O",
+    help="What to compare: first, mean, last, payoff, round:3, mean:2-5, or one of the game's own. Can be repeated.",
+)
 
 
 @click.command()
@@ -26,6 +33,7 @@ intervened_option = click.option("--include-intervened", is_flag=True, help="Cou
 @click.option("--html", type=options.OUTPUT_FILE, metavar="FILE", help="Write the full report, as one file.")
 @click.option("--figures", type=options.PATH, metavar="FOLDER", help="Save each figure in this folder.")
 @click.option("--figure-format", type=click.Choice(["svg", "png"]), default="svg", show_default=True)
+@outcome_option
 @intervened_option
 @options.database
 @options.as_json
@@ -40,14 +48,16 @@ def report(
     if html:
         from labconsole.report.html import write_report
 
-        write_report(found, html, include_intervened)
+        write_report(found, html, include_intervened, flags["outcomes"])
         tell(f"Wrote {html}")
     if figures:
         from labconsole.report.figures import save_figures
 
-        written = save_figures(cell_results(found, include_intervened), figures, flags["figure_format"])
+        written = save_figures(
+            cell_results(found, include_intervened, flags["outcomes"]), figures, flags["figure_format"]
+        )
         tell(f"Wrote {len(written)} figures in {figures}")
-    print_results(found, as_json, include_intervened)
+    print_results(found, as_json, include_intervened, outcomes=flags["outcomes"])
 
 
 @click.command()
@@ -107,6 +117,7 @@ def _table(file: Path, game: str, flags: options.Flags) -> "Dataset":
 @click.argument("file", type=options.PATH)
 @game_option
 @options.settings
+@outcome_option
 @intervened_option
 @options.database
 @options.as_json
@@ -116,7 +127,7 @@ def analyze(file: Path, game: str, include_intervened: bool, as_json: bool, **fl
     if as_json:
         for note in data.notes:
             tell(note)
-    print_results(data, as_json, include_intervened)
+    print_results(data, as_json, include_intervened, outcomes=flags["outcomes"])
 
 
 @click.command("import")

@@ -16,6 +16,7 @@ from labconsole.models.pool import Pool
 from labconsole.results.cell import cell_results
 from labconsole.results.provenance import warnings
 from labconsole.runs.run import Run
+from labconsole.studies.sreedhar.judging import judge_match
 from labconsole.terminal import Ending, ending_on_signals
 from labconsole.views.spending import spent
 
@@ -23,7 +24,7 @@ _PLAIN_EVERY = 5
 
 
 def drive(run: Run, as_json: bool) -> int:
-    runner = Runner(run, Pool())
+    runner = Runner(run, Pool(), judge=judge_match)
     for caution in cautions(run.plan):
         tell(f"Warning: {caution}")
     with suppress(KeyboardInterrupt), ending_on_signals() as ending:

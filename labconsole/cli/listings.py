@@ -97,7 +97,7 @@ def list_presets() -> None:
     """The games, experiments, conditions and partners."""
     from labconsole.design.catalog import user_presets
     from labconsole.design.conditions import CONDITIONS, choices
-    from labconsole.games.strategies import STRATEGIES
+    from labconsole.games.registry import all_strategies
     from labconsole.views.table import Table
 
     catalog = options.load_catalog()
@@ -109,7 +109,7 @@ def list_presets() -> None:
         [name, preset.design.description or preset.design.title] for name, preset in catalog.experiments.items()
     ]
     strategies = [
-        [f"{name}:{rule.argument}" if rule.argument else name, rule.summary] for name, rule in STRATEGIES.items()
+        [f"{name}:{rule.argument}" if rule.argument else name, rule.summary] for name, rule in all_strategies().items()
     ]
     print_tables(
         [

@@ -170,8 +170,8 @@ def require_chosen_model(catalog: "Catalog", what: str, changes: "Design") -> No
 def make_ready(plan: "Plan") -> None:
     """Everything that can fail before a run is worth creating."""
     from labconsole.cli.output import tell
-    from labconsole.design.questionnaire import supply_statements
+    from labconsole.design.downloads import supply_downloads
 
     for endpoint in plan.endpoints.values():
         endpoint.require_ready()
-    supply_statements(plan, tell)
+    supply_downloads(plan, tell)

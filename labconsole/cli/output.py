@@ -1,14 +1,14 @@
 """Results go to standard output, and everything else to standard error."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from labconsole.text import literal
 
 if TYPE_CHECKING:
-    from labconsole.runs.run import Dataset
+    from labconsole.runs.dataset import Dataset
     from labconsole.views.table import Table
 
 _BRIEF = ("Summary", "Humans", "Study")
@@ -37,16 +37,18 @@ def print_tables(tables: Iterable["Table"]) -> None:
         print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-def print_results(data: "Dataset", as_json: bool, include_intervened: bool = False, brief: bool = False) -> None:
+def print_results(
+    data: "Dataset", as_json: bool, include_intervened: bool = False, brief: bool = False, outcomes: Sequence[str] = ()
+) -> None:
     if as_json:
         from labconsole.report.summary import summary
 
-        print_json(summary(data, include_intervened))
+        print_json(summary(data, include_intervened, outcomes))
         return
     from labconsole.report.sections import SECTIONS, headline, section
     from labconsole.results.cell import cell_results
 
-    results = cell_results(data, include_intervened)
+    results = cell_results(data, include_intervened, outcomes)
     print(literal("\n".join([headline(data), *([] if brief else filter(None, [data.reason])), *data.notes])) + "\n")
     titles = _BRIEF if brief else SECTIONS
     print_tables(table for title in titles for table in section(title, results))

@@ -52,7 +52,8 @@ def _start(plan: "Plan", flags: options.Flags, as_json: bool) -> int:
 def _print_plan(plan: "Plan", as_json: bool) -> None:
     from labconsole.report.summary import plan_summary
     from labconsole.results.estimates import before_any_run
-    from labconsole.views.plan_tables import cells_table, estimate_table, tactics_table
+    from labconsole.studies.wang.tables import tactics_table
+    from labconsole.views.plan_tables import cells_table, estimate_table
 
     if as_json:
         print_json(plan_summary(plan))
@@ -126,6 +127,7 @@ def fork(run: str, number: int, as_json: bool, **flags: Any) -> int:
 @click.option("--effect", type=options.POSITIVE, help="The smallest difference that matters, in the measure's units.")
 @click.option("--d", "d", type=options.POSITIVE, help="The same as Cohen's d (0.5).")
 @click.option("-n", type=options.COUNT, metavar="N", help="Subjects per cell, if you already know.")
+@click.option("--outcome", default="", metavar="O", help="The outcome to size the run on, as `report` names it.")
 @click.option("--alpha", type=options.POSITIVE, default=0.05, show_default=True)
 @click.option("--power", type=options.POSITIVE, default=0.8, show_default=True)
 @click.option("--out", type=options.OUTPUT_FILE, metavar="FILE", help="Write the full run's preset.")
@@ -141,9 +143,10 @@ def plan(run: str, out: Path | None, start: bool, as_json: bool, **flags: Any) -
     from labconsole.design.writing import resolved_toml, save_preset
     from labconsole.results.planning import Aim, propose_full_run
     from labconsole.runs.run import Run
-    from labconsole.views.plan_tables import estimate_table, tactics_table
+    from labconsole.studies.wang.tables import tactics_table
+    from labconsole.views.plan_tables import estimate_table
 
-    aim = Aim(*(flags[name] for name in ("effect", "d", "n", "alpha", "power")))
+    aim = Aim(*(flags[name] for name in ("effect", "d", "n", "alpha", "power", "outcome")))
     proposal = propose_full_run(Run(options.open_database(flags), run), aim, options.load_catalog())
     full = proposal.plan
     full.design.max_cost, full.design.max_total_tokens = flags["max_cost"], flags["max_tokens"]

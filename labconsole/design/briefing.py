@@ -6,11 +6,12 @@ import msgspec
 
 from labconsole.design import templates
 from labconsole.design.plan import Cell, Plan
+from labconsole.design.plugins import outside_code
 from labconsole.errors import UserError
-from labconsole.games.procedure import replay, with_opening
-from labconsole.games.script import Question, Script, Table
-from labconsole.games.spaces import Allocation, Amount, Options, Several, Space
-from labconsole.text import number
+from labconsole.games.procedure import replay, with_preamble
+from labconsole.games.spaces import Move
+from labconsole.games.stepping import Waves, in_waves
+from labconsole.games.table import Question, Table
 
 _SUBJECT_ONLY = {"persona": "none", "explain": "off", "witness": "off", "partner_gender": "none"}
 
@@ -21,13 +22,18 @@ class Briefing:
         self._wording = plan.games[cell.game].wording
         conditions = cell.conditions | ({} if seat == cell.seat else _SUBJECT_ONLY)
         # An agent's templates cannot even name the other's personality.
-        if conditions.get("architecture") != "single":
+        if not cell.declared.has("narrated"):
             conditions |= {"partner_personality": "unknown"}
+        parameters = cell.staked
+        with outside_code():
+            facts = cell.rules.facts(parameters, seat)
         self._variables: dict[str, Any] = {
             "stake": 1,
+            "rounds": cell.horizon.rounds,
+            "continuation": cell.horizon.continuation,
             **conditions,
-            **msgspec.structs.asdict(cell.staked),
-            **cell.rules.facts(cell.staked, seat),
+            **msgspec.structs.asdict(parameters),
+            **facts,
             "personality": cell.personality(seat),
             "seat": seat,
             "role": seat,
@@ -56,10 +62,10 @@ class Briefing:
             raise UserError(f"`checks` of {self._cell.game}: {error}") from None
 
     def system(self) -> str:
-        architecture = self._variables.get("architecture")
-        if architecture == "multi":
+        declared = self._cell.declared
+        if declared.has("agents"):
             return _paragraphs(self._variables["persona"], self.fill("agent"))
-        private = self._variables["personality"] != "none" and architecture != "single"
+        private = self._variables["personality"] != "none" and not declared.has("narrated")
         return _paragraphs(self.fill("system"), self.fill("personality") if private else "")
 
     def explains(self, question: Question) -> bool:
@@ -73,16 +79,16 @@ class Briefing:
             return system, question.verbatim
         system = self.system() if question.fresh or not self._begun else None
         role = question.role or self.seat
-        facts = {"round": question.round, "role": role, **_space_facts(question.space), **question.facts}
+        facts = {"round": question.round, "role": role, **question.space.facts(), **question.facts}
         parts = []
         if question.purpose != "greeting" and (question.fresh or role != self._role):
             parts += self._instructions(role, switching=self._role not in (None, role))
         parts += [self.fill("feedback", **told) for told in self.feedback]
-        parts.append(self.fill(f"ask_{question.name}", **facts))
+        parts.append(self.fill(question.template or f"ask_{question.name}", **facts))
         if not typed:
             explain = self.fill("explain", **facts) if self.explains(question) else ""
             parts[-1] = " ".join(filter(None, (parts[-1], explain)))
-            parts.append(self.fill(_format_key(question.space), **facts))
+            parts.append(self.fill(question.space.format_template, **facts))
         self.sent(question)
         return system, _paragraphs(*parts)
 
@@ -105,39 +111,16 @@ class Briefing:
         return [self.fill(key, role=role) for key, included in wanted.items() if included]
 
 
-def script_of(plan: Plan, cell: Cell, table: Table) -> Script:
+def waves_of(plan: Plan, cell: Cell, table: Table, moves: list[Move]) -> Waves:
+    """A subject's whole match. `moves` gains each decision once every seat may know of it."""
     if plan.recorded is not None:
-        return replay(cell.seat, plan.recorded)
+        script = replay(cell.seat, cell.declared.of(cell.seat)[0].name, plan.recorded)
+        return (yield from in_waves(script, table.seats, moves))
     checks = Briefing(plan, cell, cell.seat).checks() if table.on("comprehension") else []
-    return with_opening(table, cell.rules.script(table), checks)
+    with outside_code():
+        script = with_preamble(table, cell.rules.script(table), checks, cell.declared.has("narrated"))
+        return (yield from in_waves(script, table.seats, moves))
 
 
 def _paragraphs(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
-
-
-def _format_key(space: Space) -> str:
-    if isinstance(space, Amount):
-        return "format_rating" if space.labels else "format_choice" if space.listed else "format_amount"
-    return f"format_{type(space).__name__.lower()}"
-
-
-def _space_facts(space: Space) -> dict[str, Any]:
-    match space:
-        case Amount():
-            choices = [space.show(value) for value in space.grid()] if space.listed else []
-            return {
-                "low": space.low,
-                "high": space.high,
-                "money": space.money,
-                "whole": space.whole,
-                "choices": choices,
-            }
-        case Options():
-            return {"choices": space.labels}
-        case Allocation():
-            return {"choices": [f"({number(a)}, {number(b)})" for a, b in space.grid()] if space.listed else []}
-        case Several():
-            return _space_facts(space.each)
-        case _:
-            return {}

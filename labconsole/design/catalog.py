@@ -1,6 +1,7 @@
 """Every preset at hand: the bundled ones, then those in the config folder."""
 
 import copy
+import math
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,10 @@ import msgspec
 
 from labconsole import paths
 from labconsole.design.overrides import overlay
+from labconsole.design.plugins import games_folder, installed_presets, rules_named, rules_names
 from labconsole.design.schema import Design, Game, Persona, Preset, located, read_preset
 from labconsole.errors import UserError, nearest
-from labconsole.games.script import rules_names
-
-_PAPER_ORDER = ("dictator", "ultimatum", "trust", "public-goods", "bomb-risk", "prisoners", "budget", "big-five")
+from labconsole.games.registry import bundled_names
 
 
 def user_presets() -> Path:
@@ -21,6 +21,18 @@ def user_presets() -> Path:
 
 def _toml_files(folder: Path, pattern: str) -> list[Path]:
     return sorted(p for p in folder.glob(pattern) if p.suffix.lower() == ".toml" and p.name[0] not in ".~")
+
+
+def _from_template(blank: Game, rules_name: str, games: dict[str, Game]) -> Game:
+    rules = rules_named(rules_name)
+    if template := games.get(rules.template_game):
+        shared = {"wording": template.wording, "checks": template.checks}
+        return msgspec.structs.replace(blank, rules=rules_name, partner=rules.template_partner, **shared)
+    return blank
+
+
+def _is_a_question(key: str, game: Game, parent: Game) -> bool:
+    return key in parent.wording or (bool(game.rules) and key.startswith("ask_"))
 
 
 class Catalog:
@@ -43,9 +55,9 @@ class Catalog:
         for path in _toml_files(bundled, "**/*"):
             self._add(read_preset(path))
         self._bundled_keys = {key for game in self.games.values() for key in game.wording}
-        rank = {name: next((i for i, p in enumerate(_PAPER_ORDER) if name.startswith(p)), 99) for name in self.games}
-        self.games = dict(sorted(self.games.items(), key=lambda item: rank[item[0]]))
-        self._add_own([*_toml_files(paths.config_folder(), "*"), *_toml_files(user_presets(), "**/*")])
+        self.games = dict(sorted(self.games.items(), key=lambda item: item[1].order or math.inf))
+        folders = ((games_folder(), "*"), (paths.config_folder(), "*"), (user_presets(), "**/*"))
+        self._add_own([*installed_presets(), *(file for place in folders for file in _toml_files(*place))])
         self.trusted = [*self.providers.values(), *self.models.values()]
 
     def _add_own(self, own: list[Path]) -> None:
@@ -84,20 +96,19 @@ class Catalog:
         if game.extends and game.extends not in games:
             raise UserError(f"`extends`: there is no game '{game.extends}'. {nearest(game.extends, games)}")
         parent = games.get(game.extends or name, Game(title=name, wording=self._wording))
-        if (game.rules or parent.rules) not in rules_names():
+        rules = game.rules or parent.rules
+        if rules not in bundled_names() and rules not in rules_names():
             raise UserError(f"`rules`: '{game.rules}' names no rules. {nearest(game.rules, rules_names())}")
-        if not parent.rules and game.rules == "matrix" and "prisoners-dilemma" in games:
-            shared = games["prisoners-dilemma"]
-            parent = Game(
-                title=name, rules="matrix", partner="tit-for-tat", wording=shared.wording, checks=shared.checks
-            )
+        if not parent.rules and self._bundled_keys and rules in bundled_names():
+            parent = _from_template(parent, rules, games)
         for key in game.wording:
-            if self._bundled_keys and key not in self._bundled_keys and not (game.rules and key.startswith("ask_")):
+            if self._bundled_keys and key not in self._bundled_keys and not _is_a_question(key, game, parent):
                 raise UserError(f"unknown key `wording.{key}`. {nearest(key, parent.wording)}")
         own = {field: getattr(game, field) for field in game.__struct_fields__}
         same_rules = game.rules in ("", parent.rules)
         merged = {
             "extends": "",
+            "order": game.order,
             "title": game.title or (name if game.extends else parent.title),
             "parameters": (parent.parameters if same_rules else {}) | game.parameters,
             "conditions": parent.conditions | game.conditions,

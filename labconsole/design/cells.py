@@ -7,29 +7,30 @@ import msgspec
 
 from labconsole.design import conditions as cond
 from labconsole.design.catalog import Catalog
+from labconsole.design.declaring import declare
 from labconsole.design.plan import Cell, Player
+from labconsole.design.plugins import outside_code, rules_named
 from labconsole.design.roster import Roster
 from labconsole.design.schema import Design, Game, Settings, converted, located
-from labconsole.errors import UserError, nearest
-from labconsole.games.script import rules_named
+from labconsole.errors import UserError, listed_briefly, nearest
+from labconsole.games.registry import path_parameters
+from labconsole.games.spaces import Options
 from labconsole.models.settings import EFFORT, SAMPLING
 
 SAME = "same"
-_FIXED = ("role", "domain", "statements")
-"""Parameters that say which game it is, and so cannot be conditions."""
 
 
 def settable(game: Game) -> list[str]:
     """The parameters that can be set like conditions."""
-    fields = msgspec.structs.fields(rules_named(game.rules).parameters)
-    values = {field.name: game.parameters.get(field.name, field.default) for field in fields}
-    return [name for name, value in values.items() if isinstance(value, str | int | float) and name not in _FIXED]
+    rules = rules_named(game.rules)
+    fields = [field for field in msgspec.structs.fields(rules.parameters) if field.name not in rules.identity]
+    return [f.name for f in fields if isinstance(game.parameters.get(f.name, f.default), str | int | float)]
 
 
 def seats_of(catalog: Catalog, name: str) -> tuple[str, ...]:
     game = catalog.game(name)
     rules = rules_named(game.rules)
-    with located(catalog.origins[name]):
+    with located(catalog.origins[name]), outside_code():
         return rules.seats(converted(game.parameters, rules.parameters, f"game.{name}.parameters"))
 
 
@@ -42,34 +43,53 @@ def defaults(game: Game, seats: tuple[str, ...]) -> Settings:
     return usual | {key: value for key, value in own.items() if key in usual}
 
 
-def make_cell(catalog: Catalog, roster: Roster, model: str, name: str, settings: Settings, target: int) -> Cell:
+def make_cell(
+    catalog: Catalog,
+    roster: Roster,
+    model: str,
+    name: str,
+    settings: Settings,
+    target: int,
+    wording: dict[str, str] | None = None,
+) -> Cell:
+    """`wording` is the experiment's own."""
     game = catalog.game(name)
     seats_of(catalog, name)
     rules = rules_named(game.rules)
     chosen = {**game.conditions, **settings}
     changed = {key: _parameter(chosen.pop(key), game, key) for key in settable(game) if key in chosen}
-    chosen.pop("items", None)  # It only says where a file is, so a design's other games ignore it.
+    for key in path_parameters():  # It only says where a file is, so a design's other games ignore it.
+        chosen.pop(key, None)
     plain = converted(game.parameters | changed, rules.parameters)
     parameters = msgspec.json.decode(msgspec.json.encode(plain))
     seats = rules.seats(plain)
     conditions = _conditions(catalog, name, seats, chosen)
     for key in settable(game):
-        if key == "rounds" or (key != "items" and parameters[key] != game.parameters.get(key, parameters[key])):
+        unusual = parameters[key] != game.parameters.get(key, parameters[key])
+        if key == "rounds" or (unusual and key not in path_parameters()):
             conditions[key] = changed.get(key, parameters[key])
 
     subject = roster.subject(model)
     seat = conditions.get("seat") or parameters.get("role") or seats[0]
-    players = _seated(roster, subject, seat, seats, conditions)
+    if contradiction := rules.contradiction(conditions):
+        raise UserError(f"{contradiction}.")
+    narrated = "narrated" in rules.staging(conditions)
+    players = {seat: subject} if narrated else _seated(roster, subject, seat, seats, conditions)
     _decoding(roster, subject, players, conditions, "decoding" in chosen)
-    _refuse_contradictions(name, conditions, players, seat, chosen)
     # Left out when it is not sent, so that a design keeps the seeds that it had before there was such a condition.
     telling = sorted((key, value) for key, value in conditions.items() if (key, value) != (EFFORT, None))
     digest = hashlib.blake2b(repr((subject.label, name, telling)).encode(), digest_size=8)
-    return Cell(0, name, game.rules, seat, players, conditions, parameters, target, digest.hexdigest())
+    cell = Cell(0, name, game.rules, seat, players, conditions, parameters, target, digest.hexdigest())
+    cell.declared = declare(cell, game.wording | (wording or {}))
+    _refuse_contradictions(cell, chosen)
+    return cell
 
 
 def _parameter(value: Any, game: Game, key: str) -> Any:
-    if not isinstance(value, str) or (isinstance(game.parameters.get(key, ""), str) and key not in ("low", "whole")):
+    usual = next(
+        field.default for field in msgspec.structs.fields(rules_named(game.rules).parameters) if field.name == key
+    )
+    if not isinstance(value, str) or isinstance(game.parameters.get(key, usual), str):
         return value
     try:
         return msgspec.json.decode(value.strip().lower().removeprefix("$"), type=int | float | bool)
@@ -87,7 +107,9 @@ def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Set
         if key not in cond.CONDITIONS:
             owners = [other for other, definition in catalog.games.items() if key in definition.parameters]
             if owners and key not in game.parameters:
-                raise UserError(f"{name} cannot have {key}={value}: that is a parameter of {', '.join(owners[:6])}.")
+                raise UserError(
+                    f"{name} cannot have {key}={value}: that is a parameter of {listed_briefly(owners, 6)}."
+                )
             if key in game.parameters:
                 raise UserError(f"`{key}` is not a condition. Set it in a preset, under [game.{name}.parameters].")
             if key in Design.__struct_fields__:
@@ -99,8 +121,7 @@ def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Set
             given[key] = value
         elif error := cond.refusal(key, value, name):
             raise error
-    study = cond.STUDY_DEFAULTS if given.get("architecture", "none") != "none" else {}
-    return conditions | study | given
+    return conditions | rules_named(game.rules).implied(given) | given
 
 
 def _seated(
@@ -108,10 +129,6 @@ def _seated(
 ) -> dict[str, Player]:
     others = [other for other in seats if other != seat]
     partner = conditions.get("partner", "none")
-    if conditions.get("architecture") == "single":
-        if partner != SAME or seat != seats[0]:
-            raise UserError("With architecture=single one model narrates both seats. Use architecture=multi.")
-        return {seat: subject}
     if partner == "none":
         if others and "prior_role" not in conditions:
             raise UserError("This game needs a partner. Give one, as in --partner humans.")
@@ -120,16 +137,19 @@ def _seated(
     if len(specs) > len(others):
         raise UserError(f"'{partner}' names {len(specs)} partners, and the game has room for {len(others)}.")
     named = [subject if spec == SAME else roster.other(spec) for spec in specs]
-    conditions["partner"] = "+".join(
-        spec if spec == SAME else "me" if player.kind == "person" else player.label
-        for spec, player in zip(specs, named, strict=True)
-    )
+    conditions["partner"] = "+".join(map(_partner_name, specs, named))
     # The last one named fills the remaining seats, but a person takes only one.
     filler = named[-1] if named[-1].kind != "person" else Player("simulated", "humans")
     seated = {seat: subject} | dict(zip(others, named + [filler] * len(others), strict=False))
     if sum(player.kind == "person" for player in seated.values()) > 1:
         raise UserError("You can take only one seat. `labconsole serve` lets people play each other.")
     return {each: seated[each] for each in seats}
+
+
+def _partner_name(spec: str, player: Player) -> str:
+    if spec == SAME:
+        return SAME
+    return "me" if player.kind == "person" else player.label
 
 
 def _decoding(roster: Roster, subject: Player, players: dict[str, Player], conditions: Settings, chosen: bool) -> None:
@@ -142,28 +162,15 @@ def _decoding(roster: Roster, subject: Player, players: dict[str, Player], condi
             raise UserError(f"{label} cannot have decoding=constrained: its server ignores schemas. Use decoding=free.")
 
 
-def _refuse_contradictions(
-    game: str, conditions: Settings, players: dict[str, Player], seat: str, chosen: Settings
-) -> None:
-    def has(key: str, value: object) -> bool:
-        return conditions.get(key) == value
-
-    partners = [player.kind for other, player in players.items() if other != seat]
-    in_study = conditions.get("architecture", "none") != "none"
-    contradictions = {
-        "comprehension=on asks about the example. Add example=on, or set comprehension=off": has("comprehension", "on")
-        and has("example", "off"),
-        f"{game} cannot have answer=choice here: the answer is not an amount": has("answer", "choice")
-        and (has("seat", "responder") or has("architecture", "single")),
-        "partner_personality needs a model or a person as the partner": "partner_personality" in chosen
-        and not has("partner_personality", "none")
-        and not in_study
-        and set(partners) == {"simulated"},
-        "the strategy study needs both personalities and strategy_first=on": in_study
-        and (has("personality", "none") or has("partner_personality", "none") or has("strategy_first", "off")),
-        "a person answers one round at a time. Use dialogue=multi or architecture=multi": players[seat].kind == "person"
-        and (has("dialogue", "single") or has("architecture", "single")),
-    }
-    for reason, holds in contradictions.items():
-        if holds:
-            raise UserError(f"{reason}.")
+def _refuse_contradictions(cell: Cell, chosen: Settings) -> None:
+    conditions, declared = cell.conditions, cell.declared
+    if conditions.get("comprehension") == "on" and conditions.get("example") == "off":
+        raise UserError("comprehension=on asks about the example. Add example=on, or set comprehension=off.")
+    if conditions.get("answer") == "choice" and all(isinstance(d.space, Options) for d in declared.of(cell.seat)):
+        raise UserError(f"{cell.game} cannot have answer=choice here: the answer is not an amount.")
+    partners = {player.kind for seat, player in cell.players.items() if seat != cell.seat}
+    briefed = "partner_personality" in chosen and conditions.get("partner_personality", "none") != "none"
+    if briefed and not cell.judged and partners == {"simulated"}:
+        raise UserError("partner_personality needs a model or a person as the partner.")
+    if cell.kind == "person" and declared.has("one-reply"):
+        raise UserError("a person answers one round at a time. Use dialogue=multi or architecture=multi.")

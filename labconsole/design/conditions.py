@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from labconsole.design.plugins import rules_named
 from labconsole.design.schema import Game, Setting
 from labconsole.errors import UserError, nearest
-from labconsole.games.script import rules_named
 
 ON_OFF, OFF_ON = ("on", "off"), ("off", "on")
 PERSONALITIES = ("none", "fair", "greedy")
@@ -51,34 +51,27 @@ CONDITIONS = {
     "partner": Condition("Who fills the other seats", (), "group"),
 }
 _LACKS = {
-    "played": "it is a questionnaire",
+    "played": "it is a survey",
     "money": "it has no money in it",
     "example": "its wording has no example",
     "checks": "it defines no comprehension questions",
     "no-feedback": "only rounds without feedback between them fit in one prompt",
     "amount": "its answers are already a fixed set of options",
     "pair": "it has no single other player",
-    "one-role": "only the one-shot ultimatum and trust games have another role to play first",
-    "live": "only `ultimatum` and `trust` have a choice of seat",
+    "one-role": "only a one-shot game of two roles has another role to play first",
+    "live": "only a live game of two roles has a choice of seat",
     "repeated": "it is not a repeated game with feedback",
     "repeated-group": "it is not a repeated game with a partner",
-    "study": "the strategy study is played on `ultimatum`",
+    "study": "its rules have no narrator or agents",
     "group": "it has only one seat",
-}
-STUDY_DEFAULTS: dict[str, Setting] = {
-    "greeting": "off",
-    "example": "off",
-    "strategy_first": "on",
-    "personality": "fair",
-    "partner_personality": "fair",
-    "partner": "same",
 }
 
 
 def traits(game: Game, seats: tuple[str, ...]) -> set[str]:
     rules = rules_named(game.rules)
-    repeated = "rounds" in rules.parameters.__struct_fields__ and "no-feedback" not in rules.traits
-    money = game.parameters.get("unit") == "dollars" if "own-unit" in rules.traits else bool(rules.money)
+    has_rounds = {"rounds", "continuation"} & set(rules.parameters.__struct_fields__) or "repeated" in rules.traits
+    repeated = bool(has_rounds) and "no-feedback" not in rules.traits
+    money = rules.has_money(game.parameters) if rules.has_money else bool(rules.money)
     derived = {
         "played": "survey" not in rules.traits,
         "money": money,

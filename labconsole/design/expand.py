@@ -31,8 +31,8 @@ def make_plan(catalog: Catalog, design: Design, server: Server | None = None) ->
     blocks = [_completed(block, design, catalog) for block in design.block or [Block()]]
     _refuse_huge(blocks)
     roster = Roster(catalog, server)
-    cells = _cells(catalog, roster, blocks)
-    decisions = sum(cell.target * cell.rounds for cell in cells)
+    cells = _cells(catalog, roster, blocks, design.wording)
+    decisions = sum(cell.target * cell.expected_decisions for cell in cells)
     if decisions > MOST_DECISIONS:
         raise UserError(f"The design has {decisions:,} decisions, and the limit is {MOST_DECISIONS:,}. Lower -n.")
     judge = roster.other(design.judge) if design.judge else None
@@ -114,11 +114,11 @@ def _variants(block: Block) -> Iterator[tuple[Settings, Settings | None]]:
                 yield base | implied | {key: change}, base
 
 
-def _cells(catalog: Catalog, roster: Roster, blocks: list[Block]) -> list[Cell]:
+def _cells(catalog: Catalog, roster: Roster, blocks: list[Block], wording: dict[str, str]) -> list[Cell]:
     cells: dict[str, Cell] = {}
 
     def placed(model: str, game: str, settings: Settings, n: int | None) -> Cell:
-        made = make_cell(catalog, roster, model, game, settings, 1)
+        made = make_cell(catalog, roster, model, game, settings, 1, wording)
         cell = cells.setdefault(made.key, made)
         cell.number = cell.number or len(cells)
         cell.target = max(cell.target, n or (1 if cell.has_person else DEFAULT_N))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from itertools import takewhile
 
 from labconsole import text
 from labconsole.design.catalog import Catalog
@@ -9,7 +10,8 @@ from labconsole.design.plan import Plan
 from labconsole.design.rehearsal import rehearse
 from labconsole.design.roster import Roster
 from labconsole.errors import UserError
-from labconsole.games.strategies import STRATEGIES, fitting
+from labconsole.games.registry import all_strategies, strategies_for
+from labconsole.games.spaces import Prose
 from labconsole.models.endpoint import Endpoint, on_this_machine
 from labconsole.models.prices import per_million
 from labconsole.players.automata import SIMULATED
@@ -34,7 +36,7 @@ def _state(endpoint: Endpoint) -> str:
 def _model_choice(catalog: Catalog, spec: str) -> Choice:
     roster = Roster(catalog)
     try:
-        endpoint = roster.endpoints[roster.subject(spec + "any" * spec.endswith(":")).label]
+        endpoint = roster.endpoints[roster.subject(f"{spec}any" if spec.endswith(":") else spec).label]
     except UserError as error:
         return Choice(spec, str(error), "broken")
     if spec.endswith(":"):
@@ -64,9 +66,12 @@ def model_menu(catalog: Catalog, simulated: bool = True) -> list[Choice]:
 
 def strategy_menu(plan: Plan | None) -> list[Choice]:
     """The strategies that can fill the partner's seat in the plan's first cell."""
-    asked = (turn.question for turn in rehearse(plan, plan.cells[0])) if plan else ()
-    question = next((q.name for q in asked if plan and q.seat != plan.cells[0].seat and q.purpose == "decision"), None)
-    return [
-        Choice(name + ":" * bool(STRATEGIES[name].argument), STRATEGIES[name].summary)
-        for name in (fitting(question) if question else STRATEGIES)
-    ]
+    strategies = list(all_strategies().values())
+    if plan:
+        cell = plan.cells[0]
+        for rehearsed in takewhile(lambda each: each.question.round <= 2, rehearse(plan, cell)):
+            asked = rehearsed.question
+            if asked.seat != cell.seat and asked.purpose == "decision" and not isinstance(asked.space, Prose):
+                fitting = strategies_for(rehearsed.turn)
+                strategies = [strategy for strategy in strategies if strategy.name in fitting]
+    return [Choice(f"{each.name}:" if each.argument else each.name, each.summary) for each in strategies]

@@ -4,6 +4,7 @@ from msgspec import structs
 
 from labconsole.design.schema import Block, Design, Settings
 from labconsole.errors import UserError
+from labconsole.games.registry import path_parameters
 
 _SCALARS = ("title", "description", "n", "seed", "concurrency", "attempts", "judge", "max_cost", "max_total_tokens")
 
@@ -51,6 +52,6 @@ def parse_settings(assignments: list[str]) -> Settings:
         if not equals or not key or not value:
             raise UserError(f"'{assignment}' is not KEY=VALUE. Write it like --set persona=teacher.")
         key = key.lower().replace("-", "_")
-        whole = key == "items" or (key == "partner" and "sequence:" in value)
+        whole = key in path_parameters() or (key == "partner" and "sequence:" in value)
         settings[key] = settings.get(key, []) + ([value] if whole else [part.strip() for part in value.split(",")])
     return {key: values if len(values) > 1 else values[0] for key, values in settings.items()}

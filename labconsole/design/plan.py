@@ -1,15 +1,18 @@
 """A run's resolved plan. It is stored with the run, so later edits to presets change nothing."""
 
-from functools import cached_property
+import math
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from labconsole import __version__
+from labconsole.design.plugins import rules_named
 from labconsole.design.schema import Design, Game, Persona, converted
+from labconsole.games.declaration import Declaration, Horizon
+from labconsole.games.definition import Rules
 from labconsole.games.procedure import RecordedTurn
-from labconsole.games.script import Rules, Table, rules_named
+from labconsole.games.table import Table
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.settings import chosen_sampling, sampling_for, sampling_sent, unapplied
 
@@ -20,7 +23,7 @@ class Player(Struct, frozen=True):
     label: str
 
 
-class Cell(Struct, omit_defaults=True, dict=True):
+class Cell(Struct, omit_defaults=True):
     number: int
     game: str
     rules_name: str
@@ -36,10 +39,16 @@ class Cell(Struct, omit_defaults=True, dict=True):
     baseline: int | None = None
     changes: dict[str, Any] = {}
     """What sets this cell apart from others of its model and game."""
+    declared: Declaration = msgspec.field(default_factory=Declaration)
 
     @property
     def model(self) -> str:
         return self.players[self.seat].label
+
+    @property
+    def who(self) -> str:
+        """The subject's name, saying so if it is no language model."""
+        return f"{self.model} (simulated)" if self.kind == "simulated" else self.model
 
     @property
     def kind(self) -> str:
@@ -47,6 +56,7 @@ class Cell(Struct, omit_defaults=True, dict=True):
 
     @property
     def rules(self) -> Rules:
+        """For playing. What reading a run needs is in `declared`."""
         return rules_named(self.rules_name)
 
     @property
@@ -54,38 +64,57 @@ class Cell(Struct, omit_defaults=True, dict=True):
         return self.conditions.get("stake", 1)
 
     @property
-    def rounds(self) -> int:
-        return 50 if "survey" in self.rules.traits else self.parameters.get("rounds", 1)
+    def horizon(self) -> Horizon:
+        return self.declared.horizon
+
+    @property
+    def expected_decisions(self) -> int:
+        """Of one subject, roughly."""
+        return math.ceil(self.horizon.expected) * max(1, len(self.declared.of(self.seat)))
+
+    @property
+    def subject_seats(self) -> list[str]:
+        """In a class, every seat that students hold."""
+        own = self.players[self.seat]
+        return [
+            seat
+            for seat, player in self.players.items()
+            if seat == self.seat or (player == own and own.kind == "person")
+        ]
 
     @property
     def has_person(self) -> bool:
         return any(player.kind == "person" for player in self.players.values())
 
     @property
-    def in_study(self) -> bool:
-        return self.conditions.get("architecture", "none") != "none"
+    def judged(self) -> bool:
+        """A study judges each match when it ends."""
+        return self.declared.has("judged")
 
     @property
     def variant(self) -> str:
-        shown = (f"{key}={'default' if value is None else value}" for key, value in self.changes.items())
-        return ", ".join(shown) or "baseline"
+        return described(self.changes) or "baseline"
 
     def personality(self, seat: str) -> str:
         return self.conditions.get("personality" if seat == self.seat else "partner_personality", "none")
 
-    @cached_property
+    @property
     def staked(self) -> Any:
         plain = converted(self.parameters, self.rules.parameters, "parameters")
         scaled = {name: _times(getattr(plain, name), self.stake) for name in self.rules.money}
         return msgspec.structs.replace(plain, **scaled)
 
     def table(self, world: tuple[int, int]) -> Table:
-        return Table(self.staked, self.conditions, tuple(self.players), self.seat, world)
+        return Table(self.staked, self.conditions, tuple(self.players), self.seat, world, self.horizon)
+
+
+def described(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{key}={'default' if value is None else value}" for key, value in settings.items())
 
 
 def _times(money: Any, stake: float) -> Any:
-    if isinstance(money, tuple):
-        return tuple(_times(each, stake) for each in money)
+    if isinstance(money, tuple | list):
+        return type(money)(_times(each, stake) for each in money)
     return None if money is None else round(money * stake, 6)
 
 
@@ -142,6 +171,11 @@ class Plan(Struct, kw_only=True):
 
     def label(self, cell: Cell) -> str:
         """The least that tells the cell from the others."""
-        models, games = ({getattr(other, name) for other in self.cells} for name in ("model", "game"))
-        parts = [cell.model] * (len(models) > 1) + [cell.game] * (len(games) > 1)
-        return " · ".join(parts + [cell.variant] * bool(cell.changes or not parts))
+        parts = []
+        if any(other.model != cell.model for other in self.cells):
+            parts.append(cell.model)
+        if any(other.game != cell.game for other in self.cells):
+            parts.append(cell.game)
+        if cell.changes or not parts:
+            parts.append(cell.variant)
+        return " · ".join(parts)

@@ -7,12 +7,13 @@ from pathlib import Path
 import msgspec
 
 from labconsole import paths, seeds
-from labconsole.design.briefing import Briefing, script_of
+from labconsole.design.briefing import Briefing, waves_of
 from labconsole.design.plan import Cell, Plan
-from labconsole.design.questionnaire import PLACEHOLDERS
 from labconsole.design.schema import located
-from labconsole.games.script import Question, Tell
-from labconsole.games.spaces import Amount, Move, Value
+from labconsole.errors import UserError
+from labconsole.games.spaces import Move, Value
+from labconsole.games.stepping import Wave
+from labconsole.games.table import Question, Tell
 from labconsole.games.turn import Turn
 from labconsole.models.settings import SAMPLING
 from labconsole.players.automata import Automaton
@@ -23,37 +24,41 @@ MODEL_ONLY = ("greeting", "check", "strategy")
 
 @dataclass
 class Rehearsed:
-    question: Question
+    turn: Turn
     system: str | None
     text: str
     value: Value
 
+    @property
+    def question(self) -> Question:
+        return self.turn.question
 
-def rehearse(plan: Plan, cell: Cell) -> Iterator[Rehearsed]:
-    """Subject 1's turns. Models and people are taken to choose the middle of any range."""
-    if "survey" in cell.rules.traits and not cell.parameters["statements"]:
-        cell = msgspec.structs.replace(cell, parameters=cell.parameters | {"statements": PLACEHOLDERS})
-    table = cell.table(plan.world(1))
+
+def rehearse(plan: Plan, cell: Cell, subject: int = 1) -> Iterator[Rehearsed]:
+    """A subject's turns. Models and people are taken to choose the middle of any range."""
+    download = cell.rules.download
+    if download and not cell.parameters[download.parameter]:
+        cell = msgspec.structs.replace(cell, parameters=cell.parameters | {download.parameter: download.placeholder})
+    table = cell.table(plan.world(subject))
     briefings = {seat: Briefing(plan, cell, seat) for seat in cell.players}
-    script = script_of(plan, cell, table)
     moves: list[Move] = []
+    waves = waves_of(plan, cell, table, moves)
     values: list[Value] | None = None
     while True:
         try:
-            step = script.send(values)
+            step = waves.send(values)
         except StopIteration:
             return
         values = None
         if isinstance(step, Tell) and step.seat in briefings:
             briefings[step.seat].feedback.append(step.facts)
-        elif isinstance(step, list):
-            values = [_stand_in(cell, Turn(question, table, moves, ("rehearsal",))) for question in step]
-            for question, value in zip(step, values, strict=True):
-                kind = cell.players[question.seat].kind
+        elif isinstance(step, Wave):
+            turns = [Turn(question, table, moves, ("rehearsal",)) for question in step.questions]
+            values = [_stand_in(cell, turn) for turn in turns]
+            for turn, value in zip(turns, values, strict=True):
+                question, kind = turn.question, cell.players[turn.question.seat].kind
                 if kind == "model" or question.purpose not in MODEL_ONLY:
-                    yield Rehearsed(question, *briefings[question.seat].message(question, kind == "person"), value)
-                if question.purpose == "decision":
-                    moves.append(Move(question.round, question.seat, value, question.given))
+                    yield Rehearsed(turn, *briefings[question.seat].message(question, kind == "person"), value)
 
 
 def _stand_in(cell: Cell, turn: Turn) -> Value:
@@ -62,9 +67,7 @@ def _stand_in(cell: Cell, turn: Turn) -> Value:
         remedy = "" if turn.question.seat == cell.seat else " (change it with --partner)"
         with located(f"'{player.label}' in {cell.game}{remedy}"):
             return Automaton(player.label).choose(turn)
-    if isinstance(space, Amount):
-        return float(round((space.low + space.high) / 2)) if space.whole else (space.low + space.high) / 2
-    return space.draw(seeds.generator("rehearsal"))
+    return space.typical(seeds.generator("rehearsal"))
 
 
 def first_decision(plan: Plan, cell: Cell) -> Question:
@@ -87,5 +90,12 @@ def check_playable(plan: Plan, origins: Mapping[str, Path]) -> None:
         origin = origins.get(cell.game)
         with located("" if not origin or origin.is_relative_to(paths.bundled("presets")) else origin):
             for turn in rehearse(plan, cell):
+                _refuse_undeclared(cell, turn.question)
                 if turn.question.round > rounds:
                     break
+
+
+def _refuse_undeclared(cell: Cell, question: Question) -> None:
+    declared = [decision.name for decision in cell.declared.of(question.seat)]
+    if question.purpose == "decision" and question.name not in declared:
+        raise UserError(f"{cell.game} asks {question.seat} for `{question.name}`. Add that to its declared decisions.")

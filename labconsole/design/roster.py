@@ -10,7 +10,7 @@ from labconsole.design.families import with_facts
 from labconsole.design.plan import Player
 from labconsole.design.schema import converted
 from labconsole.errors import UserError, nearest
-from labconsole.games.strategies import STRATEGIES
+from labconsole.games.registry import all_strategies
 from labconsole.models.endpoint import Endpoint, check_url
 from labconsole.players.automata import HUMANS, SIMULATED, automaton_name
 from labconsole.players.person import ME, PERSON
@@ -120,7 +120,7 @@ class Roster:
         if ":" in spec and not self._provider(spec):
             provider = spec.partition(":")[0]
             return UserError(f"There is no provider '{provider}'. {nearest(provider, [*catalog.providers, 'sim'])}")
-        hint = nearest(spec, [*catalog.models, *SIMULATED, *STRATEGIES, HUMANS, ME])
+        hint = nearest(spec, [*catalog.models, *SIMULATED, *all_strategies(), HUMANS, ME])
         hint = f"{hint} Otherwise" if hint.startswith("Did") else "`labconsole models` lists the presets, or"
         return UserError(f"There is no model or player '{spec}'. {hint} write PROVIDER:NAME, as in ollama:llama3.1.")
 

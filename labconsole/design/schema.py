@@ -37,6 +37,8 @@ class Game(Part):
     rules: str = ""
     title: str = ""
     summary: str = ""
+    order: int | None = None
+    """Its place in lists of games. Those without one come last."""
     partner: str = ""
     attempts: Annotated[int, Meta(ge=1, le=100)] | None = None
     humans: dict[str, str] | None = None
@@ -132,7 +134,8 @@ def converted(raw: object, kind: type[T], key: str = "", also: tuple[str, ...] =
             problem = f"'{choice[1]}' is not allowed. {nearest(choice[1], allowed)[:-1]}"
         problem = problem.replace(" | null", "").replace("`str`", "text").replace("`object`", "a table")
         where = (prefix + name).rstrip(".")
-        raise UserError(f"`{where}`: " * bool(where) + f"{problem[0].lower()}{problem[1:]}.") from None
+        said = f"{problem[0].lower()}{problem[1:]}."
+        raise UserError(f"`{where}`: {said}" if where else said) from None
 
 
 def read_preset(path: Path) -> Preset:
@@ -144,7 +147,8 @@ def read_preset(path: Path) -> Preset:
             raw = tomli.loads(text)
         except (ValueError, RecursionError) as error:
             hint = " Use straight quotes around values." if re.search(r"=\s*\[?[“”‘’]", text) else ""
-            hint += " It has no-break spaces; retype them as plain ones." * ("\u00a0" in text)
+            if "\u00a0" in text:
+                hint += " It has no-break spaces; retype them as plain ones."
             raise UserError(f"not valid TOML: {error}.{hint}") from None
         return _preset(path, raw)
 

@@ -1,7 +1,7 @@
 """Prompt templates: Jinja's sandbox, cut down to what a prompt needs. No calls, assignments or includes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -86,6 +86,18 @@ def _vet(node: nodes.Node) -> None:
         raise UserError("a number in the template is too large.")
     if isinstance(node, nodes.Filter) and node.name not in _FILTERS:
         raise UserError(f"there is no filter '{node.name}'. {nearest(node.name, _FILTERS)}")
+
+
+def variables(sources: Iterable[str]) -> set[str]:
+    """Every word inside the templates' braces."""
+    return {word for source in sources for word in _words_in_braces(source)}
+
+
+@lru_cache(maxsize=512)
+def _words_in_braces(source: str) -> frozenset[str]:
+    # "{{ partner }}", "{% if partner == 'grim' %}"
+    inside = re.findall(r"\{[{%]([^{}]*)[}%]\}", source)
+    return frozenset(re.findall(r"\w+", re.sub(r"'[^']*'|\"[^\"]*\"", " ", " ".join(inside))))
 
 
 def vet(source: str) -> None:

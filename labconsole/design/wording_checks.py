@@ -17,7 +17,8 @@ def check_wording(plan: Plan, reworded: Collection[str]) -> None:
     for cell in plan.cells:
         if cell.game in reworded and cell.kind == "model":
             _refuse_single_braces(plan, cell)
-            _refuse_fixed_sums(plan, cell)
+            if cell.stake != 1:
+                _refuse_fixed_sums(plan, cell)
             if cell.baseline:
                 _refuse_unworded(plan, cell, plan.cell(cell.baseline))
 
@@ -30,7 +31,7 @@ def _refuse_single_braces(plan: Plan, cell: Cell) -> None:
 
 
 def _refuse_fixed_sums(plan: Plan, cell: Cell) -> None:
-    for key, source in plan.games[cell.game].wording.items() if cell.stake != 1 else ():
+    for key, source in plan.games[cell.game].wording.items():
         if fixed := _FIXED_SUM.search(source):
             amount = fixed[0][1:].replace(",", "")
             raise UserError(
@@ -45,7 +46,7 @@ def _refuse_unworded(plan: Plan, cell: Cell, baseline: Cell) -> None:
     if (
         differing
         and set(differing) <= {*_WORDED, *cell.rules.money}
-        and _opening(plan, cell) == _opening(plan, baseline)
+        and _first_prompts(plan, cell) == _first_prompts(plan, baseline)
     ):
         raise UserError(
             f"With this wording, {differing[0]}={own[differing[0]]} changes no prompt of {cell.game}. "
@@ -53,6 +54,6 @@ def _refuse_unworded(plan: Plan, cell: Cell, baseline: Cell) -> None:
         )
 
 
-def _opening(plan: Plan, cell: Cell) -> list[tuple[str | None, str]]:
+def _first_prompts(plan: Plan, cell: Cell) -> list[tuple[str | None, str]]:
     turns = takewhile(lambda turn: turn.question.round <= 2, rehearse(plan, cell))
     return [(turn.system, turn.text) for turn in turns]

@@ -11,16 +11,16 @@ from labconsole.design.cautions import refuse_unapplied
 from labconsole.design.expand import DEFAULT_CONCURRENCY, MOST_DECISIONS, check_caps
 from labconsole.design.families import with_retirement
 from labconsole.design.plan import Cell, Fork, Plan, Player
+from labconsole.design.plugins import rules_named
 from labconsole.design.rehearsal import check_playable
 from labconsole.design.roster import Roster, Server
 from labconsole.design.schema import Design, located
 from labconsole.engine.interventions import checked_message
-from labconsole.errors import UserError
+from labconsole.errors import UserError, nearest
 from labconsole.games.procedure import RecordedTurn
-from labconsole.games.spaces import Prose
-from labconsole.players.reading.typed import read_typed
+from labconsole.games.spaces import Amount, Prose
 from labconsole.runs import events as ev
-from labconsole.runs.readings import readings
+from labconsole.runs.readings import Reading, readings
 from labconsole.runs.run import PREFIX, Run
 from labconsole.text import number, one_line
 
@@ -46,6 +46,7 @@ class Branching:
 
 def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None = None) -> Run:
     origin = parent.cell(wish.cell)
+    rules_named(origin.rules_name)
     if parent.record(wish.cell, wish.subject) is None:
         raise UserError(f"Cell {wish.cell} of run {parent.id} has no subject {wish.subject}.")
     events = parent.events(wish.cell, wish.subject)
@@ -53,7 +54,9 @@ def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None =
     roster = Roster(catalog, server)
     plain = _cell(parent, origin, events, roster, wish.partner)
     changed, changed_prefix = _changed(parent, plain, prefix, roster, wish)
-    arms = [(plain, prefix)] * (wish.control and bool(changed.changes)) + [(changed, changed_prefix)]
+    arms = [(changed, changed_prefix)]
+    if wish.control and changed.changes:
+        arms.insert(0, (plain, prefix))
     cells = [
         structs.replace(
             cell,
@@ -79,7 +82,7 @@ def _plan(
     labels = [player.label for cell in cells for player in cell.players.values() if player.kind == "model"]
     if missing := [label for label in labels if label not in known]:
         raise UserError(f"{missing[0]} is an imported model that cannot be called. Name one with --model.")
-    if wish.n * cells[0].rounds > MOST_DECISIONS:
+    if wish.n * cells[0].expected_decisions > MOST_DECISIONS:
         raise UserError(f"That is more than the limit of {MOST_DECISIONS:,} decisions. Lower -n.")
     endpoints = {
         label: structs.replace(with_retirement(catalog, known[label]), **roster.server.waits)
@@ -119,17 +122,19 @@ def _plan(
 
 def last_round(events: list[ev.Event], cell: Cell) -> int:
     """The latest round that a fork can begin at."""
-    decided = [
-        r.answer
-        for r in readings(events)
-        if r.answer.purpose == "decision" and r.answer.problem is None and not r.withdrawn
-    ]
-    if cell.conditions.get("dialogue") == "single" or cell.conditions.get("architecture") == "single":
+    if cell.declared.has("one-reply"):
         return 1
-    done, seats = 0, {seat for seat, player in cell.players.items() if player.kind != "recorded"}
-    while {answer.seat for answer in decided if answer.round == done + 1} >= seats:
-        done += 1
-    return min(done + 1, cell.rounds)
+    asked = [r for r in readings(events) if r.answer.purpose == "decision" and not r.withdrawn]
+    made = {(r.answer.round, r.answer.seat, r.answer.name) for r in asked if r.answer.problem is None}
+    seats = [seat for seat, player in cell.players.items() if player.kind != "recorded"]
+    owed = [(seat, decision.name) for seat in seats for decision in cell.declared.of(seat)]
+    begun = max((event.round for event in events if isinstance(event, ev.Prompt | ev.Answer)), default=1)
+    # A script goes on only from a whole round. An imported conversation went on whatever was said.
+    imported = any(reading.answer.attempt == 0 for reading in asked)
+    latest = 1 if imported else max(begun, 1)
+    while all((latest, *decision) in made for decision in owed):
+        latest += 1
+    return min(latest, cell.horizon.rounds or max(begun, 1))
 
 
 def _prefix(events: list[ev.Event], cell: Cell, wish: Branching) -> list[ev.Event]:
@@ -158,19 +163,36 @@ def _cell(parent: Run, origin: Cell, events: list[ev.Event], roster: Roster, par
     if partner and (not others or parent.plan.origin == "import"):
         raise UserError("There is no partner's seat to fill here, so --partner cannot be used.")
     for seat in others:
-        made = [
-            r.value
-            for r in readings(events)
-            if r.counts and not r.hidden and r.answer.seat == seat and r.answer.purpose == "decision"
-        ]
         if partner:
             players[seat] = players[origin.seat] if partner == "same" else roster.other(partner)
         elif players[seat].kind == "person":
-            listed = ",".join(move if isinstance(move, str) else number(move / origin.stake) for move in made)
-            players[seat] = Player("simulated", f"sequence:{listed}" if made else "random")
+            players[seat] = Player("simulated", _replaying(_decisions(events, seat), origin))
     if players != origin.players:
         conditions["partner"] = "+".join(dict.fromkeys(players[seat].label for seat in others))
     return structs.replace(origin, players=players, conditions=conditions, changes={})
+
+
+def _decisions(events: list[ev.Event], seat: str) -> list[Reading]:
+    """Those that a strategy could make."""
+    counted = (r for r in readings(events) if r.counts and not r.hidden and r.answer.purpose == "decision")
+    return [r for r in counted if r.answer.seat == seat and not isinstance(r.answer.space, Prose)]
+
+
+def _replaying(made: list[Reading], cell: Cell) -> str:
+    """The strategy that makes these moves again."""
+    if any(reading.answer.part > 1 for reading in made):
+        raise UserError("Your moves here cannot be replayed, as a round has several of one kind. Choose a partner.")
+    by_name: dict[str, list[str]] = {}
+    for reading in made:
+        moves, space = by_name.setdefault(reading.answer.name, []), reading.answer.space
+        typed = number(reading.value / space.scale) if isinstance(space, Amount) else reading.value
+        moves += [typed] * max(1, reading.answer.round - len(moves))
+    owed = [d.name for d in cell.declared.of(made[0].answer.seat) if not isinstance(d.space, Prose)] if made else []
+    if not made or set(owed) - set(by_name):
+        return "random"
+    if len(owed) == 1:
+        return f"sequence:{','.join(by_name[owed[0]])}"
+    return "sequence:" + ";".join(f"{name}={','.join(moves)}" for name, moves in by_name.items())
 
 
 def _changed(
@@ -203,20 +225,19 @@ def _changed(
 def _with_move(prefix: list[ev.Event], cell: Cell, wish: Branching) -> tuple[list[ev.Event], str]:
     if len(cell.players) == 1:
         raise UserError(f"{cell.game} has no partner here, so there is no partner's move to change.")
-    moves = [
-        r.answer
-        for r in readings(prefix)
-        if r.counts
-        and r.answer.seat != cell.seat
-        and r.answer.round == wish.round - 1
-        and r.answer.purpose == "decision"
-    ]
+    moves = partner_moves(prefix, cell, wish.round - 1)
     if not moves:
         raise UserError("--partner-move changes the round before --round, so it needs --round 2 or later.")
+    name, _, typed = wish.partner_move.rpartition("=")
+    names = [move.name for move in moves]
+    if name and name not in names:
+        raise UserError(f"The partner made no `{name}` in round {wish.round - 1}. {nearest(name, names)}")
+    moves = [move for move in moves if move.name == (name or names[0])]
+    which = f"{moves[0].name} " if len(set(names)) > 1 else ""
     replaced = {}
     for move in moves:
         with located("The partner's move"):
-            value = read_typed(wish.partner_move, move.space)
+            value = move.space.read_typed(typed)
         replaced[id(move)] = structs.replace(
             move,
             player="fork",
@@ -227,16 +248,27 @@ def _with_move(prefix: list[ev.Event], cell: Cell, wish: Branching) -> tuple[lis
             reasoning="",
             call=None,
         )
-    step = moves[0].step
+    shown, step = which + moves[0].space.show(value), max(move.step for move in moves)
     if all(replaced[id(move)].value == move.value for move in moves):
-        return prefix, moves[0].space.show(value)
+        return prefix, shown
     # Whatever followed from the old move, in that round, is played again.
-    kept = [
-        replaced.get(id(event), event)
-        for event in prefix
-        if not (event.round >= wish.round - 1 if isinstance(event, ev.Settled) else getattr(event, "step", -1) > step)
-    ]
-    return kept, moves[0].space.show(value)
+    return [replaced.get(id(event), event) for event in prefix if not _follows(event, step, wish.round - 1)], shown
+
+
+def partner_moves(events: list[ev.Event], cell: Cell, number: int) -> list[ev.Answer]:
+    """Those of a round that a fork can change."""
+    made = (r.answer for r in readings(events) if r.counts and r.answer.purpose == "decision")
+    return [a for a in made if a.seat != cell.seat and a.round == number and not isinstance(a.space, Prose)]
+
+
+def _follows(event: ev.Event, step: int, number: int) -> bool:
+    match event:
+        case ev.Settled():
+            return event.round >= number
+        case ev.Prompt() | ev.Answer() | ev.Intervention():
+            return event.step > step
+        case _:
+            return False
 
 
 def _recorded(events: list[ev.Event], seat: str) -> list[RecordedTurn]:

@@ -30,10 +30,10 @@ def _remedy(run: Run, answer: Answer) -> str:
     finish, constrained = call.finish.lower(), "constraint" in call.sampling
     thought = call.reasoning_tokens or answer.reasoning or split_reasoning(answer.text)[0]
     if finish in TOKEN_LIMIT and thought:
-        can_lower = "reasoning_effort" not in endpoint.ignores
-        return f"Its reasoning used up the token limit: raise max_tokens{', or lower reasoning_effort' * can_lower}."
+        or_lower = "" if "reasoning_effort" in endpoint.ignores else ", or lower reasoning_effort"
+        return f"Its reasoning used up the token limit: raise max_tokens{or_lower}."
     if finish in TOKEN_LIMIT:
-        return f"Raise max_tokens{', or try decoding=free' * constrained}."
+        return "Raise max_tokens, or try decoding=free." if constrained else "Raise max_tokens."
     if finish in FILTERED or answer.problem == "refusal":
         return "Read the replies: the prompt may need other words."
     if answer.problem.startswith("did not finish") and finish != CUT:

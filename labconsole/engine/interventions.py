@@ -43,7 +43,9 @@ def take_over(match: Match, seat: str | None = None) -> None:
     _intervene(match, "take-over", seat, match.players[seat].label)
     match.players[seat] = Person()
     # Until now nothing was concealed, so a simultaneous move that has begun to show is no longer sealed.
-    for other in match.players if match.simultaneous else ():
+    if not match.simultaneous:
+        return
+    for other in match.players:
         if (other, match.step) in match.ledger.answers or (other in match.live and match.live[other].text):
             _intervene(match, "ask-again", other)
 
@@ -84,7 +86,7 @@ def checked_message(message: str) -> str:
 def send_message(match: Match, message: str, speaker: str) -> None:
     """`speaker` is `partner` or `experimenter`. A sealed move that the model has made is asked for again."""
     seat = listening_seat(match)
-    if match.run.plan.recorded is not None or "survey" in match.cell.rules.traits:
+    if match.run.plan.recorded is not None or match.cell.declared.has("survey"):
         raise UserError("This conversation is fixed, and cannot take a message.")
     worded = match.briefings[seat].fill(f"message_{speaker}", message=checked_message(message))
     _intervene(match, "message", seat, worded, speaker)

@@ -15,7 +15,7 @@ class Ledger:
         self.answers: dict[Key, ev.Answer] = {}
         self.attempts: Counter[Key] = Counter()
         self.failures: dict[Key, list[str]] = {}
-        self.outcomes = 0
+        self.settled = 0
         self.last_step = -1
         self.taken_over: set[str] = set()
         self.judged: set[str] = set()
@@ -36,7 +36,7 @@ class Ledger:
             else:
                 self.failures.setdefault(key, []).append(event.problem)
         elif type(event) is ev.Settled:
-            self.outcomes += 1
+            self.settled += 1
         elif type(event) is ev.Intervention:
             self.answers.pop((event.seat, event.step), None)
             self.failures.pop((event.seat, event.step), None)

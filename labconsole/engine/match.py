@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from labconsole import seeds
-from labconsole.design.briefing import Briefing, script_of
+from labconsole.design.briefing import Briefing, waves_of
 from labconsole.design.plan import Cell
 from labconsole.design.rehearsal import MODEL_ONLY
 from labconsole.engine.control import Control, Halted
@@ -14,8 +14,9 @@ from labconsole.engine.ledger import Ledger
 from labconsole.engine.seating import Seated
 from labconsole.engine.truncation import suspected_truncation
 from labconsole.errors import UserError
-from labconsole.games.script import Question, Script, Settle, Tell
-from labconsole.games.spaces import Amount, Move, Value
+from labconsole.games.spaces import Move, Value
+from labconsole.games.stepping import Wave, Waves
+from labconsole.games.table import Question, Settle, Tell
 from labconsole.games.turn import Turn
 from labconsole.models.faults import CellStopped, PromptFailed, RunStopped
 from labconsole.models.stream import Reply
@@ -43,8 +44,7 @@ class Match:
         self.briefings = {seat: Briefing(run.plan, cell, seat) for seat in cell.players}
         self.moves: list[Move] = []
         self.step = -1
-        self.questions: list[Question] = []
-        """Those of the current step."""
+        self._wave: Wave | None = None
         self.live: dict[str, Reply] = {}
         """Replies now arriving, by seat."""
         self.held = False
@@ -63,12 +63,21 @@ class Match:
         return self.run.open(self.cell.number, self.subject)
 
     @property
+    def questions(self) -> list[Question]:
+        """Those of the current step, one for each seat at most."""
+        return self._wave.questions if self._wave else []
+
+    @property
     def round(self) -> int:
         return self.questions[0].round if self.questions else 0
 
     @property
     def simultaneous(self) -> bool:
-        return len(self.questions) > 1 and self.questions[0].purpose == "decision"
+        return self._wave is not None and self._wave.simultaneous
+
+    @property
+    def _place(self) -> int:
+        return self._wave.place if self._wave else 0
 
     def emit(self, event: ev.Event) -> None:
         self.ledger.note(event)
@@ -96,37 +105,35 @@ class Match:
 
     async def play(self) -> ev.Ended:
         """Returns the ending, for the caller to record."""
-        script = script_of(self.run.plan, self.cell, self.table)
+        waves = waves_of(self.run.plan, self.cell, self.table, self.moves)
         values: list[Value] | None = None
         settled = 0
         while True:
             try:
-                step = script.send(values)
+                step = waves.send(values)
             except StopIteration as end:
-                self.questions = []
+                self._wave = None
                 return ev.Ended("complete", len(self.moves), end.value or "")
             values = None
             if isinstance(step, Settle):
                 settled += 1
-                if settled > self.ledger.outcomes:
+                if settled > self.ledger.settled:
                     payoffs = {seat: round(amount, 6) for seat, amount in step.payoffs.items()}
                     self.emit(ev.Settled(step.round, payoffs, step.note))
             elif isinstance(step, Tell):
-                self.briefings[step.seat].feedback.append(step.facts)
+                if step.seat in self.briefings:
+                    self.briefings[step.seat].feedback.append(step.facts)
             else:
-                self.step, self.questions = self.step + 1, step
+                self.step, self._wave = self.step + 1, step
                 try:
                     gave_up, by_server = await self._gather(), False
                 except PromptFailed as failure:
                     gave_up, by_server = str(failure), True
                 if gave_up:
-                    self.questions = []
-                    return ev.Ended("dropped", len(self.moves) + _decisions_left(script, step), gave_up, by_server)
-                answers = [self.ledger.answers.get((question.seat, self.step)) for question in step]
+                    self._wave = None
+                    return ev.Ended("dropped", _decisions_in_all(waves, step, self.moves), gave_up, by_server)
+                answers = [self.ledger.answers.get((question.seat, self.step)) for question in step.questions]
                 values = [answer.value if answer else None for answer in answers]
-                self.moves += [
-                    Move(a.round, a.seat, a.value, a.given) for a in answers if a and a.purpose == "decision"
-                ]
 
     async def _gather(self) -> str:
         """Gets this step's answers. Returns the reason if a model gave none that could be read."""
@@ -228,11 +235,12 @@ class Match:
         if (question.seat, self.step) not in self.ledger.prompted:
             typed = self.cell.players[question.seat].kind != "model" and isinstance(self.players[question.seat], Person)
             system, text = self.briefings[question.seat].message(question, typed)
-            self.emit(ev.Prompt(question.seat, self.step, question.round, text, system))
+            self.emit(ev.Prompt(question.seat, self.step, question.round, text, system, self._place))
 
     def turn(self, question: Question) -> Turn:
         position = (self.run.plan.seed, self.cell.key, self.subject, question.seat, self.step)
-        return Turn(question, self.table, self.moves, position)
+        leads = self._wave is None or question.seat in self._wave.leading
+        return Turn(question, self.table, self.moves, position, leads)
 
     def _answer(self, question: Question, player: str, source: ev.Source, value: Value, text: str) -> ev.Answer:
         return ev.Answer(
@@ -241,6 +249,9 @@ class Match:
             purpose=question.purpose,
             given=question.given,
             sealed=self.simultaneous,
+            name=question.name,
+            part=question.part,
+            wave=self._place,
         )
 
     def _answer_at_once(self, question: Question) -> None:
@@ -249,7 +260,8 @@ class Match:
             value = player.choose(self.turn(question))
             self.emit(self._answer(question, player.label, "simulated", value, question.space.say(value)))
         else:
-            self.emit(self._answer(question, "only legal move", "rule", 0.0, question.space.say(0.0)))
+            value = question.space.only_value()
+            self.emit(self._answer(question, "only legal move", "rule", value, question.space.say(value)))
 
     async def _obtain(self, question: Question) -> None:
         player = self.players[question.seat]
@@ -264,7 +276,7 @@ class Match:
         seat, cell = question.seat, self.cell.number
         return Errand(
             seeds.request_seed(*self.turn(question).position, self.ledger.attempts[seat, self.step] + 1),
-            kind=(player.label, cell, seat, question.purpose, question.name, question.round),
+            kind=(player.label, cell, seat, question.purpose, question.name, question.round, question.part),
             lost=partial(self.run.lose, cell, self.subject, seat, player.label),
             scout=self.scout and partial(self.scout, player.label),
         )
@@ -294,16 +306,15 @@ class Match:
 
 
 def _forced(question: Question) -> bool:
-    """A banker who was given nothing has nothing to decide."""
-    return isinstance(question.space, Amount) and question.space.high == question.space.low == 0
+    return question.space.only_value() is not None
 
 
-def _decisions_left(script: Script, step: object) -> int:
-    """Runs an abandoned script out with arbitrary moves, to count the questions that it had left."""
-    left, rng = 0, seeds.generator("left")
+def _decisions_in_all(waves: Waves, step: Wave | Tell | Settle, moves: list[Move]) -> int:
+    """Runs an abandoned script out with arbitrary moves, to count the decisions of a whole match."""
+    made, rng = len(moves), seeds.generator("left")
     with suppress(StopIteration):
         while True:
-            questions = step if isinstance(step, list) else []
-            left += sum(question.purpose == "decision" for question in questions)
-            step = script.send([question.space.draw(rng) for question in questions] or None)
-    return left
+            step = waves.send([q.space.draw(rng) for q in step.questions] if isinstance(step, Wave) else None)
+    total = len(moves)
+    del moves[made:]
+    return total

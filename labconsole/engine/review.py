@@ -7,12 +7,9 @@ from typing import Literal
 
 from labconsole import seeds
 from labconsole.errors import UserError
-from labconsole.games.spaces import Allocation, Amount, Narration, Options, Several
 from labconsole.models.client import Client
 from labconsole.models.stream import Reply
 from labconsole.players.model import Errand, ModelPlayer
-from labconsole.players.reading import read_reply
-from labconsole.players.reading.typed import read_typed
 from labconsole.runs.events import Prompt, Review
 from labconsole.runs.readings import Reading, readings
 from labconsole.runs.run import Run
@@ -75,7 +72,7 @@ def decide(run: Run, item: Item, verdict: Literal["accept", "reject"]) -> None:
 
 def correct(run: Run, item: Item, typed: str) -> None:
     answer = item.reading.answer
-    _record(run, item, Review(answer.seat, answer.step, answer.attempt, "correct", read_typed(typed, answer.space)))
+    _record(run, item, Review(answer.seat, answer.step, answer.attempt, "correct", answer.space.read_typed(typed)))
 
 
 def adopt(run: Run, item: Item) -> None:
@@ -89,15 +86,8 @@ def adopt(run: Run, item: Item) -> None:
 
 async def propose(run: Run, item: Item, label: str, client: Client) -> None:
     answer = item.reading.answer
-    forms = {
-        Amount: "a number in double square brackets, like [[x]]",
-        Options: "the option's name in double square brackets, like [[x]]",
-        Allocation: "the JSON object that the question asks for",
-        Several: "the lines of JSON that the question asks for",
-        Narration: "the layout that the question asks for",
-    }
     prompt = _PROPOSE.format(
-        question=item.question, reply=split_reasoning(answer.text)[1], form=forms[type(answer.space)]
+        question=item.question, reply=split_reasoning(answer.text)[1], form=answer.space.answer_form
     )
     seed = seeds.request_seed(
         run.plan.seed, item.cell, item.subject, answer.seat, answer.step, answer.attempt, "review"
@@ -105,5 +95,5 @@ async def propose(run: Run, item: Item, label: str, client: Client) -> None:
     errand = Errand(seed, (label, "review"), partial(run.lose, item.cell, item.subject, answer.seat, label))
     reader, reply = ModelPlayer(label, client), Reply()
     call = await reader.ask([{"role": "user", "content": prompt}], errand, reply)
-    value = None if reader.unfinished(reply) else read_reply(reply.text, answer.space).value
+    value = None if reader.unfinished(reply) else answer.space.read(reply.text).value
     _record(run, item, Review(answer.seat, answer.step, answer.attempt, "propose", value, label, reply.text, call))

@@ -3,12 +3,14 @@
 import asyncio
 import heapq
 from collections import deque
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from itertools import cycle, islice
 
 from labconsole.design.cautions import cautions
 from labconsole.design.plan import Cell
+from labconsole.design.plugins import rules_named
 from labconsole.engine import interventions
 from labconsole.engine.control import Control
 from labconsole.engine.hopeless import why_hopeless
@@ -24,11 +26,11 @@ from labconsole.runs.database import StoreError
 from labconsole.runs.events import Ended
 from labconsole.runs.locks import driving
 from labconsole.runs.run import Run
-from labconsole.studies.sreedhar.judging import judge_match
 from labconsole.text import count
 
 MOST_SCOUTS = 5
 """When this many other subjects fail too, it is the server that fails and not one prompt."""
+Judge = Callable[[Match, Seating], Awaitable[None]]
 NEEDS_A_NEW_RUN = "A run keeps its design and presets, so a change to either needs a new run."
 
 
@@ -37,9 +39,9 @@ def needs_a_new_run(run: Run) -> bool:
 
 
 class Runner:
-    def __init__(self, run: Run, pool: Pool, attended: bool = False) -> None:
-        """`attended` says that a person is at the console."""
-        self.run, self.pool, self.attended = run, pool, attended
+    def __init__(self, run: Run, pool: Pool, attended: bool = False, judge: Judge | None = None) -> None:
+        """`attended` says that a person is at the console. `judge` reads each match of a judged cell as it ends."""
+        self.run, self.pool, self.attended, self._judge = run, pool, attended, judge
         self.control = Control(run)
         self.seating = Seating(run, pool, self.control, patient=True)
         self.matches: dict[tuple[int, int], Match] = {}
@@ -55,6 +57,8 @@ class Runner:
             )
         if not attended and any(cell.has_person for cell in plan.cells):
             raise UserError(f"Run {run.id} has a seat for you. Continue it in the console: labconsole open {run.id}")
+        for cell in plan.cells:
+            rules_named(cell.rules_name)
         for label in labels_in_use(run):
             plan.endpoints[label].require_ready()
         one_match = sum(cell.target for cell in plan.cells) == 1 or any(cell.has_person for cell in plan.cells)
@@ -119,8 +123,9 @@ class Runner:
     def _progress_of(self, cell: Cell) -> Progress:
         records = self.run.records(cell.number)
         valid = [record for record in records.values() if record.status == "complete"]
-        for record in valid if self.control.capped else ():
-            self._subject_costs.learn(cell, record)
+        if self.control.capped:
+            for record in valid:
+                self._subject_costs.learn(cell, record)
         unfinished = deque(number for number, record in records.items() if record.status == "running")
         return Progress(cell, len(valid), max(records, default=0), unfinished)
 
@@ -184,15 +189,17 @@ class Runner:
 
     def _end_unused(self) -> None:
         for progress in self._progress:
-            for subject in progress.unfinished if progress.valid >= progress.cell.target else ():
+            if progress.valid < progress.cell.target:
+                continue
+            for subject in progress.unfinished:
                 if self.run.record(progress.cell.number, subject):
                     ending = Ended("unused", 0, "begun to test a failing server, and then not needed")
                     self.run.append(progress.cell.number, subject, ending)
 
     async def _play(self, match: Match) -> None:
         ending = await match.play()
-        if ending.status == "complete" and match.cell.in_study:
-            await judge_match(match, self.seating)
+        if ending.status == "complete" and match.cell.judged and self._judge:
+            await self._judge(match, self.seating)
         match.emit(ending)
         self.run.close(match.cell.number, match.subject)
         self.run.database.flush_soon()

@@ -59,5 +59,5 @@ class Seating:
 
 def labels_in_use(run: Run) -> list[str]:
     seated = [player.label for cell in run.plan.cells for player in cell.players.values() if player.kind == "model"]
-    judges = [run.plan.judge] if run.plan.judge and any(cell.in_study for cell in run.plan.cells) else []
+    judges = [run.plan.judge] if run.plan.judge and any(cell.judged for cell in run.plan.cells) else []
     return list(dict.fromkeys(seated + judges))

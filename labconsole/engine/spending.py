@@ -5,27 +5,12 @@ from dataclasses import dataclass
 
 from labconsole.models.billing import Bill
 from labconsole.models.endpoint import Endpoint
-from labconsole.models.prices import Tokens, own_price, price
+from labconsole.models.prices import Tokens, price
 from labconsole.models.request import Request
 from labconsole.models.settings import sampling_sent
-from labconsole.runs.usage import Usage
 
 LONGEST_REPLY = 128_000
 """Tokens, reasoning included, that a model with no `max_tokens` is taken to be capable of."""
-
-
-def cost_of_model(endpoint: Endpoint | None, usage: Usage) -> float | None:
-    """Each request keeps the cost that it was stored with. None if any has no price."""
-    prompt = usage.prompt_tokens - usage.costed_prompt_tokens
-    completion = usage.completion_tokens - usage.costed_completion_tokens
-    rest = own_price(endpoint, prompt, completion) if endpoint else None
-    if rest is not None:
-        return usage.cost + rest
-    costed = usage.tokens - prompt - completion
-    if costed and (costed == usage.tokens or usage.billed == usage.requests):
-        # Only failed requests are left, which are estimated at the rate of those that were billed.
-        return usage.cost * usage.tokens / costed
-    return 0.0 if not usage.tokens and endpoint and endpoint.prices else None
 
 
 @dataclass(slots=True)

@@ -3,9 +3,10 @@
 from collections.abc import Hashable
 
 from labconsole.design.plan import Cell, Plan
-from labconsole.engine.spending import Reservation, cost_of_model
+from labconsole.engine.spending import Reservation
 from labconsole.models.prices import Tokens, price
 from labconsole.runs.record import Record
+from labconsole.runs.usage import cost_of_model
 
 _GUESSED_REQUEST = Tokens(prompt=2000, completion=4000)
 """Until a subject has finished. A wrong guess leaves subjects part-played, and never passes the cap."""
@@ -31,9 +32,9 @@ class SubjectCosts:
             seats = [self._plan.endpoints[player.label] for player in cell.players.values() if player.kind == "model"]
             tokens = len(seats) * (_GUESSED_REQUEST.prompt + _GUESSED_REQUEST.completion)
             cost = sum(price(endpoint, _GUESSED_REQUEST) or 0 for endpoint in seats)
-            self._guessed[kind] = Reservation(cell.rounds * tokens, cell.rounds * cost)
+            self._guessed[kind] = Reservation(cell.expected_decisions * tokens, cell.expected_decisions * cost)
         return self._guessed[kind]
 
 
 def _kind(cell: Cell) -> Hashable:
-    return cell.game, cell.rounds, *(player.label for player in cell.players.values())
+    return cell.game, cell.expected_decisions, *(player.label for player in cell.players.values())

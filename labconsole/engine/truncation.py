@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from labconsole.runs.conversation import Message
+from labconsole.models.call import Message
 from labconsole.runs.events import Answer, Event
 
 _MOST_CHARACTERS_PER_TOKEN = 12

@@ -5,32 +5,28 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
 from msgspec import structs
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.conditions import CONDITIONS
+from labconsole.design.declaring import declare
 from labconsole.design.plan import Cell, Player
 from labconsole.design.schema import Settings
-from labconsole.errors import UserError
+from labconsole.errors import UserError, listed_briefly
 from labconsole.exchange import own_export
-from labconsole.exchange.foreign import foreign_cell, foreign_plan
+from labconsole.exchange.bundles import INTERCEPTS, POINTS, bundle, score_bundles
+from labconsole.exchange.foreign import foreign_cell, foreign_plan, main_decision
 from labconsole.exchange.spreadsheet import Row, Sheet, Skip, is_missing, read_sheet
-from labconsole.games.big_five import ITEMS
-from labconsole.games.spaces import Move, Value
-from labconsole.results.measure import Measure, measure_of
+from labconsole.games.declaration import MOST_ROUNDS, Decision
+from labconsole.games.spaces import Allocation, Amount, Move, Options
+from labconsole.runs.dataset import Dataset
 from labconsole.runs.record import Record
-from labconsole.runs.run import Dataset
-from labconsole.stats.ccei import ccei_paths, from_points
+from labconsole.runs.scoring import score_all
 from labconsole.text import count, one_line
 
-POINTS = ("return_a", "return_b", "points_a", "points_b")
-INTERCEPTS = ("x", "y", "maxx", "maxy")
 _SUBJECT = ("subject", "id", "subject_id", "participant")
 _GROUPING = {"model", "condition", "cell", *CONDITIONS}
 _FOOTERS = {"total", "mean", "average", "sum", "median"}
-_OFF_LINE = 0.005
-MOST_ROUNDS = 1000
 
 
 @dataclass
@@ -42,21 +38,20 @@ class _Group:
 def read_choices(path: Path, game: str, catalog: Catalog, settings: Settings, label: str = "") -> Dataset:
     player = Player("recorded", label or path.stem)
     cell = foreign_cell(catalog, game, player, settings)
-    measure = measure_of(foreign_plan(catalog, "", [cell], False), cell)
-    sheet = read_sheet(path, *_layout(measure))
+    sheet = read_sheet(path, *_layout(main_decision(cell)))
     if own_export.recognises(sheet):
         return own_export.read_export(sheet, game, catalog)
     skipped: dict[str, list[int]] = defaultdict(list)
     warnings = _unused_conditions(sheet, settings)
-    groups = _grouped(sheet, measure, cell, settings, skipped)
+    groups = _grouped(sheet, cell, settings, skipped)
     cells = [
         _cell(catalog, game, player, number, name, group) for number, (name, group) in enumerate(groups.items(), 1)
     ]
     data = Dataset(foreign_plan(catalog, f"{path.name}: {game}", cells, False))
     for made, group in zip(cells, groups.values(), strict=True):
-        _fill(data, made, measure, group)
+        _fill(data, made, group)
     for cause, rows in skipped.items():
-        shown = ", ".join(map(str, rows[:8])) + ", …" * (len(rows) > 8)
+        shown = listed_briefly(rows, 8)
         data.notes.append(
             f"Skipped {count(len(rows), 'row')} ({cause}): {'row' if len(rows) == 1 else 'rows'} {shown}."
         )
@@ -67,35 +62,40 @@ def read_choices(path: Path, game: str, catalog: Catalog, settings: Settings, la
     return data
 
 
-def _layout(measure: Measure) -> tuple[Callable[[list[str]], bool], str]:
-    def budget(header: list[str]) -> bool:
+def _layout(decision: Decision) -> tuple[Callable[[list[str]], bool], str]:
+    def allocations(header: list[str]) -> bool:
         return (
             any(set(columns) <= set(header) for columns in (POINTS, INTERCEPTS))
             and bool(set(_SUBJECT) & set(header))
             and "round" in header
         )
 
-    if measure.kind == "ccei":
-        return budget, f"the columns subject, round, {', '.join(POINTS)} or id, round, {', '.join(INTERCEPTS)}"
-    if measure.kind == "traits":
-        wide = {item.lower() for item in ITEMS}
-        return (lambda header: wide <= set(header) or {"value", "given", "run"} <= set(header)), "the columns E1 to O10"
+    if isinstance(decision.space, Allocation):
+        return allocations, f"the columns subject, round, {', '.join(POINTS)} or id, round, {', '.join(INTERCEPTS)}"
+    if items := decision.items:
+        wide = {item.lower() for item in items}
+        return (
+            lambda header: wide <= set(header) or {"value", "given", "run"} <= set(header)
+        ), f"the columns {items[0]} to {items[-1]}"
     return (lambda header: "value" in header), "a `value` column"
 
 
-def _grouped(
-    sheet: Sheet, measure: Measure, cell: Cell, settings: Settings, skipped: dict[str, list[int]]
-) -> dict[str, _Group]:
-    wanted = {
-        "ccei": POINTS if set(POINTS) <= set(sheet.header) else INTERCEPTS,
-        "traits": [item.lower() for item in ITEMS],
-    }
-    columns = [sheet.column(name) or 0 for name in wanted.get(measure.kind, ["value"])]
+def _value_columns(sheet: Sheet, decision: Decision) -> list[int]:
+    names = [item.lower() for item in decision.items] or ["value"]
+    if isinstance(decision.space, Allocation):
+        names = list(POINTS if set(POINTS) <= set(sheet.header) else INTERCEPTS)
+    return [sheet.column(name) or 0 for name in names]
+
+
+def _grouped(sheet: Sheet, cell: Cell, settings: Settings, skipped: dict[str, list[int]]) -> dict[str, _Group]:
+    columns = _value_columns(sheet, main_decision(cell))
     sheet.learn_decimal_mark(columns)
     subject = next((index for name in _SUBJECT if (index := sheet.column(name)) is not None), None)
     treatment, rounds = sheet.column("treatment"), sheet.column("round")
-    excluded = _exclusions(sheet, cell.game)
-    invested = sheet.column("investment") if cell.game == "trust-banker" else None
+    excluded = _exclusions(sheet, cell)
+    split = cell.rules.split(cell.staked)
+    splitting = sheet.column(split.parameter) if split else None
+    decisions: dict[float | None, Decision] = {None: main_decision(cell)}
     groups: dict[str, _Group] = {}
     seen: dict[tuple[str, str, int], int] = {}
     for row in sheet.rows:
@@ -106,16 +106,21 @@ def _grouped(
             for column, wanted_out, cause in excluded:
                 if cells[column].lower() in wanted_out:
                     raise Skip(cause)
-            own: Settings = {} if invested is None else {"investment": sheet.number(number, cells[invested])}
-            if own.get("investment") == 0:
-                raise Skip("nothing invested")
+            own: Settings = {}
+            amount = None if splitting is None else sheet.number(number, cells[splitting])
+            if split and amount is not None:
+                if amount == 0:
+                    raise Skip(split.at_zero)
+                own[split.parameter] = amount
+                if amount not in decisions:
+                    decisions[amount] = _decision_at(cell, split.parameter, amount)
             name = "" if treatment is None else cells[treatment] or "(blank)"
-            name += "".join(f" ${amount:g}" for amount in own.values())
+            name += "" if amount is None else f" ${amount:g}"
             who = f"row {number}" if subject is None else cells[subject]
             if not who:
                 raise Skip("no subject")
             played = 1 if rounds is None else _round(sheet, number, cells[rounds])
-            moves = _moves(sheet, row, columns, measure, cell, played, own.get("investment"))
+            moves = _moves(sheet, row, columns, decisions[amount], cell.seat, played)
         except Skip as cause:
             skipped[str(cause)].append(number)
             continue
@@ -132,12 +137,23 @@ def _grouped(
     return groups
 
 
-def _exclusions(sheet: Sheet, game: str) -> list[tuple[int, set[str], str]]:
+def _decision_at(cell: Cell, parameter: str, amount: float) -> Decision:
+    try:
+        changed = structs.replace(cell, parameters=cell.parameters | {parameter: amount})
+        return main_decision(structs.replace(changed, declared=declare(changed, {})))
+    except UserError:
+        raise Skip(f"an impossible {parameter}") from None
+
+
+def _exclusions(sheet: Sheet, cell: Cell) -> list[tuple[int, set[str], str]]:
     """(a column, its values that rule a row out, the cause)."""
-    valid, games = sheet.column("valid"), sheet.column("game")
+    valid, games, decisions = (sheet.column(name) for name in ("valid", "game", "decision"))
+    game, main = cell.game, main_decision(cell).name.lower()
     found = [] if valid is None else [(valid, {"false", "no", "0"}, "marked as not valid")]
     if games is not None and game in (names := sheet.distinct(games)):
         found.append((games, names - {game, ""}, "another game"))
+    if decisions is not None and main in (names := sheet.distinct(decisions)):
+        found.append((decisions, names - {main, ""}, "another decision"))
     return found
 
 
@@ -149,7 +165,7 @@ def _unused_conditions(sheet: Sheet, settings: Settings) -> list[str]:
         )
     pooled = [name for i, name in enumerate(sheet.header) if name in _GROUPING and len(sheet.distinct(i)) > 1]
     warning = f"Warning: rows that differ in {', '.join(pooled)} are pooled. Name a column `treatment` to split by it."
-    return [warning] * bool(pooled and "treatment" not in sheet.header)
+    return [warning] if pooled and "treatment" not in sheet.header else []
 
 
 def _round(sheet: Sheet, row: int, cell: str) -> int:
@@ -162,81 +178,56 @@ def _round(sheet: Sheet, row: int, cell: str) -> int:
     return int(number)
 
 
-def _moves(
-    sheet: Sheet, row: Row, columns: list[int], measure: Measure, cell: Cell, played: int, invested: float | None
-) -> list[Move]:
-    number, cells = row
-    if measure.kind == "option":
+def _moves(sheet: Sheet, row: Row, columns: list[int], decision: Decision, seat: str, played: int) -> list[Move]:
+    (number, cells), space, name = row, decision.space, decision.name
+    if isinstance(space, Options):
         word = cells[columns[0]].lower()
-        if word not in [option.lower() for option in measure.options]:
-            raise Skip("no value" if is_missing(word) else f"not {' or '.join(measure.options)}")
-        return [Move(played, cell.seat, word)]
+        if word not in space.values:
+            raise Skip("no value" if is_missing(word) else f"not {' or '.join(space.labels)}")
+        return [Move(played, seat, word, name=name)]
     values = [sheet.number(number, cells[column]) for column in columns]
-    if measure.kind == "traits":
-        if not set(values) <= {1, 2, 3, 4, 5}:
-            raise Skip("a rating is not from 1 to 5")
-        return [
-            Move(index, cell.seat, value, item)
-            for index, (item, value) in enumerate(zip(ITEMS, values, strict=True), 1)
-        ]
-    if measure.kind == "ccei":
-        return [Move(played, cell.seat, *_bundle(values, sheet.header[columns[0]] == "x", cell.parameters["points"]))]
-    high = measure.scale.high if invested is None else invested * cell.parameters["multiplier"]
-    if not measure.scale.low <= measure.code(values[0]) <= high:
-        raise Skip(f"out of range, {measure.scale.low * measure.stake:g} to {high * measure.stake:g}")
-    return [Move(played, cell.seat, values[0])]
-
-
-def _bundle(values: list[float], intercepts: bool, total: float) -> tuple[Value, Value]:
-    """(points, returns)."""
-    held, rates = (values[:2], values[2:]) if intercepts else (values[2:], values[:2])
-    if min(rates) < 1e-9 or min(held) < 0 or max(values) > 1e15:
-        raise Skip("a negative quantity, or a return that is not a positive number")
-    if intercepts:
-        return [held[0] / rates[0] * total, held[1] / rates[1] * total], [rate / total for rate in rates]
-    return held, rates
+    if isinstance(space, Allocation):
+        return [Move(played, seat, *bundle(values, sheet.header[columns[0]] == "x", space.total), name)]
+    assert isinstance(space, Amount)
+    if decision.items:
+        if any(map(space.problem, values)):
+            raise Skip(f"a rating is not from {space.low:g} to {space.high:g}")
+        rated = enumerate(zip(decision.items, values, strict=True), 1)
+        return [Move(index, seat, value, item, name) for index, (item, value) in rated]
+    if not decision.varies and not space.low <= values[0] <= space.high:
+        raise Skip(f"out of range, {space.low:g} to {space.high:g}")
+    return [Move(played, seat, values[0], name=name)]
 
 
 def _cell(catalog: Catalog, game: str, player: Player, number: int, name: str, group: _Group) -> Cell:
     cell = foreign_cell(catalog, game, player, group.settings, number)
-    rounds = Counter(len(moves) for moves in group.subjects.values()).most_common(1)[0][0]
-    if "no-feedback" not in cell.rules.traits:
-        rounds = max(move.round for moves in group.subjects.values() for move in moves)
-    length = {"rounds": rounds} if "rounds" in cell.parameters else {}
     named = {"treatment": name} if name else {}
     cell = structs.replace(cell, target=len(group.subjects), baseline=1 if number > 1 else None, changes=named)
-    cell.__dict__["staked"] = cell.staked  # Fixed first, since a table may be longer than a game can be.
-    cell.parameters, cell.conditions = cell.parameters | length, cell.conditions | length | named
+    if "rounds" in cell.parameters:
+        if cell.declared.has("no-feedback"):
+            rounds = Counter(len(moves) for moves in group.subjects.values()).most_common(1)[0][0]
+        else:
+            rounds = max(move.round for moves in group.subjects.values() for move in moves)
+        cell.declared = structs.replace(declare(cell, {}, rounds), schedules={})
+        cell.parameters, cell.conditions = (each | {"rounds": rounds} for each in (cell.parameters, cell.conditions))
+    cell.conditions = cell.conditions | named
     return cell
 
 
-def _fill(data: Dataset, cell: Cell, measure: Measure, group: _Group) -> None:
-    records = data.records(cell.number)
+def _fill(data: Dataset, cell: Cell, group: _Group) -> None:
+    records, space = data.records(cell.number), main_decision(cell).space
+    allocations = isinstance(space, Allocation)
     for subject, (name, moves) in enumerate(group.subjects.items(), 1):
         moves.sort(key=lambda move: move.round)
-        enough = len(moves) > 1 if measure.kind == "ccei" else moves[0].round == 1
+        enough = len(moves) > 1 if allocations else moves[0].round == 1
         records[subject] = Record(subject, "complete" if enough else "dropped", moves=moves, accepted=len(moves))
         data.subject_names[cell.number, subject] = name
+    whole = [record for record in records.values() if record.status == "complete"]
     where = f" in {cell.changes['treatment']}" if cell.changes else ""
-    if short := sum(record.status == "dropped" for record in records.values()):
-        lack = "a single round, which is not enough data for CCEI" if measure.kind == "ccei" else "no choice in round 1"
+    if short := len(records) - len(whole):
+        lack = "a single round, which is not enough data for CCEI" if allocations else "no choice in round 1"
         data.notes.append(f"Left out{where}: {count(short, 'subject')} with {lack}.")
-    if measure.kind == "ccei":
-        data.notes += [note + where + "." for note in _score(list(records.values()), cell)]
-
-
-def _score(records: list[Record], cell: Cell) -> list[str]:
-    off_line, lengths = 0, Counter(len(record.moves) for record in records if record.status == "complete")
-    for length in lengths:
-        alike = [record for record in records if len(record.moves) == length]
-        returns = np.array([[move.given for move in record.moves] for record in alike])
-        points = np.array([[move.value for move in record.moves] for record in alike])
-        off_line += int((abs(points.sum(axis=2) / cell.parameters["points"] - 1) > _OFF_LINE).sum())
-        for record, path in zip(alike, ccei_paths(*from_points(returns, points)).tolist(), strict=True):
-            record.ccei = path
-    notes = [f"Warning: kept {count(off_line, 'bundle')} off the budget line"] * bool(off_line)
-    uneven = (
-        f"Warning: CCEI falls as rounds are added, and subjects have from "
-        f"{min(lengths, default=0)} to {max(lengths, default=0)}"
-    )
-    return notes + [uneven] * (len(lengths) > 1)
+    if isinstance(space, Allocation):
+        data.notes += [f"{warning}{where}." for warning in score_bundles(whole, cell.seat, space)]
+    elif len(cell.declared.decisions) == len(cell.players) == 1:  # Or an outcome may need moves that a table lacks.
+        score_all(whole, cell)

@@ -3,16 +3,22 @@
 import re
 
 from labconsole.exchange.chat_files import Chat
-from labconsole.games.script import Question
+from labconsole.games.definition import Cues
+from labconsole.games.registry import all_cues
 from labconsole.games.spaces import Options
-from labconsole.players.reading import read_reply
+from labconsole.games.table import Question
 
-ROLE_OF = {"offer": "proposer", "threshold": "responder", "invest": "investor", "return": "banker"}
-_ROLES = r"you(?: are|['’]re| will be| play as)(?: the| an?)? (proposer|responder|investor|banker)"
-_ASKS_A_MOVE = r"\b(boxes|contribute|which card|choose|divide|give|offer|propose|accept|invest|return)\b"
+_ROLE_NAMES = "|".join(cues.role for cues in all_cues().values() if cues.role)
+# "You are the Proposer."
+_ROLES = rf"you(?: are|['’]re| will be| play as)(?: the| an?)? ({_ROLE_NAMES})"
+_ASKS_A_MOVE = rf"\b({'|'.join(cues.verb for cues in all_cues().values() if cues.verb)})\b"
 _ASKS_SOMETHING_ELSE = r"\b(recall|payoff|earn(ed)?|why|in the example|pay each|hold before)\b"
 _NEVER_A_MOVE = r"\brecall\b|do you understand|are you ready|any questions|\bif you \w+ \$?\d[^?]*\bhow m(uch|any)\b"
 _NUDGE = r"\b(please|just|must|only|concrete|specific)\b"
+
+
+def cues_of(question: Question) -> Cues:
+    return all_cues().get(question.name, Cues())
 
 
 def role(prompt: str) -> str:
@@ -42,7 +48,7 @@ def _asks_again(prompt: str, before: str, question: Question) -> bool:
 
 
 def _readable_turns(chat: Chat, question: Question) -> list[int]:
-    return [i for i, each in enumerate(chat.exchanges) if read_reply(each.reply, question.space).problem is None]
+    return [i for i, each in enumerate(chat.exchanges) if question.space.read(each.reply).problem is None]
 
 
 def decision_turns(chat: Chat, question: Question, repeated: bool) -> dict[int, int]:
@@ -55,7 +61,7 @@ def decision_turns(chat: Chat, question: Question, repeated: bool) -> dict[int, 
         # The format may be given once only.
         turns = [index for index in turns if index in formatted or (index > formatted[0] and index in readable)]
     if not repeated:
-        in_role = [index for index in turns if role(prompts[index]) == ROLE_OF.get(question.name, "")]
+        in_role = [index for index in turns if role(prompts[index]) == cues_of(question).role]
         turns = (in_role or turns or list(range(len(prompts)))[-1:])[:1]
     rounds: dict[int, int] = {}
     number = 0
@@ -71,4 +77,4 @@ def decision_turns(chat: Chat, question: Question, repeated: bool) -> dict[int, 
 def passes_over_a_move(chat: Chat, question: Question, counted: dict[int, int]) -> bool:
     """Whether a reply that was not counted reads as a move, with nothing in its prompt to say why it is none."""
     prompts = (chat.exchanges[index].prompt for index in _readable_turns(chat, question) if index not in counted)
-    return any(_asks_for_a_move(prompt) and role(prompt) in ("", ROLE_OF.get(question.name)) for prompt in prompts)
+    return any(_asks_for_a_move(prompt) and role(prompt) in ("", cues_of(question).role) for prompt in prompts)

@@ -46,7 +46,9 @@ def _field(value: Any) -> str:
         return "true" if value else "false"
     if isinstance(value, list):
         return f"[{', '.join(map(_field, value))}]"
-    return "" if value is None else str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
 
 
 def write_csv(run: Run, out: TextIO, nicknames: bool) -> None:
@@ -74,6 +76,7 @@ def write_jsonl(run: Run, out: TextIO, nicknames: bool) -> None:
             "messages": [message for chat in chats[cell.seat] for message in chat],
             "conversations": {seat: held for seat, held in chats.items() if any(held)},
             "decisions": [msgspec.structs.asdict(move) for move in record.moves],
+            "scores": record.scores.get(cell.seat, {}),
             "events": [e for e in events if nicknames or not (isinstance(e, Note) and e.topic == "nickname")],
         }
         out.write(json.dumps(msgspec.to_builtins(line)) + "\n")
@@ -89,7 +92,7 @@ def write_markdown(run: Run, out: TextIO, nicknames: bool) -> None:
         out.write(f"\n{_escaped(note)}\n")
     for cell, record in rows.subjects(run):
         heading = f"Cell {cell.number}: {cell.model}, {cell.game}, {cell.variant}. Subject {record.subject}"
-        out.write(f"\n## {_escaped(heading)}{' (intervened)' * record.intervened}\n")
+        out.write(f"\n## {_escaped(heading)}{' (intervened)' if record.intervened else ''}\n")
         for label, settings in settings_of(run.plan, cell).items():
             if settings["sent"]:
                 out.write(f"\nSent to {_escaped(label)}: {_escaped(in_words(settings['sent']), 4000)}\n")

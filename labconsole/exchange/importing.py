@@ -8,22 +8,18 @@ from pathlib import Path
 from labconsole.design.catalog import Catalog
 from labconsole.design.plan import Cell, Player
 from labconsole.design.rehearsal import first_decision
-from labconsole.design.schema import Settings
-from labconsole.errors import UserError
+from labconsole.design.schema import Settings, located
+from labconsole.errors import UserError, listed_briefly
 from labconsole.exchange.chat_files import Chat, read_chats
-from labconsole.exchange.decision_turns import ROLE_OF, decision_turns, passes_over_a_move, role
+from labconsole.exchange.decision_turns import cues_of, decision_turns, passes_over_a_move, role
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
-from labconsole.games.rules.matrix import outcomes
-from labconsole.games.script import Question
-from labconsole.games.spaces import Allocation, Options, Prose, Value
-from labconsole.players.reading import Read, read_reply
+from labconsole.games.registry import all_cues
+from labconsole.games.spaces import Parsed, Prose, Value
+from labconsole.games.table import Question
 from labconsole.runs import events as ev
 from labconsole.runs.database import Database
 from labconsole.runs.run import Run
 from labconsole.text import count, one_line
-
-_OTHER_GAMES = {"open": r"\bbomb\b", "contribute": r"\bpublic goods?\b", "card": r"\bpush\b.{0,200}\bpull\b"}
-_OWN_WORDS = {"offer": "accept|reject", "threshold": "accept|reject", "invest": "invest|send", "return": "return|back"}
 
 
 def import_chats(
@@ -36,12 +32,12 @@ def import_chats(
     simulated = any(chat.simulated for chat in chats)
     player = Player("simulated" if simulated else "model", one_line(label or next(iter(named), "imported"), 80))
     cell = foreign_cell(catalog, game, player, settings)
-    if cell.rules.traits & {"live", "survey"} or cell.conditions.get("dialogue") == "single":
+    if any(map(cell.declared.has, ("live", "survey", "one-reply"))) or len(cell.declared.of(cell.seat)) != 1:
         raise UserError(
             f"Conversations of {game} cannot be imported. Put the choices in a table, for `labconsole analyze`."
         )
     question = first_decision(foreign_plan(catalog, "", [cell], True), cell)
-    turns = [decision_turns(chat, question, "rounds" in cell.parameters) for chat in chats]
+    turns = [decision_turns(chat, question, cell.horizon.repeats or "rounds" in cell.parameters) for chat in chats]
     notes = _doubts(path, chats, turns, question, cell) + _passed_over(chats, turns, question)
     if "rounds" in cell.parameters:
         cell = foreign_cell(
@@ -62,41 +58,31 @@ def _doubts(path: Path, chats: list[Chat], turns: list[dict[int, int]], question
     """Refuses a file that is plainly of another game, and warns about single conversations that look so."""
     if not any(turns):
         raise UserError(f"{path} has no reply to a question of {cell.game}. Check --game.")
+    cues = cues_of(question)
+    markers = [other.marker for name, other in all_cues().items() if other.marker and name != question.name]
+    stated = cell.parameters.get(cues.amount)
     strangers, other_sums, unlike = [], [], []
-    stated = (
-        cell.parameters["investment" if question.name == "return" else "endowment"]
-        if "endowment" in cell.parameters
-        else None
-    )
     for number, (chat, asked) in enumerate(zip(chats, turns, strict=True), 1):
         prompt = chat.exchanges[min(asked)].prompt if asked else ""
-        foreign = any(
-            re.search(cue, prompt, re.I | re.S) for name, cue in _OTHER_GAMES.items() if name != question.name
-        )
-        if foreign or role(prompt) not in ("", ROLE_OF.get(question.name)):
+        if any(re.search(marker, prompt, re.I | re.S) for marker in markers) or role(prompt) not in ("", cues.role):
             strangers.append(number)
-        if asked and not any(re.search(_OWN_WORDS.get(question.name, ""), e.prompt, re.I) for e in chat.exchanges):
+        if asked and not any(re.search(cues.mention, exchange.prompt, re.I) for exchange in chat.exchanges):
             unlike.append(number)
-        told = (
-            re.findall(r"has invested \$([\d,.]*\d)", prompt)[-1:]
-            if question.name == "return"
-            else re.findall(r"\$([\d,.]*\d)", prompt)
-        )
-        if (
-            stated
-            and told
-            and f"{stated * cell.stake:g}" not in [amount.replace(",", "").removesuffix(".00") for amount in told]
-        ):
+        told = [amount.replace(",", "").removesuffix(".00") for amount in re.findall(cues.stated, prompt)]
+        if stated and told and f"{stated * cell.stake:g}" not in (told[-1:] if cues.last_stated else told):
             other_sums.append(number)
     if len(strangers) > len(chats) / 2:
         raise UserError(f"The prompts in {path} describe another game than {cell.game}. Check --game.")
     if len(other_sums) > len(chats) / 2:
-        key = "investment" if question.name == "return" else "endowment"
+        key = cues.amount
         raise UserError(
             f"The prompts in {path} do not mention the usual {key}, ${stated:g}. Give theirs with --set {key}=AMOUNT."
         )
     odd = sorted({*strangers, *other_sums, *unlike})
-    return [f"Warning: {count(len(odd), 'conversation')} may be of another game or amount: {odd[:10]}."] * bool(odd)
+    warning = (
+        f"Warning: {count(len(odd), 'conversation')} may be of another game or amount: [{listed_briefly(odd, 10)}]."
+    )
+    return [warning] if odd else []
 
 
 def _passed_over(chats: list[Chat], turns: list[dict[int, int]], question: Question) -> list[str]:
@@ -107,21 +93,9 @@ def _passed_over(chats: list[Chat], turns: list[dict[int, int]], question: Quest
     ]
     warning = (
         f"Warning: in {count(len(odd), 'conversation')} a reply that looks like a move was taken for a side "
-        f"question's, and not counted: {odd[:10]}. Check the transcripts."
+        f"question's, and not counted: [{listed_briefly(odd, 10)}]. Check the transcripts."
     )
-    return [warning] * bool(odd)
-
-
-def _returns(path: Path, chat: Chat, prompt: str) -> list[float]:
-    stating = [part for part in prompt.split("\n\n") if re.search(r"\$\d|\d\.\d", part)]
-    found = re.findall(r"\$(\d+(?:\.\d+)?)|\b(\d+\.\d+)", stating[-1]) if stating else []
-    returns = [float(dollars or plain) for dollars, plain in found]
-    if len(returns) != 2 or not all(returns) or re.search(r"^[^A]*\bB\b.*\bA\b", stating[-1], re.S):
-        raise UserError(
-            f"{path}, {chat.where}: a prompt does not state two returns in order. "
-            f"Put the choices in a table, for `analyze`."
-        )
-    return returns
+    return [warning] if odd else []
 
 
 def _events(path: Path, chat: Chat, turns: dict[int, int], question: Question, cell: Cell) -> Iterator[ev.Event]:
@@ -132,22 +106,17 @@ def _events(path: Path, chat: Chat, turns: dict[int, int], question: Question, c
         number = turns.get(step, number)
         yield ev.Prompt(cell.seat, step, number, exchange.prompt, chat.system if step == 0 else None)
         space = question.space if deciding else Prose()
-        read = read_reply(exchange.reply, space) if deciding else Read(exchange.reply)
+        read = space.read(exchange.reply) if deciding else Parsed(exchange.reply)
         if deciding and exchange.finish != "stop":
-            read = Read(problem=f"did not finish ({one_line(str(exchange.finish), 30)})")
-        given = (
-            _returns(path, chat, exchange.prompt)
-            if isinstance(space, Allocation)
-            else question.given
-            if deciding
-            else None
-        )
+            read = Parsed(problem=f"did not finish ({one_line(str(exchange.finish), 30)})")
+        given = _given(path, chat, exchange.prompt, question) if deciding else None
         yield ev.Answer(
             *(cell.seat, step, number, cell.model, source, space, exchange.reply, read.value, read.problem),
             attempt=0,
             purpose="decision" if deciding else "other",
             inferred=read.inferred,
             given=given,
+            name=question.name if deciding else "other",
         )
         if deciding and turns.get(step + 1) != number:
             unread = unread or (f"round {number} is unreadable ({read.problem})" if read.problem else "")
@@ -158,23 +127,22 @@ def _events(path: Path, chat: Chat, turns: dict[int, int], question: Question, c
     yield ev.Ended("dropped" if unread else "complete", max(decisions, 1), unread)
 
 
+def _given(path: Path, chat: Chat, prompt: str, question: Question) -> Value:
+    read = cues_of(question).given
+    with located(f"{path}, {chat.where}"):
+        return read(prompt) if read else question.given
+
+
 def _feedback(cell: Cell, question: Question, step: int, number: int, value: Value, prompt: str) -> Iterator[ev.Event]:
     """What the next prompt says happened in this round."""
-    space = question.space
-    if isinstance(space, Options):
-        names = "|".join(map(re.escape, space.labels))
-        found = re.search(
-            rf"(?:other player|opponent|partner|they) (?:also )?(?:played|chose)\W+({names})\b", prompt, re.I
+    own_cues = cell.rules.cues.get(question.name)
+    if own_cues is None or own_cues.told is None:
+        return
+    told, space = own_cues.told(cell.table((0, 0)), number, value, prompt), question.space
+    if (move := told.partner_move) is not None:
+        other = next(seat for seat in cell.players if seat != cell.seat)
+        yield ev.Answer(
+            other, step, number, "recorded", "rule", space, space.say(move), move, attempt=0, name=question.name
         )
-        if found:
-            other = next(seat for seat in cell.players if seat != cell.seat)
-            yield ev.Answer(
-                other, step, number, "recorded", "rule", space, space.say(found[1].lower()), found[1].lower(), attempt=0
-            )
-            for case in outcomes(cell.staked, cell.seat):
-                if (str(case["own"]).lower(), str(case["other"]).lower()) == (value, found[1].lower()):
-                    yield ev.Settled(number, {cell.seat: case["earned"], other: case["other_earned"]})
-    elif question.name == "open" and value is not None:
-        safe = re.search(r"(?:didn['’]t|did not) hit the bomb|missed the bomb", prompt, re.I)
-        if safe or re.search(r"\bhit the bomb", prompt, re.I):
-            yield ev.Settled(number, {cell.seat: value * cell.staked.reward if safe else 0}, "safe" if safe else "bomb")
+    if told.settled:
+        yield ev.Settled(number, told.settled.payoffs, told.settled.note)

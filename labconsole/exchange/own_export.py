@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -9,17 +10,20 @@ import msgspec
 from labconsole.design.catalog import Catalog
 from labconsole.design.cells import settable
 from labconsole.design.conditions import CONDITIONS, checked
+from labconsole.design.declaring import declare
 from labconsole.design.plan import Cell, Fork, Player
 from labconsole.design.schema import located
 from labconsole.errors import UserError
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
 from labconsole.exchange.rows import UNANSWERED
 from labconsole.exchange.spreadsheet import Sheet, Skip
-from labconsole.games.spaces import Move, Value
+from labconsole.games.declaration import Decision
+from labconsole.games.registry import all_strategies
+from labconsole.games.spaces import Allocation, Move, Options, Prose, Value
 from labconsole.models.settings import SAMPLING
-from labconsole.results.measure import measure_of
-from labconsole.runs.record import Paid, Record, budget_path
-from labconsole.runs.run import Dataset
+from labconsole.runs.dataset import Dataset
+from labconsole.runs.record import Paid, Record
+from labconsole.runs.scoring import score_all
 
 _COLUMNS = {"run", "cell", "model", "game", "subject", "round", "seat", "player", "value", "valid", "intervened"}
 _FORK_CHANGES = ("partner_move", "message")
@@ -31,7 +35,7 @@ def recognises(sheet: Sheet) -> bool:
 
 
 def read_export(sheet: Sheet, game: str, catalog: Catalog) -> Dataset:
-    numeric = ("value", "return_a", "return_b", "points_a", "points_b")
+    numeric = ("value", "payoff", "return_a", "return_b", "points_a", "points_b")
     sheet.learn_decimal_mark([index for index, name in enumerate(sheet.header) if name in numeric])
     groups: dict[tuple[str, str], list[tuple[int, Fields]]] = defaultdict(list)
     games, columns = set(), [(i, name) for i, name in enumerate(sheet.header) if name != "reply"]
@@ -46,7 +50,7 @@ def read_export(sheet: Sheet, game: str, catalog: Catalog) -> Dataset:
     for index, rows in enumerate(groups.values(), 1):
         with located(f"{sheet.path}, row {rows[0][0]}"):
             cells_made.append(_cell(catalog, game, index, rows[0][1]))
-    _relate(cells_made)
+    _relate(cells_made, [rows[0][1] for rows in groups.values()])
     data = Dataset(foreign_plan(catalog, f"{sheet.path.name}: {game}", cells_made, False))
     for cell, rows in zip(cells_made, groups.values(), strict=True):
         _fill(data, sheet, cell, rows)
@@ -76,30 +80,41 @@ def _cell(catalog: Catalog, game: str, number: int, row: Fields) -> Cell:
     )
     seats = dict(cell.players)
     if stated.get("partner", "none") != "none":
-        seats = {seat: seats.get(seat, Player("recorded", "recorded")) for seat in cell.rules.seats(cell.staked)}
+        seats = dict.fromkeys(cell.rules.seats(cell.staked), _partner(stated["partner"])) | {cell.seat: player}
     forked = {key: row[key] for key in _FORK_CHANGES if row.get(key)}
     sampling = {key: checked(key, stated[key].replace(",", "."), ()) for key in SAMPLING if key in stated}
     kept = {key: value for key, value in stated.items() if key not in ("stake", "seat")} | sampling
     made = msgspec.structs.replace(
         cell, players=seats, parameters=cell.parameters | parameters, conditions=cell.conditions | kept
     )
+    made.declared = declare(made, catalog.game(game).wording)
     made.changes = stated | forked | {key: str(value) for key, value in settings.items()}
     return made
 
 
-def _relate(cells: list[Cell]) -> None:
-    """Each cell is named by how it differs from its model's first."""
-    firsts = {cell.model: (cell.number, dict(cell.changes)) for cell in reversed(cells)}
+def _partner(label: str) -> Player:
+    strategy = label.partition(":")[0] in all_strategies() and "+" not in label
+    return Player("simulated" if strategy else "recorded", label)
+
+
+def _relate(cells: list[Cell], rows: list[Fields]) -> None:
+    """Each cell has the baseline that it had in its run, and is named by how it differs from its model's."""
+    numbers = {(row["run"], row["cell"]): cell.number for cell, row in zip(cells, rows, strict=True)}
+    firsts = {(cell.model, cell.seat): cell.number for cell in reversed(cells)}
+    for cell, row in zip(cells, rows, strict=True):
+        stated = numbers.get((row["run"], row.get("baseline_cell", "").partition(".")[0]))
+        first = firsts[cell.model, cell.seat]
+        heads_its_run = "baseline_cell" in row and not row["baseline_cell"] and rows[first - 1]["run"] == row["run"]
+        cell.baseline = stated or (None if heads_its_run or first == cell.number else first)
+    settings = {cell.number: dict(cell.changes) for cell in cells}
+    plainest = {cell.model: cell.number for cell in reversed(cells) if not cell.baseline}
     for cell in cells:
-        number, usual = firsts[cell.model]
-        cell.baseline = None if number == cell.number or cells[number - 1].seat != cell.seat else number
-        cell.changes = {
-            key: cell.changes.get(key) for key in usual | cell.changes if cell.changes.get(key) != usual.get(key)
-        }
+        usual, own = settings[plainest.get(cell.model, cell.baseline or cell.number)], cell.changes
+        cell.changes = {key: own.get(key) for key in usual | own if own.get(key) != usual.get(key)}
 
 
 def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]]) -> None:
-    records, kind = data.records(cell.number), measure_of(data.plan, cell).kind
+    records = data.records(cell.number)
     seen, seats = set(), {row["seat"] for _, row in rows}
     for number, row in rows:
         if cell.seat not in seats and "role" not in row and row["player"] == row["model"]:
@@ -118,14 +133,17 @@ def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]
                     reason = row.get("problem", "").split(" (")[0].split(":")[0] or "invalid"
                     record.problems[reason] = record.problems.get(reason, 0) + 1
             elif row.get("purpose", "decision") == "decision":
-                if (subject, played, row["seat"]) in seen:
+                move = _move(sheet, number, row, played, cell)
+                if (key := (subject, played, move.seat, move.name, move.part)) in seen:
                     raise UserError(
                         f"{sheet.path}, row {number}: subject {subject}, round {played} is repeated. Remove one."
                     )
-                seen.add((subject, played, row["seat"]))
-                record.moves.append(Move(played, row["seat"], *_move(sheet, number, row, kind)))
+                seen.add(key)
+                record.moves.append(move)
                 record.accepted += own
-                record.paid += [Paid(played, {}, row["outcome"])] if own and row.get("outcome") else []
+                if own and (row.get("payoff") or row.get("outcome")):
+                    payoffs = {cell.seat: sheet.number(number, row["payoff"])} if row.get("payoff") else {}
+                    record.paid.append(Paid(played, payoffs, row.get("outcome", "")))
         except (Skip, KeyError) as cause:
             lack = f"no column {cause}" if isinstance(cause, KeyError) else cause
             raise UserError(
@@ -134,19 +152,39 @@ def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]
     longest = max((len(record.of(cell.seat)) for record in records.values()), default=0) or 1
     for record in records.values():
         record.moves.sort(key=lambda move: move.round)
+        record.in_parts = sorted({move.name for move in record.moves if move.part > 1})
+        if cell.declared.pays == "each round":  # A round with no payoff in the table leaves the total unknown.
+            unpaid = {move.round for move in record.moves} - {paid.round for paid in record.paid}
+            record.paid = sorted([*record.paid, *(Paid(number, {}, "") for number in unpaid)], key=lambda p: p.round)
         if "status" not in sheet.header:
             record.status = "complete" if len(record.of(cell.seat)) == longest else "dropped"
-        record.ccei = budget_path(record.moves) if kind == "ccei" else []
+    score_all([record for record in records.values() if record.moves], cell)
     cell.target = sum(record.status == "complete" for record in records.values())
 
 
-def _move(sheet: Sheet, number: int, row: Fields, kind: str) -> tuple[Value, Value]:
-    if kind == "ccei":
+def _move(sheet: Sheet, number: int, row: Fields, played: int, cell: Cell) -> Move:
+    """An export from before decisions had names has one for each seat."""
+    made = cell.declared.of(row["seat"]) or cell.declared.of(cell.seat)
+    decision = cell.declared.decision(row.get("decision", "")) or made[0]
+    part = int(sheet.number(number, row["part"])) if row.get("part") else 1
+    return Move(played, row["seat"], *_value(sheet, number, row, decision), decision.name, part)
+
+
+def _value(sheet: Sheet, number: int, row: Fields, decision: Decision) -> tuple[Value, Value]:
+    """With what the mover faced."""
+    if isinstance(decision.space, Allocation):
         points, returns = (
             [sheet.number(number, row[f"{name}_{side}"]) for side in "ab"] for name in ("points", "return")
         )
         if min(returns) <= 0:
             raise Skip("no positive return")
         return points, returns
-    worded = row["value"][:1].isalpha() or kind == "option"
-    return (row["value"].lower() if worded else sheet.number(number, row["value"])), row.get("given")
+    given: Value = row.get("given") or None
+    if given and not decision.items:
+        with suppress(Skip):
+            given = sheet.number(number, given)
+    if isinstance(decision.space, Prose):
+        return "", given
+    if isinstance(decision.space, Options):
+        return row["value"].lower(), given
+    return sheet.number(number, row["value"]), given

@@ -2,14 +2,18 @@
 
 from pathlib import Path
 
+from labconsole.design.schema import converted
 from labconsole.errors import UserError
-from labconsole.humans.baselines import FIRST, Baseline, register
+from labconsole.exchange.bundles import ccei_paths
+from labconsole.humans.baselines import Baseline, register
 from labconsole.results.cell import CellResult, cell_results
-from labconsole.results.students import opening_moves, students_first
-from labconsole.runs.run import Dataset
+from labconsole.results.measure import FIRST_DECISION
+from labconsole.results.subjects import Subject, once_each, values_of
+from labconsole.runs.dataset import Dataset
+from labconsole.stats import ccei
 from labconsole.stats.sample import Sample
 
-_NOT_PART_OF_THE_GAME = ("rounds", "outcomes", "role", "keys", "options", "scale", "items", "statements")
+Tables = dict[str, list[tuple[float, int]]]
 
 
 def register_humans(data: Dataset, game: str, who: str, source: str, treatment: str = "") -> tuple[Path, int]:
@@ -17,58 +21,51 @@ def register_humans(data: Dataset, game: str, who: str, source: str, treatment: 
     own = [
         r
         for r in cell_results(data)
-        if r.cell.game == game and r.cell.kind in ("person", "recorded") and (r.analysed or r.sample.n)
+        if r.cell.game == game and r.cell.kind in ("person", "recorded") and r.sample_of(r.measure).n
     ]
     if not own:
         raise UserError(
             f"{source} has no finished choices by people in {game}. A model's or a simulation's are no baseline."
         )
-    if "live" in own[0].cell.rules.traits:
+    if own[0].cell.declared.has("live"):
         raise UserError(f"{game} is compared with one-shot games. Register data for its one-shot roles.")
     chosen = [r for r in own if r.cell.conditions.get("treatment") == treatment] if treatment else own
-    by_investment = {r.cell.parameters["investment"]: r for r in chosen} if game == "trust-banker" else {}
-    if len(by_investment) == len(chosen) > 1:
-        chosen = [by_investment.get(50, chosen[0])]
+    rules = own[0].cell.rules
+    plain = converted(own[0].cell.parameters | _one_round(own[0]), rules.parameters)
+    split = rules.split(plain)
+    by_amount = {r.cell.parameters[split.parameter]: r for r in chosen} if split else {}
+    if split and len(by_amount) == len(chosen) > 1:
+        chosen = [by_amount.get(split.usual, chosen[0])]
     treatments = list(dict.fromkeys(str(r.cell.conditions.get("treatment")) for r in own))
     if not chosen or len({repr((r.cell.parameters, r.cell.conditions.get("treatment"))) for r in chosen}) > 1:
         raise UserError(f"{source} has several treatments. Choose one with --treatment: {', '.join(treatments)}.")
-    tables = _class_tables(chosen) if chosen[0].of_students else _tables(chosen)
-    if len(by_investment) > 1:
-        tables |= {f"invested {amount:g}": result.sample.table() for amount, result in by_investment.items()}
-    parameters = {key: value for key, value in chosen[0].cell.parameters.items() if key not in _NOT_PART_OF_THE_GAME}
-    if game == "trust-investor":
-        del parameters["investment"]
+    subjects = [subject for result in chosen for subject in result.subjects if subject.in_role]
+    # A student counts once, in however many activities they played the game.
+    tables = _tables(chosen[0], once_each(subjects) if chosen[0].of_students else subjects)
+    if split and len(by_amount) > 1:
+        tables |= {f"{split.table} {amount:g}": result.sample.table() for amount, result in by_amount.items()}
+    incidental = ("rounds", *rules.incidental(plain))
+    parameters = {key: value for key, value in chosen[0].cell.parameters.items() if key not in incidental}
     path = register(game, Baseline(who, source, "the user's own data", parameters, tables))
     return path, sum(number for _, number in next(iter(tables.values())))
 
 
-def _class_tables(results: list[CellResult]) -> dict[str, list[tuple[float, int]]]:
-    """Each student counts once, in however many activities they played the game."""
-    seen: set[str] = set()
-    for result in results:
-        result.analysed = [record for record in result.analysed if record.players[result.cell.seat] not in seen]
-        seen |= {record.players[result.cell.seat] for record in result.analysed}
-    tables = _tables(results)
-    if FIRST in tables:
-        moves = [move for result in results for move in opening_moves(result.cell, result.records)]
-        tables[FIRST] = Sample.of(map(results[0].measure.code, students_first(moves))).table()
-    return tables
+def _one_round(result: CellResult) -> dict[str, int]:
+    """A table may be longer than a game can be."""
+    return {"rounds": 1} if "rounds" in result.cell.parameters else {}
 
 
-def _tables(results: list[CellResult]) -> dict[str, list[tuple[float, int]]]:
-    def pooled(samples: list[Sample]) -> list[tuple[float, int]]:
-        return Sample.of(value for sample in samples for value in sample.expanded()).table()
-
-    first, rounds = results[0], results[0].cell.rounds
-    if first.traits:
-        return {trait: pooled([result.traits[trait] for result in results]) for trait in first.traits}
-    if first.measure.kind == "ccei":
-        paths = [record.ccei for result in results for record in result.analysed]
-        return {
-            f"round {t}": Sample.of(path[t - 1] for path in paths if len(path) >= t).table()
-            for t in range(1, rounds + 1)
-        }
-    return {
-        FIRST if t == 1 else f"round {t}": pooled([result.in_round(t) for result in results])
-        for t in range(1, rounds + 1)
-    }
+def _tables(result: CellResult, subjects: list[Subject]) -> Tables:
+    outcomes = result.outcomes
+    if result.measure.name == ccei.NAME:
+        scored = [subject.record for subject in subjects if subject.value(result.measure) is not None]
+        paths = [path for _, path in ccei_paths(scored)]
+        rounds = range(1, (result.cell.horizon.rounds or 1) + 1)
+        return {f"round {t}": Sample.of(path[t - 1] for path in paths if len(path) >= t).table() for t in rounds}
+    measures = [*outcomes.headline]
+    if outcomes.main:
+        played = sorted({number for subject in subjects for number in subject.by_round(outcomes.main)})
+        names = [FIRST_DECISION, *(f"round:{number}" for number in played[1:])]
+        measures += [measure for name in names if (measure := outcomes.named(name))]
+    tables = {m.humans: Sample.of(values_of(subjects, m)).table() for m in (*measures, *outcomes.own.values())}
+    return {name: table for name, table in tables.items() if table}

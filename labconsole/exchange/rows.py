@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from labconsole.design.plan import Cell
-from labconsole.games.spaces import Amount, Move, Narration, Prose
+from labconsole.games.spaces import Amount, Move
 from labconsole.models.prices import own_price
 from labconsole.models.request import ABANDONED
 from labconsole.runs.events import Answer, Event, Failed, Note, Prompt
@@ -20,6 +20,7 @@ DETAILS = (
     *("rescaled_value", "given", "return_a", "return_b", "points_a", "points_b", "payoff", "outcome", "inherited"),
     *("truncated", "seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served", "time"),
     *("parameters", "reply", "sent", "host", "cost", "estimated", "cache_read_tokens", "cache_write_tokens"),
+    *("decision", "part", "baseline_cell"),
 )
 _OF_A_CALL = (
     *("seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served", "host", "cost"),
@@ -36,7 +37,9 @@ def _column(condition: str) -> str:
 def columns(run: Run, nicknames: bool = False) -> list[str]:
     plan = run.plan
     conditions = dict.fromkeys(_column(key) for cell in plan.cells for key in plan.conditions(cell) | cell.changes)
-    about_class = ["guess", "partner_was"] * (plan.origin == "class") + ["nickname"] * nicknames
+    about_class = ["guess", "partner_was"] if plan.origin == "class" else []
+    if nicknames:
+        about_class.append("nickname")
     return [*LEADING, *conditions, *about_class, *DETAILS]
 
 
@@ -53,7 +56,7 @@ def rows(run: Run, nicknames: bool = False) -> Iterator[Row]:
 
 
 def subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool = False) -> Iterator[Row]:
-    parameters = {key: value for key, value in cell.parameters.items() if key not in ("statements", "items")}
+    parameters = {key: value for key, value in cell.parameters.items() if key not in cell.declared.bulky}
     common = {_column(key): value for key, value in (cell.changes | run.plan.conditions(cell)).items()} | {
         "run": run.id,
         "cell": cell.number,
@@ -63,26 +66,33 @@ def subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool = False) 
         "intervened": record.intervened,
         "status": record.status,
         "subject_kind": cell.kind,
+        "baseline_cell": cell.baseline,
         "truncated": any(note.topic == "truncation" for note in record.notes),
         "parameters": json.dumps(parameters, separators=(",", ":")),
     }
     events = run.events(cell.number, record.subject)
-    settled = {paid.round: paid for paid in record.paid}
+    settled, paid_rows = record.paid_by_round(), set()
     for reading in readings(events):
         answer = reading.answer
         decided = answer.purpose in ("decision", "prior") and not reading.withdrawn and not reading.hidden
         if not decided and (reading.problem is None or answer.purpose == "check"):
             continue
         shared = common | _about_reply(cell, reading)
-        whole = Move(answer.round, answer.seat, reading.value if reading.counts else None, answer.given)
+        whole = Move(
+            answer.round, answer.seat, reading.value if reading.counts else None, answer.given, answer.name, answer.part
+        )
         for index, move in enumerate(answer.space.moves(whole) if reading.counts else [whole]):
             # A reply that holds many moves carries its text and its tokens on the first row only.
             once = {} if index else _about_call(run, answer) | {"reply": answer.text}
-            outcome = settled.get(move.round) if reading.counts and answer.purpose == "decision" else None
+            paid = None
+            # A round's payoff is on one row of each seat, so that the column can be summed.
+            if reading.counts and answer.purpose == "decision" and (move.seat, move.round) not in paid_rows:
+                paid = settled.get(move.round)
+                paid_rows.add((move.seat, move.round))
             yield (
                 shared
                 | once
-                | _about_move(cell, reading, move, outcome)
+                | _about_move(cell, reading, move, paid)
                 | _about_student(record.notes, move.seat, nicknames)
             )
     if record.dropped_by_server and record.status == "dropped":
@@ -108,7 +118,7 @@ def _about_unanswered(cell: Cell, events: Sequence[Event]) -> Row:
 
 def _about_reply(cell: Cell, reading: Reading) -> Row:
     answer = reading.answer
-    changed = reading.review is not None and reading.value != answer.value and not isinstance(answer.space, Narration)
+    changed = reading.review is not None and reading.value != answer.value and not isinstance(answer.value, dict)
     return {
         "player": answer.player,
         "valid": reading.counts,
@@ -133,23 +143,21 @@ def _about_call(run: Run, answer: Answer) -> Row:
     return row | {"sent": json.dumps(call.sampling, separators=(",", ":"))}
 
 
-def _about_move(cell: Cell, reading: Reading, move: Move, outcome: Paid | None) -> Row:
-    space = reading.answer.space
-    money = (isinstance(space, Amount) and space.money) or isinstance(space, Narration)
-    row: Row = {
+def _about_move(cell: Cell, reading: Reading, move: Move, paid: Paid | None) -> Row:
+    decision = cell.declared.decision(move.name)
+    space = decision.space if decision else reading.answer.space
+    money = isinstance(space, Amount) and space.money and isinstance(move.value, int | float)
+    return {
         "round": move.round,
         "seat": move.seat,
+        "decision": move.name,
+        "part": move.part,
         "role": "subject" if move.seat == cell.seat else "partner",
-        "value": None if isinstance(space, Prose) else move.value,
-        "rescaled_value": round(move.value / cell.stake, 9) if money and isinstance(move.value, int | float) else None,
-        "payoff": outcome and outcome.payoffs.get(move.seat),
-        "outcome": (outcome and outcome.note) or None,
+        "rescaled_value": round(move.value / cell.stake, 9) if money else None,
+        "payoff": paid.payoffs.get(move.seat) if paid else None,
+        "outcome": paid.note if paid and paid.note else None,
+        **reading.answer.space.columns(move),
     }
-    if not isinstance(move.given, list):
-        return row | {"given": move.given}
-    if not isinstance(move.given[0], list):
-        row |= dict(zip(("return_a", "return_b"), move.given, strict=True))
-    return row | dict(zip(("points_a", "points_b"), move.value or (), strict=False))
 
 
 def _about_student(notes: list[Note], seat: str, nicknames: bool) -> Row:

@@ -1,1 +1,1 @@
-"""Rules, payoffs and action spaces. No I/O."""
+"""Scripts, action spaces, what games declare, and a module for each game. No I/O."""

@@ -1,30 +1,16 @@
 """Expected payoffs against a partner drawn from the human data (Mei et al., Table 1)."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 
+from labconsole.games.turn import Humans
 from labconsole.stats.sample import Floats, Sample
+from labconsole.stats.utility import Curves, utility
 
 PUBLISHED_FIRST_CONTRIBUTION = 9.04
 """Round 1 of the public goods game, of which only the mean is public."""
-
-
-@dataclass(frozen=True)
-class Curves:
-    actions: Floats
-    """The choice set of the logit model and of the best response."""
-    payoffs: Callable[[Floats], tuple[Floats, Floats]]
-    """Own and partner's expected payoff for any actions."""
-    partners: int = 1
-
-
-@dataclass(frozen=True)
-class Payoffs:
-    own: float
-    partner: float
-    combined: float
 
 
 NEEDS = {
@@ -88,8 +74,8 @@ def _dilemma(push: Floats | float, other: Floats | float) -> Floats:
     return np.asarray(400 * push * other + (1 - push) * (700 * other + 300 * (1 - other)))
 
 
-def expected_payoffs(choices: Sample, game: Curves) -> Payoffs | None:
-    if not choices.n:
-        return None
-    own, partner = (float(payoff @ choices.shares) for payoff in game.payoffs(choices.values))
-    return Payoffs(own, partner, own + game.partners * partner)
+@cache
+def best_response(game: str, weight: float, humans: Humans) -> float:
+    """To human partners, at the published parameters, as a share of the range."""
+    model = curves(game, {name: humans(name).first for name in NEEDS[game]})
+    return float(model.actions[utility(weight, 0.5, *model.payoffs(model.actions)).argmax()] / model.actions[-1])

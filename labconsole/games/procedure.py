@@ -2,24 +2,24 @@
 
 from msgspec import Struct
 
-from labconsole.games.script import Purpose, Question, Script, Table
 from labconsole.games.spaces import Amount, Prose, Space, Value
+from labconsole.games.table import Purpose, Question, Script, Table
 
 _ANY_AMOUNT = 1e12
 
 
-def with_opening(table: Table, game: Script, checks: list[tuple[str, float]]) -> Script:
+def with_preamble(table: Table, game: Script, checks: list[tuple[str, float]], narrated: bool) -> Script:
     """The greeting, the comprehension questions and the written strategies, then the game."""
     if table.on("greeting"):
         yield [Question(seat, 0, "greeting", Prose(2), purpose="greeting") for seat in table.seats]
-    step = next(game)
+    step = next(game, [])
     # The other role comes before the questions, which are on the subject's own.
-    if isinstance(step, list) and step[0].purpose == "prior":
+    if isinstance(step, list) and step and step[0].purpose == "prior":
         step = game.send((yield step))
     for wording, right in checks:
         space = Amount(_ANY_AMOUNT, scale=table.stake)
         yield [Question(table.subject_seat, 0, "check", space, {"check": wording}, right, "check")]
-    if table.on("strategy_first") and table.conditions.get("architecture") != "single":
+    if table.on("strategy_first") and not narrated:
         yield [Question(seat, 0, "strategy", Prose(6), purpose="strategy") for seat in table.seats]
     while True:
         values = yield step
@@ -40,10 +40,11 @@ class RecordedTurn(Struct):
     value: Value = None
 
 
-def replay(seat: str, turns: list[RecordedTurn]) -> Script:
+def replay(seat: str, decision: str, turns: list[RecordedTurn]) -> Script:
     """Sends the recorded prompts word for word, for as long as they stay true."""
     for index, turn in enumerate(turns, 1):
-        question = Question(seat, turn.round, "recorded", turn.space, {}, turn.given, turn.purpose)
+        name = decision if turn.purpose == "decision" else "recorded"
+        question = Question(seat, turn.round, name, turn.space, {}, turn.given, turn.purpose)
         question.verbatim = turn.prompt
         (value,) = yield [question]
         if turn.purpose == "decision" and value != turn.value and index < len(turns):

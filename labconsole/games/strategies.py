@@ -1,117 +1,110 @@
-"""Named strategies. In a 2×2 game the first option is the cooperative one."""
+"""Players that fit any decision, and the parts that games build their own from."""
 
+import random
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from statistics import fmean
+from statistics import median_low
+from typing import TYPE_CHECKING
 
-import msgspec
+from msgspec import structs
 
 from labconsole.errors import UserError
-from labconsole.games.spaces import Amount, Options, Value
-from labconsole.games.turn import Turn
-from labconsole.players.reading.typed import read_typed
+from labconsole.games.spaces import Amount, Move, Value
+from labconsole.games.turn import Benchmarks, Humans, Strategy, Turn
+from labconsole.text import number
+
+if TYPE_CHECKING:
+    from labconsole.stats.sample import Sample
 
 
-@dataclass(frozen=True)
-class Strategy:
-    summary: str
-    choose: Callable[[Turn, str], Value]
-    questions: tuple[str, ...] = ()
-    """The questions that it can answer; empty for any."""
-    argument: str = ""
-    """An example of what follows the colon, where it takes one."""
-
-
-def _card(turn: Turn, cooperate: bool) -> str:
-    assert isinstance(turn.question.space, Options)
-    return turn.question.space.values[not cooperate]
-
-
-def _high(turn: Turn) -> float:
-    assert isinstance(turn.question.space, Amount)
-    return turn.question.space.high
-
-
-def always_cooperate(turn: Turn, _: str) -> Value:
-    if turn.question.name == "card":
-        return _card(turn, True)
-    return _high(turn) / 2 if turn.question.name == "return" else _high(turn)
-
-
-def always_defect(turn: Turn, _: str) -> Value:
-    return _card(turn, False) if turn.question.name == "card" else 0.0
-
-
-def tit_for_tat(turn: Turn, _: str) -> Value:
-    """Rapoport, in Axelrod (1980)."""
-    return turn.others()[-1] if turn.moves else _card(turn, True)
-
-
-def grim(turn: Turn, _: str) -> Value:
-    """Friedman (1971)."""
-    return _card(turn, _card(turn, False) not in turn.others())
-
-
-def win_stay_lose_shift(turn: Turn, _: str) -> Value:
-    """Nowak and Sigmund (1993)."""
-    return _card(turn, not turn.moves or turn.own()[-1] == turn.others()[-1])
-
-
-def conditional_cooperator(turn: Turn, _: str) -> Value:
-    """Fischbacher, Gächter and Fehr (2001)."""
-    return round(fmean(turn.others(last_round_only=True)), 2) if turn.moves else _high(turn) / 2
-
-
-def fixed(turn: Turn, move: str) -> Value:
+def fixed(turn: Turn, move: str, capped: bool = False) -> Value:
+    """With `capped`, a sum above the range means all of it."""
     space = turn.question.space
     if not isinstance(space, Amount):
-        return read_typed(move, space)
+        return space.read_typed(move)
     if move.endswith("%"):
-        return round(space.high * read_typed(move[:-1], Amount(100, unit="")) / 100, 6)
-    # A banker cannot return more than it holds, however much its rule names.
-    high = 1e12 if turn.question.name == "return" else space.high / space.scale
-    unscaled = msgspec.structs.replace(space, low=space.low / space.scale, high=high, listed=False)
-    return min(round(read_typed(move, unscaled) * space.scale, 6), space.high)
+        return round(space.high * Amount(100, unit="").read_typed(move[:-1]) / 100, 6)
+    high = 1e12 if capped else space.high / space.scale
+    unscaled = structs.replace(space, low=space.low / space.scale, high=high, listed=False)
+    return min(round(unscaled.read_typed(move) * space.scale, 6), space.high)
 
 
-def sequence(turn: Turn, moves: str) -> Value:
+def for_decision(argument: str, decision: str) -> str:
+    """In a game of several decisions each has its own, as in `contribute=10,6;punish=0`."""
+    if "=" not in argument:
+        return argument
+    for part in argument.split(";"):
+        name, _, own = part.partition("=")
+        if name.strip().lower() == decision.lower():
+            return own.strip()
+    raise UserError(f"it has no move for `{decision}`. Add ;{decision}=MOVE.")
+
+
+def in_sequence(turn: Turn, moves: str) -> str:
     listed = moves.split(",")
-    return fixed(turn, listed[min(turn.question.round, len(listed)) - 1].strip())
+    return listed[min(max(turn.question.round, 1), len(listed)) - 1].strip()
 
 
-def threshold(turn: Turn, least: str) -> Value:
-    pie = Amount(turn.table.p.endowment, scale=turn.table.stake)
-    lowest = fixed(replace(turn, question=replace(turn.question, space=pie)), least)
-    if turn.question.name == "threshold":
-        return lowest
-    return "accept" if turn.question.given >= lowest else "reject"
+def scripted(capped: bool = False) -> list[Strategy]:
+    def sequence(turn: Turn, moves: str) -> Value:
+        return fixed(turn, in_sequence(turn, moves), capped)
+
+    def same(turn: Turn, move: str) -> Value:
+        return fixed(turn, move, capped)
+
+    return [
+        Strategy("sequence", "the listed moves; the last one repeats", sequence, "pull,pull,push", unconditional=True),
+        Strategy("fixed", "the same move or percentage every time", same, "40%", unconditional=True),
+    ]
 
 
-_SOCIAL = ("card", "contribute", "invest", "return")
-STRATEGIES = {
-    "always-cooperate": Strategy("cooperates; gives all; as banker returns half", always_cooperate, _SOCIAL),
-    "always-defect": Strategy("defects; gives nothing", always_defect, _SOCIAL),
-    "tit-for-tat": Strategy("cooperates, then copies the other's last move", tit_for_tat, ("card",)),
-    "grim": Strategy("cooperates until the other has once defected", grim, ("card",)),
-    "win-stay-lose-shift": Strategy("keeps its move after the other cooperates", win_stay_lose_shift, ("card",)),
-    "conditional-cooperator": Strategy("gives half, then the others' mean", conditional_cooperator, ("contribute",)),
-    "random": Strategy("any legal move, uniformly", lambda turn, _: turn.question.space.draw(turn.rng())),
-    "sequence": Strategy("the listed moves; the last one repeats", sequence, argument="pull,pull,push"),
-    "fixed": Strategy("the same move or percentage every time", fixed, argument="40%"),
-    "threshold": Strategy("accepts offers from this amount up", threshold, ("respond", "threshold"), "30%"),
-}
+ANYWHERE = [
+    Strategy("random", "any legal move, uniformly", lambda turn, _: turn.question.space.draw(turn.rng())),
+    *scripted(),
+]
 ALIASES = {"grim-trigger": "grim", "pavlov": "win-stay-lose-shift", "offer": "fixed", "fixed-offer": "fixed"}
 
 
-def fitting(question: str) -> list[str]:
-    return [name for name, rule in STRATEGIES.items() if not rule.questions or question in rule.questions]
+def unconditional(cooperate: Callable[[Turn], Value], defect: Callable[[Turn], Value]) -> list[Strategy]:
+    return [
+        Strategy(
+            "always-cooperate",
+            "cooperates; gives all; as banker returns half",
+            lambda turn, _: cooperate(turn),
+            unconditional=True,
+        ),
+        Strategy("always-defect", "defects; gives nothing", lambda turn, _: defect(turn), unconditional=True),
+    ]
 
 
-def play_strategy(spec: str, turn: Turn) -> Value:
-    name, _, argument = spec.partition(":")
-    strategy = STRATEGIES[name]
-    if name not in fitting(turn.question.name):
-        raise UserError(f"{name} has no rule for this seat. These have: {', '.join(fitting(turn.question.name))}.")
-    if bool(argument) != bool(strategy.argument):
-        raise UserError(f"Write it as {name}{':' if strategy.argument else ''}{strategy.argument}.")
-    return strategy.choose(turn, argument)
+def giving(share: float) -> list[Strategy]:
+    """Where to cooperate is to give this share of the most."""
+    return unconditional(lambda turn: turn.amount.high * share, lambda turn: 0.0)
+
+
+def drawn(sample: "Sample", rng: random.Random) -> float:
+    return rng.choices(sample.values.tolist(), sample.counts.tolist())[0]
+
+
+def trembling(rng: random.Random, share: float, noise: float) -> float:
+    return min(1.0, max(0.0, rng.gauss(share, noise)))
+
+
+def median_amount(moves: list[Move], stake: float) -> str:
+    return f"fixed:{number(median_low(move.value for move in moves) / stake)}"
+
+
+def amount_players(
+    game: str, most: float, strategies: list[Strategy] | None = None, best_share: float | None = None
+) -> Benchmarks:
+    """For an amount that the humans of `game` chose from 0 to `most`. Shares of the range fit any endowment."""
+
+    def human(turn: Turn, humans: Humans) -> Value:
+        return turn.amount.at_share(drawn(humans(game).first, turn.rng()) / most)
+
+    def best(turn: Turn, weight: float, noise: float, humans: Humans) -> Value:
+        from labconsole.games.payoff_models import best_response  # It needs NumPy, which the first frame does not.
+
+        share = best_response(game, weight, humans) if best_share is None else best_share
+        return turn.amount.at_share(trembling(turn.rng(), share, noise))
+
+    return Benchmarks(strategies or [], human, best, median_amount)

@@ -1,11 +1,30 @@
-"""What a player is given when it is its turn."""
+"""What a player is given when it is its turn, and the players that come with a game."""
 
 import random
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
 
 from labconsole import seeds
-from labconsole.games.script import Question, Table
-from labconsole.games.spaces import Move, Value
+from labconsole.games.spaces import Amount, Move, Value
+from labconsole.games.table import Question, Table
+
+if TYPE_CHECKING:
+    from labconsole.stats.sample import Sample
+
+
+class HumanData(Protocol):
+    @property
+    def parameters(self) -> dict[str, Any]: ...
+
+    @property
+    def first(self) -> "Sample": ...
+
+    def sample(self, table: str) -> "Sample | None": ...
+
+
+Humans = Callable[[str], HumanData]
+"""Finds a game's human data, which `games` itself cannot read."""
 
 
 @dataclass(slots=True)
@@ -16,16 +35,57 @@ class Turn:
     """The decisions of earlier steps, which never include a simultaneous one."""
     position: tuple[object, ...]
     """Unique to the run, cell, subject, seat and step."""
+    leads: bool = True
+    """It is the seat's first decision of the round."""
 
     def own(self) -> list[Value]:
-        return [move.value for move in self.moves if move.seat == self.question.seat]
+        """The seat's earlier values of this decision."""
+        asked = self.question
+        return [move.value for move in self.moves if move.seat == asked.seat and move.name == asked.name]
 
     def others(self, last_round_only: bool = False) -> list[Value]:
-        since = self.question.round - 1 if last_round_only else 0
-        return [move.value for move in self.moves if move.seat != self.question.seat and move.round >= since]
+        asked = self.question
+        since = asked.round - 1 if last_round_only else 0
+        return [m.value for m in self.moves if m.seat != asked.seat and m.name == asked.name and m.round >= since]
+
+    @property
+    def amount(self) -> Amount:
+        assert isinstance(self.question.space, Amount)
+        return self.question.space
 
     def rng(self) -> random.Random:
         """A partner draws from the world, so that subject k meets the same partner in every cell."""
-        if self.question.seat == self.table.subject_seat:
+        asked = self.question
+        if asked.seat == self.table.subject_seat:
             return seeds.generator(*self.position)
-        return self.table.rng(self.question.seat, self.question.round)
+        if self.leads:  # Without its name, as stored seeds expect.
+            return self.table.rng(asked.seat, asked.round)
+        return self.table.rng(asked.seat, asked.round, asked.name, asked.part)
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str
+    summary: str
+    choose: Callable[[Turn, str], Value]
+    argument: str = ""
+    """An example of what follows the colon, where it takes one."""
+    opens_like: str = ""
+    """Another strategy whose first move this one always makes."""
+    unconditional: bool = False
+    """Its moves depend on nothing but the round."""
+
+
+@dataclass(frozen=True)
+class Benchmarks:
+    """How players that are no model make one decision."""
+
+    strategies: list[Strategy] = field(default_factory=list)
+    human: Callable[[Turn, Humans], Value] | None = None
+    """A draw from the human data."""
+    best: Callable[[Turn, float, float, Humans], Value] | None = None
+    """The move of a utility maximiser, given its weight on its own payoff and its noise."""
+    fitted: Callable[[list[Move], float], str] | None = None
+    """The strategy with an argument that best fits a seat's moves, at a stake."""
+    fits: Callable[[Turn], bool] = lambda turn: isinstance(turn.question.space, Amount)
+    """Another game may use the decision's name for something else."""

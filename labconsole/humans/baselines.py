@@ -1,11 +1,11 @@
 """Frequency tables of human choices: the bundled ones, and those that a user registers."""
 
-from functools import cache
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from labconsole import files, paths
 from labconsole.errors import UserError
@@ -14,7 +14,8 @@ from labconsole.stats.sample import Sample
 FIRST = "first"
 
 
-class Baseline(Struct, dict=True):
+@dataclass
+class Baseline:
     who: str
     """Who the humans are, in a few words."""
     source: str
@@ -22,15 +23,22 @@ class Baseline(Struct, dict=True):
     parameters: dict[str, Any]
     """The game's parameters as these humans played it."""
     tables: dict[str, list[tuple[float, int]]]
-    """`first` is the first decision. Others are named for a round, a history or a trait."""
-    caveats: list[str] = []
+    """`first` is the first decision. Others are named for a round, a history or an outcome."""
+    caveats: list[str] = field(default_factory=list)
     registered: bool = False
+    means: dict[str, float] = field(default_factory=dict)
+    """For a round of which only the mean is public."""
+
+    @cached_property
+    def _samples(self) -> dict[str, Sample]:
+        return {name: Sample.from_table(table) for name, table in self.tables.items() if table}
+
+    @property
+    def first(self) -> Sample:
+        return self._samples[FIRST]
 
     def sample(self, table: str = FIRST) -> Sample | None:
-        built = self.__dict__.setdefault("samples", {})
-        if table not in built:
-            built[table] = Sample.from_table(self.tables[table]) if self.tables.get(table) else None
-        return built[table]
+        return self._samples.get(table)
 
     def differs_from(self, parameters: dict[str, Any]) -> str | None:
         """The first parameter that rules the comparison out."""
@@ -53,9 +61,15 @@ def bundled_baseline(name: str) -> Baseline | None:
 
 
 def published_models(name: str) -> dict[str, Baseline]:
-    """The GPT-4 and GPT-3.5 choices that Mei et al. published, by model."""
-    found = {model: _bundled(f"published/{model}/{name}.json") for model in ("GPT-4", "GPT-3.5")}
+    """The choices of models that a paper published, by model, the newest first."""
+    found = {model: _bundled(f"published/{model}/{name}.json") for model in _published()}
     return {model: tables for model, tables in found.items() if tables}
+
+
+@cache
+def _published() -> list[str]:
+    folders = (paths.bundled("human_data") / "published").iterdir()
+    return sorted((folder.name for folder in folders if folder.is_dir()), reverse=True)
 
 
 @cache
@@ -74,7 +88,9 @@ def _load(path: Path, modified: int) -> Baseline:
 
 def write_baseline(path: Path, tables: Baseline) -> None:
     """One table a line, which keeps the files small and their diffs readable."""
-    fields = msgspec.to_builtins(tables)
+    fields = asdict(tables)
+    if not tables.means:
+        del fields["means"]
     rows = [
         f'    "{name}": {_json([[int(v) if v == int(v) else v, n] for v, n in table])}'
         for name, table in fields.pop("tables").items()
@@ -90,7 +106,7 @@ def _json(value: object) -> str:
 
 
 def register(name: str, tables: Baseline) -> Path:
-    write_baseline(_registered_path(name), msgspec.structs.replace(tables, registered=True))
+    write_baseline(_registered_path(name), replace(tables, registered=True))
     return _registered_path(name)
 
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from labconsole.errors import UserError, nearest
-from labconsole.games.spaces import Value
-from labconsole.games.strategies import ALIASES, STRATEGIES, play_strategy
-from labconsole.games.turn import Turn
+from labconsole.games.registry import all_strategies, benchmarks, play_strategy
+from labconsole.games.spaces import Prose, Value
+from labconsole.games.strategies import ALIASES
+from labconsole.games.turn import HumanData, Turn
 
 HUMANS = "humans"
 SIMULATED = {
@@ -15,6 +16,8 @@ SIMULATED = {
     "sim:balanced": "weighs its own and the other's payoff equally; averse to risk",
 }
 DEFAULT_NOISE = 0.05
+"""A standard deviation, as a share of the range."""
+_OWN_WEIGHT = {"sim:selfish": 1.0, "sim:balanced": 0.5}
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,37 @@ class Automaton:
     label: str
 
     def choose(self, turn: Turn) -> Value:
-        if self.label != HUMANS and not self.label.startswith("sim:"):
-            return play_strategy(self.label, turn)
-        # Loaded on use: it needs NumPy, which the console's first frame does not.
-        from labconsole.players.simulated import play_humans, play_simulated
+        if isinstance(turn.question.space, Prose):
+            return ""
+        if self.label == HUMANS:
+            return _play_humans(turn)
+        if self.label.startswith("sim:"):
+            return _play_simulated(*parse_simulated(self.label), turn)
+        return play_strategy(self.label, turn)
 
-        return play_humans(turn) if self.label == HUMANS else play_simulated(*parse_simulated(self.label), turn)
+
+def _humans(game: str) -> HumanData:
+    from labconsole.humans.baselines import bundled_baseline  # It needs NumPy, which the first frame does not.
+
+    found = bundled_baseline(game)
+    assert found
+    return found
+
+
+def _play_humans(turn: Turn) -> Value:
+    human = benchmarks(turn).human
+    if human is None:
+        raise UserError("There are no human choices to draw from for this game and these payoffs.")
+    return human(turn, _humans)
+
+
+def _play_simulated(name: str, noise: float, turn: Turn) -> Value:
+    if name not in _OWN_WEIGHT:
+        return turn.question.space.draw(turn.rng())
+    best = benchmarks(turn).best
+    if best is None:
+        raise UserError(f"{name} needs payoffs to maximise, and this question has none. Use sim:random.")
+    return best(turn, _OWN_WEIGHT[name], noise, _humans)
 
 
 def parse_simulated(spec: str) -> tuple[str, float]:
@@ -50,9 +78,9 @@ def automaton_name(spec: str) -> str | None:
         simulated = parse_simulated(f"sim:{argument}")[0]
         if simulated not in SIMULATED:
             raise UserError(f"There is no simulated subject '{spec}'. {nearest(simulated, SIMULATED)}")
-    elif name not in STRATEGIES and (name, colon) != (HUMANS, ""):
+    elif name not in all_strategies() and (name, colon) != (HUMANS, ""):
         # Otherwise a slip of the finger would be sent to a server as a model's name.
-        if close := get_close_matches(name, [*STRATEGIES, HUMANS], n=1, cutoff=0.86):
+        if close := get_close_matches(name, [*all_strategies(), HUMANS], n=1, cutoff=0.86):
             raise UserError(f"There is no strategy '{name}'. Did you mean '{close[0]}'?")
         return None
     return f"{name}{colon}{argument}"

@@ -4,15 +4,13 @@ from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from labconsole.games.spaces import Space
+from labconsole.games.spaces import Parsed, Space
 from labconsole.models.billing import Bill
+from labconsole.models.call import Call, Message
 from labconsole.models.client import Client
 from labconsole.models.request import Request
 from labconsole.models.stream import CUT, REPLY_LIMIT, Reply
 from labconsole.players.constraints import constraint
-from labconsole.players.reading import Read, read_reply
-from labconsole.runs.conversation import Message
-from labconsole.runs.events import Call
 from labconsole.text import one_line
 
 TOKEN_LIMIT = ("length", "max_tokens", "model_length")
@@ -51,11 +49,11 @@ class ModelPlayer:
 
     async def answer(
         self, messages: list[Message], space: Space, explained: bool, errand: Errand, reply: Reply
-    ) -> tuple[Read, Call]:
+    ) -> tuple[Parsed, Call]:
         form = constraint(self.client.endpoint.constraint, space, explained) if self.constrained else None
         call = await self.ask(messages, errand, reply, form)
         problem = self.unfinished(reply)
-        return Read(problem=problem) if problem else read_reply(reply.text, space), call
+        return Parsed(problem=problem) if problem else space.read(reply.text), call
 
     def unfinished(self, reply: Reply) -> str | None:
         finish = reply.finish.lower()

@@ -5,7 +5,6 @@ import asyncio
 from labconsole.errors import UserError
 from labconsole.games.spaces import Amount, Value
 from labconsole.games.turn import Turn
-from labconsole.players.reading.typed import read_typed
 
 ME = "me"
 PERSON = "person"
@@ -33,7 +32,7 @@ class Person:
         if self.turn is None or self._move is None or self._move.done():
             raise UserError("It is not your turn.")
         space = self.turn.question.space
-        value = read_typed(typed, space)
+        value = space.read_typed(typed)
         if isinstance(space, Amount) and space.money and value not in (round(value, 2), space.high):
             raise UserError("Give whole cents.")
         self._move.set_result(value)

@@ -3,18 +3,20 @@
 from collections.abc import Callable
 
 from labconsole.results.dynamics import is_repeated
+from labconsole.studies.sreedhar import panels as sreedhar
+from labconsole.studies.wang import panels as wang
 from labconsole.views import cell_panels, match_panels
 from labconsole.views.panel import Panel, Scene
 
 _PANELS: dict[str, Callable[[Scene], Panel | None]] = {
     "Branches": match_panels.forks,
     "Rounds": match_panels.rounds,
-    "Rubric": match_panels.rubric,
-    "CCEI": match_panels.rolling_ccei,
-    "Traits": cell_panels.traits,
+    "Rubric": sreedhar.rubric,
+    "CCEI": wang.rolling_ccei,
+    "Scores": cell_panels.profile,
     "Humans": cell_panels.decisions,
     "Turing": cell_panels.turing,
-    "Choices": match_panels.choices,
+    "Choices": wang.choices,
     "Trend": cell_panels.by_round,
     "Replies": cell_panels.replies,
 }
@@ -36,3 +38,8 @@ def panels(scene: Scene) -> list[tuple[str, Panel]]:
             own = [(name, _PANELS[name](scene)) for name in names if name in _OWN_PLAY]
             return [*((name, panel) for name, panel in own if panel), ("Humans", later)]
     return [(name, panel) for name in names if (panel := _PANELS[name](scene))]
+
+
+def own_result(scene: Scene) -> Panel | None:
+    """A study's picture of one finished match, where it has one."""
+    return wang.rolling_ccei(scene)

@@ -1,15 +1,16 @@
 """The full report: one HTML file that needs nothing else and runs no script."""
 
 import base64
+from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
 
 from labconsole import files
 from labconsole.report.figures import draw
+from labconsole.report.methods import methods
 from labconsole.report.sections import SECTIONS, headline, section
 from labconsole.results.cell import CellResult, cell_results
-from labconsole.results.methods import methods
 from labconsole.runs.events import Prompt
 from labconsole.runs.run import Run
 from labconsole.text import literal
@@ -19,23 +20,24 @@ from labconsole.views.cell_tables import name
 def _prompts(run: Run, result: CellResult) -> list[tuple[str, str]]:
     """What the cell's first subject was really sent."""
     record = next(iter(result.analysed or result.records), None)
+    if record is None:
+        return []
     sent = []
-    for event in run.events(result.cell.number, record.subject) if record else ():
+    for event in run.events(result.cell.number, record.subject):
         if isinstance(event, Prompt):
             sent += [(f"System, to {event.seat}", event.system)] if event.system else []
             sent.append((f"User, to {event.seat}", event.text))
     return sent
 
 
-def write_report(run: Run, path: Path, include_intervened: bool = False) -> None:
-    results = cell_results(run, include_intervened)
+def write_report(run: Run, path: Path, include_intervened: bool = False, outcomes: Sequence[str] = ()) -> None:
+    results = cell_results(run, include_intervened, outcomes)
     figures = [(figure, base64.b64encode(figure.image).decode()) for figure in draw(results)]
     sections = [
-        # The interval plots in text are for terminals; here they are figures.
         (
             title,
             [f for f in figures if f[0].section == title],
-            [t for t in section(title, results) if "interval" not in t.columns],
+            [t for t in section(title, results) if not t.only_in_text],
         )
         for title in SECTIONS
     ]

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from labconsole import text
+from labconsole.results import comparisons
 from labconsole.results.cell import CellResult
-from labconsole.runs.run import Dataset
-from labconsole.studies.sreedhar.tables import study_tables
-from labconsole.views import cell_tables, comparison_tables
-from labconsole.views.plan_tables import tactics_table
+from labconsole.runs.dataset import Dataset
+from labconsole.studies.mei import tables as mei
+from labconsole.studies.sreedhar import tables as sreedhar
+from labconsole.studies.wang import tables as wang
+from labconsole.views import cell_tables, class_tables, comparison_tables, human_tables
 from labconsole.views.spending import spent
 from labconsole.views.table import Table
 
@@ -15,23 +17,36 @@ Builder = Callable[[list[CellResult]], list[Table]]
 
 
 def _tactics(results: list[CellResult]) -> list[Table]:
-    return [tactics_table(results[0].plan)] if results and results[0].plan.origin == "experiment" else []
+    return [wang.tactics_table(results[0].plan)] if results and results[0].plan.origin == "experiment" else []
+
+
+def _differences(results: list[CellResult]) -> list[Table]:
+    found, models = comparisons.against_baseline(results), comparisons.between_models(results)
+    left_out = comparison_tables.left_out(results)
+    return [
+        *comparison_tables.interval_plots(found),
+        *comparison_tables.tests("Tests between cells", found, left_out),
+        *wang.sensitivity_tables(found),
+        *comparison_tables.tests("Tests between models", models, comparison_tables.confounds(models) + left_out),
+        *comparison_tables.tests("Tests against humans", comparisons.against_humans(results)),
+    ]
 
 
 SECTIONS: dict[str, tuple[Builder, ...]] = {
     "Summary": (
-        cell_tables.class_activities,
+        class_tables.class_activities,
         cell_tables.overview,
         cell_tables.branches,
-        cell_tables.blind_match,
+        cell_tables.outcomes,
+        class_tables.blind_match,
         cell_tables.replies,
         cell_tables.requests,
     ),
-    "Humans": (cell_tables.turing, cell_tables.consistency, cell_tables.personality),
-    "Differences": (comparison_tables.differences,),
-    "Preferences": (comparison_tables.across_games,),
+    "Humans": (human_tables.turing, wang.consistency, human_tables.profiles),
+    "Differences": (_differences,),
+    "Preferences": (mei.across_games,),
     "Rounds": (cell_tables.over_time,),
-    "Study": (study_tables,),
+    "Study": (sreedhar.study_tables,),
     "Design": (_tactics,),
 }
 

@@ -1,21 +1,21 @@
 """The summary that `--json` prints. Fields are only ever added."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from labconsole.design.cautions import cautions
 from labconsole.design.plan import Cell, Fork, Plan
-from labconsole.games.big_five import TRAITS
 from labconsole.results import comparisons, dynamics, provenance
 from labconsole.results.blind import guesses
-from labconsole.results.branches import branch_sentence
+from labconsole.results.branches import branch_measure, branch_sentence
 from labconsole.results.cell import CellResult, cell_results
 from labconsole.results.estimates import before_any_run
-from labconsole.runs.run import Dataset
-from labconsole.studies.mei import own_weight as weights
+from labconsole.results.measure import FIRST_DECISION, Measure
+from labconsole.runs.dataset import Dataset
 from labconsole.studies.mei import profiles
-from labconsole.studies.sreedhar import arms as study
-from labconsole.studies.wang.rationality import rationality
+from labconsole.studies.sreedhar import arms
+from labconsole.studies.wang import rationality, sensitivity
 from labconsole.studies.wang.tactics import tactics
 
 Json = dict[str, Any]
@@ -54,11 +54,10 @@ def plan_summary(plan: Plan) -> Json:
     }
 
 
-def summary(data: Dataset, include_intervened: bool = False) -> Json:
-    plan, results = data.plan, cell_results(data, include_intervened)
+def summary(data: Dataset, include_intervened: bool = False, outcomes: Sequence[str] = ()) -> Json:
+    plan, results = data.plan, cell_results(data, include_intervened, outcomes)
     from_baseline = comparisons.against_baseline(results)
-    shares = comparisons.sensitivity(from_baseline)
-    arms, used = study.arms(results), data.total
+    used = data.total
     return {
         "run": None if data.id is None else str(data.id),
         "status": data.status,
@@ -83,27 +82,16 @@ def summary(data: Dataset, include_intervened: bool = False) -> Json:
             "humans": [_comparison(c) for c in comparisons.against_humans(results)],
             "models": [_comparison(c) for c in comparisons.between_models(results)],
         },
-        "sensitivity": [asdict(share) | {"lambda": share.share} for share in shares],
-        "sensitivity_tests": [
-            {"groups": [a.group, b.group], **asdict(t)} for a, b, t in comparisons.sensitivity_tests(shares)
-        ],
-        "models": [_profile(profile) for profile in profiles.profiles(results)],
-        "study": [asdict(arm) for arm in arms],
-        "study_tests": [
-            {
-                "model": multi.model,
-                "human_like": _plain(multi.human_like.against(single.human_like)),
-                "strategies": _plain(multi.strategies["both"].against(single.strategies["both"])),
-            }
-            for multi, single in study.architecture_pairs(arms)
-        ],
+        **sensitivity.summary_fields(from_baseline),
+        **profiles.summary_fields(results),
+        **arms.summary_fields(results),
         "guesses": _plain(guesses(results)),
         "tactics": [asdict(tactic) for tactic in tactics(plan)] if plan.origin == "experiment" else [],
     }
 
 
 def _cell(result: CellResult) -> Json:
-    reference, humans = result.reference, result.humans or result.human_table("E")
+    reference, humans = result.reference, result.human_table(result.measure.humans)
     right, asked = result.checks
     cell = _planned(result.plan, result.cell) | {
         "valid": result.valid,
@@ -122,76 +110,71 @@ def _cell(result: CellResult) -> Json:
         "partner_invalid": sum(record.partner_invalid for record in result.records),
         "suspected_truncation": result.truncated,
         "ended_early": {str(record.subject): record.reason for record in result.analysed if record.reason},
-        "measure": result.measure.label,
+        "measure": "trait score" if result.profile else result.measure.what + result.measure.rescaling,
         "n": result.sample.n,
         "mean": result.sample.mean,
         "sd": result.sample.sd,
+        "outcomes": {measure.name: _outcome(result, measure) for measure in result.described},
+        "horizon": {"rounds": result.outcomes.horizon.rounds, "continuation": result.outcomes.horizon.continuation},
         "humans": None,
         "no_baseline": reference.missing or None,
         "turing": _plain(result.turing),
         "wasserstein": result.distance,
         "comprehension": {"right": right, "asked": asked} if asked else None,
-        "preferences": _preferences(profiles.cell_preferences(result)),
+        **profiles.cell_fields(result),
         "by_round": [asdict(point) for point in dynamics.by_round(result)],
         "by_history": [asdict(point) for point in dynamics.by_history(result)],
     }
     if humans and reference.tables:
-        mean = None if result.traits else humans.mean
+        mean = None if result.profile else humans.mean
         cell["humans"] = {"n": humans.n, "mean": mean, "who": reference.tables.who, "caveats": reference.caveats}
-    if result.cell.rules_name == "public-goods":
-        cell["round_3"] = {"mean": result.in_round(3).mean, "turing": _plain(result.third_round)}
+    if number := result.cell.declared.turing_round:
+        mean = result.sample_of(result.later_round).mean if result.later_round else None
+        cell[f"round_{number}"] = {"mean": mean, "turing": _plain(result.later_turing)}
     if result.plan.fork:
-        sample = next(iter(result.outcomes.values()))
+        sample = result.sample_of(branch_measure(result))
         cell["branch"] = {"n": sample.n, "mean": sample.mean, "summary": branch_sentence(result)}
-    if result.traits:
-        cell["traits"] = {
-            TRAITS[trait].lower(): {"mean": s.mean, "median": s.quantile(0.5), "percentile": result.percentile(trait)}
-            for trait, s in result.traits.items()
-        }
-    return cell | (_budget(result) if result.measure.kind == "ccei" else {})
+    if result.profile:
+        cell["traits"] = {measure.name: _in_a_profile(result, measure) for measure in result.profile}
+    return cell | rationality.cell_fields(result)
 
 
-def _budget(result: CellResult) -> Json:
-    def name(subject: int) -> str:
-        return result.data.subject_names.get((result.cell.number, subject), str(subject))
-
-    found = rationality(result)
+def _outcome(result: CellResult, measure: Measure) -> Json:
+    sample = result.sample_of(measure)
     return {
-        "ccei": {name(record.subject): record.ccei[-1] for record in result.analysed if record.ccei},
-        "garp_violations": {name(subject): count for subject, count in found.violations.items()} if found else {},
-        "worst_cycle": {"subject": name(found.worst_subject), "rounds": found.worst_cycle}
-        if found and found.worst_cycle
-        else None,
-        "responsiveness": found and found.responsiveness,
-        "random_choosers": found and {"mean": found.random_mean, "turing": _plain(found.random_turing)},
+        "n": sample.n,
+        "mean": sample.mean,
+        "sd": sample.sd,
+        "interval": result.interval_of(measure),
+        "label": measure.label + measure.rescaling,
+        "kind": measure.kind,
     }
 
 
-def _preferences(found: profiles.Preferences | None) -> Json | None:
-    if found is None:
-        return None
-    fits = [
-        {"r": r, **asdict(found.logit[r]), "least_error_b": weights.best_weight(found.errors[r])} for r in found.logit
-    ]
-    return {"payoffs": asdict(found.payoffs), "weight": fits}
+def _in_a_profile(result: CellResult, measure: Measure) -> Json:
+    sample = result.sample_of(measure)
+    return {"mean": sample.mean, "median": sample.quantile(0.5), "percentile": result.percentile(measure)}
 
 
 def _comparison(comparison: comparisons.Comparison) -> Json:
     return {
         "cell": comparison.result.cell.number,
         "against": comparison.other.cell.number if comparison.other else "humans",
-        "outcome": comparison.outcome,
+        "outcome": _short_label(comparison),
+        "name": comparison.measure.name,
+        "label": comparison.label,
+        "unit": "match" if comparison.result.tested_by_match else "subject",
         "test": _plain(comparison.test),
+        "untested": comparison.untested or None,
         "p_holm": comparison.p_holm,
     }
 
 
-def _profile(profile: profiles.Profile) -> Json:
-    mean = profile.mean_turing
-    errors = {r: profile.mean_errors(r) for r in weights.EXPONENTS}
-    return {
-        "model": profile.who,
-        "games": [entry.result.cell.game for entry in profile.entries],
-        "turing": mean and asdict(mean[0]) | {"human": asdict(mean[1])},
-        "weight": [{"r": r, "least_error_b": weights.best_weight(e)} for r, e in errors.items() if e is not None],
-    }
+def _short_label(comparison: comparisons.Comparison) -> str:
+    """Scripts know a single round's outcome by these words."""
+    measure = comparison.measure
+    if measure.name == FIRST_DECISION:
+        return measure.what
+    return (
+        f"{measure.what} in {measure.when}" if measure.name.startswith("round:") and measure.when else comparison.label
+    )

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 
+from labconsole.games.declaration import same_role
 from labconsole.results.cell import CellResult
-from labconsole.results.students import opening_moves, students_first
+from labconsole.results.subjects import in_seats, once_each, values_of
 from labconsole.stats.sample import Sample
 
 
@@ -20,7 +21,10 @@ def sides(results: list[CellResult]) -> tuple[Sample, Sample]:
     first = results[0]
     if not results[-1].of_students:  # The model took the game by itself.
         return first.sample, results[-1].sample
-    moves = [move for result in results for move in opening_moves(result.cell, result.records, first.cell.seat)]
+    played = []
+    for result in results:
+        seats = [seat for seat in result.cell.players if same_role(seat, first.cell.seat)]
+        played += in_seats(first.cell, result.records, seats)
     model = {player.label for r in results for player in r.cell.players.values() if player.kind != "person"}
-    models = (value for player, value in moves if player in model)
-    return Sample.of(map(first.measure.code, students_first(moves))), Sample.of(map(first.measure.code, models))
+    models = [subject for subject in played if subject.player in model]
+    return Sample.of(values_of(once_each(played), first.measure)), Sample.of(values_of(models, first.measure))

@@ -1,17 +1,23 @@
 """One cell's statistics, each computed when it is first asked for."""
 
+import math
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 
 from labconsole.design.plan import Cell
-from labconsole.games.big_five import TRAITS, trait_scores
-from labconsole.humans.baselines import bundled_baseline, published_models
-from labconsole.results.measure import Reference, measure_of, reference_of
-from labconsole.results.students import first_plays, opening_moves, students_first
+from labconsole.errors import UserError, listed_briefly
+from labconsole.humans.baselines import FIRST, bundled_baseline, published_models
+from labconsole.results.measure import Measure
+from labconsole.results.outcomes import Outcomes
+from labconsole.results.reference import Reference, reference_of
+from labconsole.results.subjects import Subject, by_match, in_seats, once_each, values_of
+from labconsole.runs.dataset import Dataset
 from labconsole.runs.record import Record
-from labconsole.runs.run import Dataset
+from labconsole.stats.compare import Range, interval
 from labconsole.stats.sample import Sample
 from labconsole.stats.turing import Turing, turing_test, wasserstein
+from labconsole.text import one_line
 
 KIND_LABELS = {"simulated": "simulated, not a language model", "person": "a person"}
 
@@ -24,10 +30,11 @@ class CellResult:
         include_intervened: bool = False,
         live: bool = False,
         records: list[Record] | None = None,
+        chosen: Sequence[str] = (),
     ) -> None:
-        """`live` also counts the decisions of subjects who are still playing."""
+        """`live` also counts the decisions of subjects who are still playing. `chosen` names the outcomes to compare."""
         self.data, self.plan, self.cell = data, data.plan, cell
-        self.measure = measure_of(data.plan, cell)
+        self.chosen = chosen
         self.records = list(data.records(cell.number).values()) if records is None else records
         statuses = Counter(record.status for record in self.records)
         self.valid, self.dropped = statuses["complete"], statuses["dropped"]
@@ -35,9 +42,19 @@ class CellResult:
         self.analysed = [r for r in self.records if r.status in wanted and (include_intervened or not r.intervened)]
         self.of_students = data.plan.origin == "class" and cell.kind == "person"
         if self.of_students:
-            self.analysed = first_plays(self.analysed, cell.seat)
+            self.analysed = [subject.record for subject in once_each(Subject(r, cell.seat) for r in self.analysed)]
         self.intervened = sum(record.intervened and record.status == "complete" for record in self.records)
         self.includes_intervened = include_intervened
+        self.outcomes = Outcomes(cell, self.records, self._has_payoffs(), data.plan.origin == "table")
+        self.measure = self.outcomes.usual()[0]
+        """What `mean` and the Turing test describe: the first decision, or the game's own headline outcome."""
+        self._samples: dict[str, Sample] = {}
+
+    def _has_payoffs(self) -> bool:
+        """A foreign conversation does not say what its last round paid."""
+        if self.plan.origin == "table":
+            return any(paid.payoffs for record in self.records for paid in record.paid)
+        return self.cell.declared.pays != "nothing" and self.plan.origin != "import" and self.plan.recorded is None
 
     @property
     def label(self) -> str:
@@ -45,8 +62,7 @@ class CellResult:
 
     @property
     def who(self) -> str:
-        """The subject's name, saying so if it is no language model."""
-        return self.cell.model + (" (simulated)" if self.cell.kind == "simulated" else "")
+        return self.cell.who
 
     @cached_property
     def problems(self) -> Counter[str]:
@@ -93,59 +109,80 @@ class CellResult:
         """(right, asked) over the comprehension questions."""
         return sum(sum(r.checks) for r in self.analysed), sum(len(r.checks) for r in self.analysed)
 
-    def value_of(self, record: Record, number: int = 1) -> float | None:
-        """The subject's coded decision in a round; in a budget game, its final CCEI."""
-        if self.measure.kind == "ccei":
-            return record.ccei[-1] if record.status == "complete" and record.ccei else None
-        for move in record.moves:
-            if move.round == number and move.seat == self.cell.seat:
-                return self.measure.code(move.value)
-        return None
-
-    def in_round(self, number: int) -> Sample:
-        values = (self.value_of(record, number) for record in self.analysed)
-        return Sample.of(value for value in values if value is not None)
+    @property
+    def unscored(self) -> Counter[str]:
+        return Counter(record.unscored for record in self.analysed if record.unscored)
 
     @cached_property
+    def subjects(self) -> list[Subject]:
+        if self.of_students:
+            return once_each(in_seats(self.cell, self.records, self.cell.subject_seats))
+        return [Subject(record, self.cell.seat) for record in self.analysed]
+
+    @property
+    def tested_by_match(self) -> bool:
+        return len(self.cell.subject_seats) > 1
+
+    def sample_of(self, measure: Measure) -> Sample:
+        """One value for each subject."""
+        if measure.name not in self._samples:
+            self._samples[measure.name] = Sample.of(values_of(self.subjects, measure))
+        return self._samples[measure.name]
+
+    def units_of(self, measure: Measure) -> Sample:
+        """What tests and intervals take as independent."""
+        return Sample.of(by_match(self.subjects, measure)) if self.tested_by_match else self.sample_of(measure)
+
+    def interval_of(self, measure: Measure) -> Range | None:
+        return interval(self.units_of(measure), measure.yes_or_no, (measure.low, measure.high))
+
+    @property
+    def profile(self) -> list[Measure]:
+        """The headline outcomes, where there are several and so no one mean."""
+        return self.outcomes.headline if len(self.outcomes.headline) > 1 else []
+
+    @property
     def sample(self) -> Sample:
-        if self.of_students and self.measure.kind in ("amount", "option"):
-            return Sample.of(map(self.measure.code, students_first(opening_moves(self.cell, self.records))))
-        return Sample.of(()) if self.measure.kind == "traits" else self.in_round(1)
+        return Sample.of(()) if self.profile else self.sample_of(self.measure)
 
     @property
     def fork_round(self) -> int:
         return self.plan.fork.round if self.plan.fork else 1
 
     @cached_property
-    def traits(self) -> dict[str, Sample]:
-        if self.measure.kind != "traits":
-            return {}
-        scores = [trait_scores({move.given: move.value for move in record.moves}) for record in self.analysed]
-        return {trait: Sample.of(score[trait] for score in scores if trait in score) for trait in TRAITS}
+    def compared(self) -> list[Measure]:
+        """Empty where the cell has none of the chosen outcomes."""
+        if self.chosen:
+            return [measure for name in self.chosen if (measure := self.outcomes.named(name))]
+        return self.outcomes.usual(self.fork_round)
 
-    @cached_property
-    def outcomes(self) -> dict[str, Sample]:
-        """What is compared between cells. In a fork that is the first decision that was sampled anew."""
-        if self.traits:
-            return {TRAITS[trait]: sample for trait, sample in self.traits.items()}
-        if self.fork_round == 1 or self.measure.kind == "ccei":
-            return {self.measure.name: self.sample}
-        return {f"{self.measure.name} in round {self.fork_round}": self.in_round(self.fork_round)}
+    @property
+    def described(self) -> list[Measure]:
+        """Every outcome that the cell has, and any other that is compared."""
+        return list({measure.name: measure for measure in (*self.outcomes.all(), *self.compared)}.values())
 
     @cached_property
     def reference(self) -> Reference:
-        return reference_of(self.plan, self.cell)
+        return reference_of(self.plan, self.cell, self.measure)
 
     def human_table(self, name: str) -> Sample | None:
         return self.reference.tables.sample(name) if self.reference.tables else None
 
+    def humans_for(self, measure: Measure) -> Sample | None:
+        """A fork's branches all repeat one inherited beginning, which is no sample of anything."""
+        return self.human_table(measure.humans) if self.fork_round == 1 else None
+
     @property
     def humans(self) -> Sample | None:
-        return self.human_table(self.reference.table)
+        return None if self.profile else self.human_table(self.measure.humans)
+
+    @property
+    def who_the_humans_are(self) -> str:
+        humans, tables = self.human_table(self.measure.humans), self.reference.tables
+        return f"{humans.n:,} {tables.who}." if humans and tables else ""
 
     @property
     def comparable(self) -> bool:
-        """A fork's branches all repeat one inherited beginning, which is no sample of anything."""
         return self.humans is not None and self.fork_round == 1
 
     @cached_property
@@ -157,27 +194,50 @@ class CellResult:
         return wasserstein(self.sample, self.humans) if self.humans and self.comparable else None
 
     @cached_property
-    def third_round(self) -> Turing | None:
-        """Public goods: round 3 against the humans' round 3."""
-        humans = self.human_table("round 3") if self.cell.rules_name == "public-goods" else None
-        return turing_test(self.in_round(3), humans, self.measure.scale) if humans and self.fork_round <= 3 else None
+    def later_round(self) -> Measure | None:
+        """The later round that the game gives a Turing test too."""
+        number = self.cell.declared.turing_round
+        return self.outcomes.named(f"round:{number}") if number else None
+
+    @cached_property
+    def later_turing(self) -> Turing | None:
+        measure = self.later_round
+        if measure is None or self.fork_round > measure.first_round:
+            return None
+        humans = self.human_table(measure.humans)
+        return turing_test(self.sample_of(measure), humans, measure.scale) if humans else None
 
     @property
     def as_published(self) -> bool:
-        """Whether the game is one of Mei et al.'s, at their parameters."""
+        """Whether the game has bundled humans, and is played at their parameters."""
         original = bundled_baseline(self.reference.name) if self.reference.name else None
         return original is not None and original.differs_from(self.cell.parameters) is None
 
-    def overlays(self, table: str = "first") -> dict[str, Sample]:
-        """The published GPT-4 and GPT-3.5 choices."""
+    def overlays(self, table: str = FIRST) -> dict[str, Sample]:
+        """The choices of the models that a paper published."""
         published = published_models(self.reference.name) if self.as_published else {}
         return {model: sample for model, tables in published.items() if (sample := tables.sample(table))}
 
-    def percentile(self, trait: str) -> float | None:
+    def percentile(self, measure: Measure) -> float | None:
         """Of the median subject, among the humans."""
-        humans, median = self.human_table(trait), self.traits[trait].quantile(0.5)
+        humans, median = self.human_table(measure.humans), self.sample_of(measure).quantile(0.5)
         return humans.percentile_of(median) if humans and median is not None else None
 
 
-def cell_results(data: Dataset, include_intervened: bool = False) -> list[CellResult]:
-    return [CellResult(data, cell, include_intervened) for cell in data.plan.cells]
+def cell_results(data: Dataset, include_intervened: bool = False, outcomes: Sequence[str] = ()) -> list[CellResult]:
+    chosen = list(dict.fromkeys(name.strip() for name in outcomes))
+    results = [CellResult(data, cell, include_intervened, chosen=chosen) for cell in data.plan.cells]
+    for name in chosen:
+        if not any(result.outcomes.named(name) for result in results):
+            raise UserError(_no_such_outcome(name, results))
+    return results
+
+
+def _no_such_outcome(name: str, results: list[CellResult]) -> str:
+    names = [measure.name for result in results for measure in result.outcomes.all()]
+    horizons = [result.outcomes.horizon for result in results if result.outcomes.main]
+    if any(horizon.repeats for horizon in horizons):
+        longest = max(horizon.rounds or math.inf for horizon in horizons)
+        within = f", with rounds from 1 to {longest}" if longest < math.inf else ""
+        names += ["round:R", f"mean:A-B{within}"]
+    return f"This run has no outcome '{one_line(name, 40)}'. It has: {listed_briefly(list(dict.fromkeys(names)), 30)}."

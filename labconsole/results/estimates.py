@@ -7,14 +7,13 @@ import numpy as np
 
 from labconsole.design.plan import Cell, Plan
 from labconsole.design.rehearsal import rehearse
-from labconsole.engine.spending import cost_of_model
 from labconsole.errors import UserError
 from labconsole.models.billing import estimate_tokens
 from labconsole.models.prices import Tokens, price
 from labconsole.models.settings import SAMPLING, chosen_sampling, may_reason
+from labconsole.runs.dataset import Dataset
 from labconsole.runs.record import Record
-from labconsole.runs.run import Dataset
-from labconsole.runs.usage import Usage
+from labconsole.runs.usage import Usage, cost_of_model
 from labconsole.stats.sample import Floats
 from labconsole.text import listed
 
@@ -22,6 +21,7 @@ Range = tuple[float, float]
 _MARGIN = 0.1
 """A small pilot can look steadier than the model is, so a range is never narrower than this either way."""
 _REPLY_TOKENS = (10, 300)
+_MATCHES_OF_OPEN_LENGTH = 100
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def from_pilot(pilot: Dataset, full: Plan) -> Estimate:
     rng, totals = np.random.default_rng(0), np.zeros((1000, 4))
     for cell in full.cells:
         records = [record for record in pilot.records(cell.number).values() if record.status != "running"]
-        spent = np.array([_spent(full, record) for record in records[:2000]]).reshape(-1, 5)
+        spent = np.array([_spent(full, record) for record in records]).reshape(-1, 5)
         if not spent[:, 4].any():
             raise UserError(
                 f"Cell {cell.number} ({full.label(cell)}) has no valid subject to plan from. Finish the pilot."
@@ -105,7 +105,9 @@ def before_any_run(plan: Plan) -> Estimate:
     for cell in plan.cells:
         kind = repr((cell.game, cell.players, {k: v for k, v in cell.conditions.items() if k not in SAMPLING}))
         if kind not in known:
-            known[kind] = _rehearsed(plan, cell)
+            # Numbered past any real subject, so that an estimate gives no drawn length away.
+            subjects = [1] if cell.horizon.rounds else range(10**9, 10**9 + _MATCHES_OF_OPEN_LENGTH)
+            known[kind] = np.mean([_rehearsed(plan, cell, subject) for subject in subjects], axis=0)
         totals += known[kind] * cell.target
     requests, tokens, cost = zip(*totals.tolist(), strict=True)
     basis = "A rough guide, for replies of 10 to 300 tokens with no reasoning and no retries. A pilot measures it."
@@ -120,10 +122,12 @@ def before_any_run(plan: Plan) -> Estimate:
     return Estimate(requests, tokens, None, _known(cost), basis)
 
 
-def _rehearsed(plan: Plan, cell: Cell) -> Floats:
+def _rehearsed(plan: Plan, cell: Cell, subject: int) -> Floats:
     """One subject's requests, tokens and cost, with short replies and with long ones."""
     totals, history = np.zeros((2, 3)), {}
-    for turn in rehearse(plan, cell) if any(player.kind == "model" for player in cell.players.values()) else ():
+    if not any(player.kind == "model" for player in cell.players.values()):
+        return totals
+    for turn in rehearse(plan, cell, subject):
         seat, player = turn.question.seat, cell.players[turn.question.seat]
         if player.kind == "model":
             if turn.system is not None:

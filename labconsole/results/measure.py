@@ -1,111 +1,161 @@
-"""What is measured in a cell, and which humans it can be compared with."""
+"""An outcome as one cell measures it: which numbers, from which rounds, in which units."""
 
-from dataclasses import dataclass
+import math
+import re
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from labconsole import text
-from labconsole.design.plan import Cell, Plan
-from labconsole.design.rehearsal import first_decision
-from labconsole.games.spaces import Allocation, Amount, Narration, Options, Several, Value
-from labconsole.humans.baselines import FIRST, Baseline, baseline
+from labconsole.games.declaration import Decision, Horizon, Kind, Outcome
+from labconsole.games.spaces import Allocation, Amount, Options, Value
+from labconsole.humans.baselines import FIRST
 from labconsole.stats.turing import Scale
 
-_NAMES = {
-    "give": "amount given",
-    "offer": "offer",
-    "narrate": "offer",
-    "threshold": "lowest acceptable offer",
-    "invest": "investment",
-    "return": "amount returned",
-    "contribute": "contribution",
-    "open": "boxes opened",
-}
+FIRST_DECISION, MEAN, LAST, PAYOFF = "first", "mean", "last", "payoff"
+# first, mean, last, round:3, mean:2-5, mean:2-, and each after a decision's name, as in punish:last
+_SELECTOR = re.compile(r"(?:(.+?):)??(first|last|mean|round:(\d{1,4})|mean:(\d{1,4})[-–](\d{0,4}))")
 
 
 @dataclass(frozen=True)
 class Measure:
-    kind: Literal["amount", "option", "ccei", "traits"]
     name: str
-    scale: Scale
-    options: tuple[str, ...] = ()
+    """What `--outcome` calls it."""
+    what: str
+    kind: Kind
+    low: float
+    high: float
+    source: Literal["rounds", "last round", "payoff", "score"]
+    when: str = ""
+    first_round: int = 1
+    last_round: float = math.inf
+    decision: Decision | None = None
+    yes_or_no: bool = False
     money: bool = False
     stake: float = 1
     """What a sum of money is divided by before it is compared."""
+    humans: str = ""
+    """The table of human data that holds it."""
 
-    def code(self, value: Value) -> float:
-        """A decision as a number. The first option is 1."""
-        if self.kind == "option":
-            return float(value == self.options[0].lower())
-        return value if self.stake == 1 else round(value / self.stake, 9)
+    @property
+    def options(self) -> tuple[str, ...]:
+        """Where each subject has one of them."""
+        space = self.decision.space if self.decision and self.yes_or_no else None
+        return space.labels if isinstance(space, Options) else ()
 
-    def show(self, value: float | None) -> str:
-        if self.kind == "option":
-            return text.percent(value, 1)
-        if value is not None and self.money:
-            return f"{'-' if value < 0 else ''}${abs(value):,.2f}"
-        return text.fixed(value, 3 if self.kind == "ccei" else 2)
+    @property
+    def scale(self) -> Scale:
+        return Scale(0, 1, 2) if self.yes_or_no else Scale(self.low, self.high)
+
+    @property
+    def digits(self) -> int:
+        return 3 if self.high - self.low <= 1 and self.kind != "amount" else 2
+
+    @property
+    def rescaling(self) -> str:
+        return f", rescaled by 1/{self.stake:g}" if self.stake != 1 else ""
 
     @property
     def label(self) -> str:
-        return self.name + (f", rescaled by 1/{self.stake:g}" if self.stake != 1 else "")
+        return f"{self.what}, {self.when}" if self.when else self.what
+
+    def code(self, value: Value) -> float:
+        """A decision or a score as a number. The first option is 1."""
+        space = self.decision.space if self.decision else None
+        if isinstance(space, Options):
+            return float(value == space.labels[0].lower())
+        if isinstance(space, Allocation):
+            return value[0]
+        return value if self.stake == 1 else round(value / self.stake, 9)
+
+    def show(self, value: float | None) -> str:
+        if self.kind == "share":
+            return text.percent(value, 1)
+        if value is not None and self.money:
+            return f"{'-' if round(value, 2) < 0 else ''}${abs(value):,.2f}"
+        return text.fixed(value, self.digits)
 
 
-def measure_of(plan: Plan, cell: Cell) -> Measure:
-    if "measure" not in cell.__dict__:
-        cell.__dict__["measure"] = _measure(plan, cell)
-    return cell.__dict__["measure"]
+NOTHING = Measure(FIRST_DECISION, "no numeric decision", "amount", 0, 1, "score")
 
 
-def _measure(plan: Plan, cell: Cell) -> Measure:
-    if "survey" in cell.rules.traits:
-        return Measure("traits", "trait score", Scale(10, 50))
-    question = first_decision(plan, cell)
-    space = question.space
-    if isinstance(space, Allocation | Several):
-        return Measure("ccei", "CCEI", Scale(0, 1))
+def is_numeric(decision: Decision) -> bool:
+    return isinstance(decision.space, Amount | Options | Allocation)
+
+
+def of_outcome(outcome: Outcome, stake: float) -> Measure:
+    stake = stake if outcome.money else 1
+    return Measure(
+        outcome.name,
+        outcome.label,
+        outcome.kind,
+        outcome.low / stake,
+        outcome.high / stake,
+        "score",
+        yes_or_no=outcome.yes_or_no,
+        money=outcome.money,
+        stake=stake,
+        humans=outcome.humans or outcome.name,
+    )
+
+
+def of_payoff(horizon: Horizon, each_round: bool, stake: float) -> Measure:
+    when = f"total of {_rounds(1, horizon.rounds)}" if each_round and horizon.repeats else ""
+    last = horizon.rounds or math.inf
+    return Measure(PAYOFF, "payoff", "amount", -math.inf, math.inf, "payoff", when, 1, last, money=True, stake=stake)
+
+
+def of_decision(decision: Decision, stake: float, in_parts: bool) -> Measure:
+    """Over every round. `in_parts` says that a seat makes several in one round."""
+    space = decision.space
+    measure = Measure(MEAN, decision.label, "amount", 0, 1, "rounds", decision=decision)
     if isinstance(space, Options):
-        return Measure("option", f"share of {space.labels[0]}", Scale(0, 1, 2), space.labels)
-    if isinstance(space, Narration):
-        space = Amount(space.pie)
-    assert isinstance(space, Amount)
-    stake = cell.stake if space.money else 1
-    # What a live banker holds depends on the investor, so the scale is the most that it can be.
-    live_banker = question.name == "return" and len(cell.players) > 1
-    high = cell.staked.endowment * cell.staked.multiplier if live_banker else space.high
-    scale = Scale(space.low / stake, round(high / stake, 9))
-    return Measure("amount", _NAMES.get(question.name, "answer"), scale, money=space.money, stake=stake)
+        of = "" if decision.label in ("choice", "response") else f" as {decision.label}"
+        measure = replace(measure, what=f"share of {space.labels[0]}{of}", kind="share", yes_or_no=not in_parts)
+    elif isinstance(space, Allocation):
+        measure = replace(measure, high=space.total)
+    elif isinstance(space, Amount):
+        stake = stake if space.money else 1
+        high = round(space.high / stake, 9)
+        measure = replace(measure, low=space.low / stake, high=high, money=space.money, stake=stake)
+        if in_parts:
+            measure = replace(measure, what=f"{decision.label} (mean within a round)")
+    return measure
 
 
-@dataclass(frozen=True)
-class Reference:
-    """The human data for a cell, or the reason that there is none."""
-
-    name: str = ""
-    tables: Baseline | None = None
-    table: str = FIRST
-    caveats: tuple[str, ...] = ()
-    missing: str = ""
+def parse_selector(name: str) -> tuple[str, str] | None:
+    """(the decision's name or nothing, which rounds)."""
+    match = _SELECTOR.fullmatch(name)
+    return (match[1] or "", match[2]) if match else None
 
 
-def reference_of(plan: Plan, cell: Cell) -> Reference:
-    live = "live" in cell.rules.traits
-    name = (plan.games[cell.game].humans or {}).get(cell.seat, "")
-    if not live and baseline(cell.game):
-        name = cell.game
-    tables = baseline(name) if name else None
-    if tables is None:
-        return Reference(missing=f"There is no human data for {'a second mover' if live else 'this game'}.")
-    if key := tables.differs_from(cell.parameters):
-        return Reference(name, missing=f"No human baseline: the humans played with another `{key}`.")
-    if "investment" in tables.parameters and len(cell.players) > 1:
-        return Reference(name, missing="No human baseline: the humans all faced one fixed investment.")
-    measure = measure_of(plan, cell)
-    table = f"round {cell.rounds}" if measure.kind == "ccei" else FIRST
-    if measure.kind != "traits" and not tables.sample(table):
-        return Reference(name, tables, table, missing=f"No human baseline: there is none for {cell.rounds} rounds.")
-    caveats = list(tables.caveats)
-    if live:
-        caveats.insert(0, "The first move is compared with humans who played a one-shot game.")
-    if measure.stake != 1:
-        caveats.insert(0, f"Amounts are rescaled by 1/{measure.stake:g}, the stake, before they are compared.")
-    return Reference(name, tables, table, tuple(caveats))
+def over_rounds(whole: Measure, name: str, which: str, horizon: Horizon, main: bool) -> Measure | None:
+    """The decision in the rounds that `which` names; None where the game has no such rounds."""
+    match = _SELECTOR.fullmatch(which)
+    assert match and whole.decision
+    start, end = whole.decision.first_round, horizon.rounds
+    if which == LAST and end is None:
+        return replace(whole, name=name, source="last round", when="each subject's last round")
+    first: int = start
+    last: int | None = end
+    if which == FIRST_DECISION:
+        last = start
+    elif which == LAST:
+        first = end or start
+    elif match[3]:
+        first = last = int(match[3])
+    elif match[4]:
+        first, last = int(match[4]), int(match[5]) if match[5] else end
+    if not start <= first <= (math.inf if last is None else last) <= (end or math.inf):
+        return None
+    if first != last:
+        when = f"mean of {_rounds(first, last)}"
+        return replace(whole, name=name, when=when, first_round=first, last_round=last or math.inf, yes_or_no=False)
+    humans = FIRST if first == start else f"round {first}"
+    when = f"round {first}" if horizon.repeats else ""
+    return replace(whole, name=name, when=when, first_round=first, last_round=first, humans=humans if main else "")
+
+
+def _rounds(first: int, last: int | None) -> str:
+    if last is not None:
+        return f"rounds {first} to {last}"
+    return "the rounds played" if first <= 1 else f"the rounds played from {first} on"

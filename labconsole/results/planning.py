@@ -13,9 +13,10 @@ from labconsole.design.expand import MOST_DECISIONS
 from labconsole.design.families import with_retirement
 from labconsole.design.plan import Plan
 from labconsole.errors import UserError
-from labconsole.results.cell import cell_results
+from labconsole.results.cell import CellResult, cell_results
 from labconsole.results.estimates import Estimate, from_pilot
-from labconsole.results.measure import measure_of
+from labconsole.results.measure import Measure
+from labconsole.results.reach import unreached
 from labconsole.runs.run import Run
 from labconsole.stats.compare import sample_size
 from labconsole.stats.sample import Sample
@@ -32,6 +33,8 @@ class Aim:
     n: int | None = None
     alpha: float = 0.05
     power: float = 0.8
+    outcome: str = ""
+    """By default, the first that the cells are compared on and can differ in."""
 
 
 @dataclass(frozen=True)
@@ -43,21 +46,43 @@ class Proposal:
     estimate: Estimate
 
 
-def _spread(pilot: Run) -> tuple[float | None, list[str]]:
+def _sized_on(result: CellResult, results: list[CellResult]) -> list[Measure]:
+    if result.profile and not result.chosen:
+        return result.profile
+    cell = result.cell
+    others = [r.cell for r in results if cell.number == r.cell.baseline or cell.baseline == r.cell.number]
+    reached = [m for m in result.compared if any(not unreached(cell, other, m) for other in others)]
+    return (reached or result.compared)[:1]
+
+
+def _spread(pilot: Run, outcome: str) -> tuple[float | None, list[Measure]]:
     """The pilot's measures, and the SD of its most variable model and game, so that no comparison is underpowered."""
-    results = cell_results(pilot)
+    results = cell_results(pilot, outcomes=[outcome] if outcome else ())
     groups: dict[tuple[str, str, str], list[Sample]] = defaultdict(list)
+    measures: dict[str, Measure] = {}
     for result in results:
-        for outcome, sample in result.outcomes.items():
-            if sample.sd is not None:
-                groups[result.cell.model, result.cell.game, outcome].append(sample)
+        for measure in _sized_on(result, results):
+            measures.setdefault(measure.label, measure)
+            if (sample := result.units_of(measure)).sd is not None:
+                groups[result.cell.model, result.cell.game, measure.label].append(sample)
     pooled = (
         sum((s.n - 1) * (s.sd or 0) ** 2 for s in group) / sum(s.n - 1 for s in group) for group in groups.values()
     )
-    return max(map(math.sqrt, pooled), default=None), list(dict.fromkeys(result.measure.name for result in results))
+    return max(map(math.sqrt, pooled), default=None), list(measures.values())
 
 
-def _size(aim: Aim, sd: float | None, measures: list[str]) -> tuple[int, str]:
+def _in_one_unit(measures: list[Measure]) -> bool:
+    scores = all(measure.source == "score" for measure in measures)
+    return len({(measure.low, measure.high) if scores else measure.what for measure in measures}) == 1
+
+
+def _standardised(aim: Aim, sd: float | None) -> float:
+    if aim.effect is not None and sd:
+        return aim.effect / sd
+    return 0.5 if aim.d is None else aim.d
+
+
+def _size(aim: Aim, sd: float | None, measures: list[Measure]) -> tuple[int, str]:
     if sum(given is not None for given in (aim.effect, aim.d, aim.n)) > 1:
         raise UserError("Give only one of an effect, Cohen's d and a sample size.")
     if not 1e-6 <= aim.alpha < 0.5 or not 0.5 <= aim.power < 0.99999:
@@ -67,14 +92,16 @@ def _size(aim: Aim, sd: float | None, measures: list[str]) -> tuple[int, str]:
     if not sd and aim.d is None:
         cause = "too few subjects to have a spread" if sd is None else "no spread: every subject gave the same answer"
         raise UserError(f"The pilot has {cause}, so it cannot size a study. Run a larger one, or give Cohen's d or n.")
-    if aim.effect is not None and len(measures) > 1:
-        raise UserError(f"The pilot measures {', '.join(measures)}, in different units. Give the effect as Cohen's d.")
-    d = aim.effect / sd if aim.effect is not None and sd else 0.5 if aim.d is None else aim.d
+    if aim.effect is not None and not _in_one_unit(measures):
+        named = ", ".join(dict.fromkeys(measure.what for measure in measures))
+        raise UserError(f"The pilot measures {named}, in different units. Give the effect as Cohen's d.")
+    d = _standardised(aim, sd)
     if not 1e-4 <= d < math.inf:
         raise UserError("The effect must be a number well above zero.")
     effect = f"d = {d:.3g}"
-    if len(measures) == 1 and sd:
-        effect = f"a difference of {d * sd:.3g} in {measures[0]} ({effect}, pilot SD {sd:.3g})"
+    if _in_one_unit(measures) and sd:
+        outcome = " or ".join(measure.label for measure in measures)
+        effect = f"a difference of {d * sd:.3g} in {outcome} ({effect}, pilot SD {sd:.3g})"
     n = sample_size(d, aim.alpha, aim.power)
     return n, f"{n:,} per cell detects {effect} with {aim.power:.0%} power at α = {aim.alpha:g}, two-sided"
 
@@ -82,16 +109,16 @@ def _size(aim: Aim, sd: float | None, measures: list[str]) -> tuple[int, str]:
 def propose_full_run(pilot: Run, aim: Aim, catalog: Catalog) -> Proposal:
     if pilot.plan.origin != "experiment" or any(cell.has_person for cell in pilot.plan.cells):
         raise UserError(f"Run {pilot.id} is not a pilot. Plan from an experiment in which no person plays.")
-    sd, measures = _spread(pilot)
-    scale = measure_of(pilot.plan, pilot.plan.cells[0]).scale
-    if aim.effect and len(measures) == 1 and aim.effect > scale.high - scale.low:
+    sd, measures = _spread(pilot, aim.outcome)
+    first = measures[0]
+    if aim.effect and _in_one_unit(measures) and aim.effect > first.high - first.low:
+        hint = " Write ten percentage points as 0.1." if first.high == 1 else ""
         raise UserError(
-            f"The {measures[0]} runs from {scale.low:g} to {scale.high:g}, so it cannot differ by {aim.effect:g}."
-            + " Write ten percentage points as 0.1." * (scale.high == 1)
+            f"The {first.what} runs from {first.low:g} to {first.high:g}, so it cannot differ by {aim.effect:g}.{hint}"
         )
     n, reasoning = _size(aim, sd, measures)
     plan = msgspec.json.decode(msgspec.json.encode(pilot.plan), type=Plan)
-    if n * sum(cell.rounds for cell in plan.cells) > MOST_DECISIONS:
+    if n * sum(cell.expected_decisions for cell in plan.cells) > MOST_DECISIONS:
         raise UserError(
             f"That needs {n:,} subjects a cell, past the limit of {MOST_DECISIONS:,} decisions. Aim at a larger effect."
         )

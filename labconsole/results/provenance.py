@@ -5,9 +5,9 @@ from typing import Any
 
 from labconsole.design.plan import Cell, Plan
 from labconsole.models.endpoint import Endpoint
-from labconsole.models.settings import fields_sent, left_to_the_server, sampling_for
+from labconsole.models.settings import Fields, fields_sent, left_to_the_server, sampling_for, spelled
 from labconsole.results.cell import CellResult
-from labconsole.text import listed
+from labconsole.text import count, listed
 
 # gpt-4o-2024-08-06, claude-haiku-4-5-20251001, gemini-flash-001, llama3.1:latest, llama-3.3-70b:nitro, a.gguf
 _VERSION = re.compile(r"([-@](\d{4}-\d\d-\d\d|\d\d-\d\d|\d{3,8})|[-:](latest|free|nitro|floor|exacto)|\.gguf)+$")
@@ -48,6 +48,8 @@ def warnings(results: list[CellResult]) -> list[str]:
         endpoint = result.plan.seated_models(cell).get(cell.model)
         if endpoint and (others := [name for name in served if not _is_asked_for(endpoint, name)]):
             found.append(f"{endpoint.name} was asked for, but the server answered as {listed(others)}.")
+        for cause, subjects in result.unscored.items():
+            found.append(f"Cell {cell.number} lacks a score for {count(subjects, 'subject')}. {cause}")
         if len(served) > 1:
             found.append(f"Cell {cell.number} mixes served models: {listed(served)}.")
         if len(hosts(result)) > 1:
@@ -55,3 +57,22 @@ def warnings(results: list[CellResult]) -> list[str]:
                 f"Cell {cell.number} mixes hosts, which may run the model differently: {listed(hosts(result))}."
             )
     return list(dict.fromkeys(found))
+
+
+def sampling_sentence(who: str, endpoint: Endpoint, samplings: list[Fields]) -> str:
+    """Each field with every value that it took over the cells, which each have one of `samplings`."""
+    sent = [fields_sent(endpoint, sampling) for sampling in samplings]
+    usual = [left_to_the_server(endpoint, sampling) for sampling in samplings]
+    parts = []
+    for key in dict.fromkeys(["temperature", "top_p", *(key for fields in sent + usual for key in fields)]):
+        values = []
+        for fields, defaults in zip(sent, usual, strict=True):
+            if key in fields:
+                values.append(spelled(fields[key]))
+            elif key in defaults:
+                values.append(f"the provider's default (normally {spelled(defaults[key])})")
+            else:
+                values.append("the provider's default")
+        parts.append(f"{key} was {listed(values)}")
+    moved = "" if endpoint.system_role else " Its system prompt was sent at the start of the first user message."
+    return f"Sampling for {who}: {'; '.join(parts)}.{moved}"

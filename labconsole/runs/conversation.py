@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
+from labconsole.models.call import Message
 from labconsole.runs.events import Answer, Event, Intervention, Prompt
 from labconsole.text import split_reasoning
-
-Message = dict[str, str]
 
 
 def conversations(events: Sequence[Event], seat: str) -> list[list[Message]]:
@@ -20,7 +19,9 @@ def conversations(events: Sequence[Event], seat: str) -> list[list[Message]]:
                 # A message sent before the first prompt is kept; a finished conversation is not.
                 early = [] if asked >= 0 else messages
                 messages = [{"role": "system", "content": event.system}] if event.system else []
-                chats[len(chats) - (asked < 0) :] = [messages]
+                if asked < 0:
+                    chats.pop()
+                chats.append(messages)
                 messages += early
             _tell(messages, event.text)
             asked = event.step

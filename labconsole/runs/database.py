@@ -100,6 +100,16 @@ class Database:
             assignments = ", ".join(f"{name} = ?" for name in columns)
             self._connection.execute(f"UPDATE runs SET {assignments} WHERE id = ?", (*columns.values(), run))
 
+    def replace_run(self, run: int, plan: str, records: list[tuple[int, Record]]) -> None:
+        """The plan and the records of finished subjects, by cell, together or not at all."""
+        rows = [(_encode(record).decode(), run, cell, record.subject) for cell, record in records]
+        with self._guarded("write"), self._connection as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            connection.execute("UPDATE runs SET plan = ? WHERE id = ?", (plan, run))
+            connection.executemany(
+                "UPDATE subjects SET record = ? WHERE run = ? AND cell = ? AND subject = ? AND record IS NOT NULL", rows
+            )
+
     def runs(self) -> list[RunRow]:
         return [RunRow(*row) for row in self._rows(f"{_RUNS} ORDER BY id")]
 
@@ -172,6 +182,16 @@ class Database:
         with self._guarded("read"):
             for cell, subject, record in self._connection.execute(query, (run,)):
                 yield cell, subject, _RECORD.decode(record) if record else None
+
+    def record(self, run: int, cell: int, subject: int) -> Record | None:
+        """Of a subject that has finished."""
+        query = "SELECT record FROM subjects WHERE run = ? AND cell = ? AND subject = ? AND record IS NOT NULL"
+        with self._guarded("read"):
+            return next((_RECORD.decode(record) for (record,) in self._rows(query, run, cell, subject)), None)
+
+    def subjects(self, run: int, cell: int) -> list[int]:
+        rows = self._rows("SELECT subject FROM subjects WHERE run = ? AND cell = ? ORDER BY subject", run, cell)
+        return [subject for (subject,) in rows]
 
     def last_event(self) -> int:
         return self._rows("SELECT coalesce(max(id), 0) FROM events")[0][0]

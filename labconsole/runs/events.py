@@ -5,41 +5,15 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from labconsole.games.script import Purpose
 from labconsole.games.spaces import Space, Value
+from labconsole.games.table import Purpose
+from labconsole.models.call import Call
 
 Source = Literal["model", "person", "simulated", "rule"]
 """`rule` is a move that nobody chose: the only legal one, or one that a fork set."""
+STAND_IN = "stand-in"
+"""The player of a move that was made for somebody absent or late."""
 Action = Literal["take-over", "hand-back", "ask-again", "message", "edit-strategy", "stand-in"]
-
-
-class Call(Struct, omit_defaults=True, gc=False):
-    """One request, as it was sent and as the server accounted for it."""
-
-    seed: int | None = None
-    sampling: dict[str, Any] = {}
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-    """Includes the reasoning tokens."""
-    reasoning_tokens: int = 0
-    estimated: bool = False
-    """The server reported no usage, so tokens are counted from the text."""
-    seconds: float = 0
-    first_token: float | None = None
-    served: str = ""
-    fingerprint: str = ""
-    finish: str = ""
-    cache_read_tokens: int = 0
-    cache_write_tokens: int = 0
-    """Both are a part of the prompt's tokens."""
-    tier: str = ""
-    host: str = ""
-    cost: float | None = None
-    """In dollars, at that moment's price. Where it is missing, the plan's price applies, if it has one."""
-    billed: bool = False
-    """The server itself stated the cost."""
-    fault: str = ""
-    """Why there was no reply."""
 
 
 class BaseEvent(Struct, tag=str.lower, tag_field="kind", kw_only=True, omit_defaults=True, gc=False):
@@ -56,6 +30,8 @@ class Prompt(BaseEvent):
     text: str
     system: str | None = None
     """Set where a new conversation begins, to its system prompt, which may be empty."""
+    wave: int = 0
+    """Its place among the questions that the script put to this seat at once."""
 
 
 class Answer(BaseEvent):
@@ -74,9 +50,13 @@ class Answer(BaseEvent):
     inferred: bool = False
     given: Value = None
     sealed: bool = False
-    """A simultaneous move, which nobody may see before the round's outcome."""
+    """A simultaneous move, which nobody may see before the others are in."""
     reasoning: str = ""
     call: Call | None = None
+    name: str = ""
+    """With the seat, the round and the part, it names the decision."""
+    part: int = 1
+    wave: int = 0
 
 
 class Settled(BaseEvent, tag="outcome"):
@@ -164,3 +144,14 @@ class Note(BaseEvent):
 
 
 Event = Prompt | Answer | Settled | Ended | Failed | Intervention | Aside | Review | Judged | Override | Note
+
+
+def request_of(event: Event) -> tuple[str, Call] | None:
+    """The model that an event's request went to, and that request."""
+    match event:
+        case Answer(call=Call() as call) | Aside(call=Call() as call) | Failed(call=call):
+            return event.player, call
+        case Review(call=Call() as call) | Judged(call=Call() as call):
+            return event.model, call
+        case _:
+            return None

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from labconsole.games.spaces import Amount, Options, Value
-from labconsole.runs.events import Answer, Ended, Event, Intervention, Review, Settled
+from labconsole.games.spaces import Value
+from labconsole.runs.events import Answer, Ended, Event, Intervention, Prompt, Review, Settled
 
 
 @dataclass(slots=True)
@@ -17,7 +17,7 @@ class Reading:
     withdrawn: bool = False
     """Taken back by an intervention before the round closed."""
     hidden: bool = False
-    """Sealed, in a round that is still open."""
+    """Sealed, while another seat may still be deciding."""
     counts: bool = False
     """The earliest readable reply to its question."""
 
@@ -26,18 +26,26 @@ class Reading:
         """Who or what made the reading."""
         if self.review and self.review.verdict != "accept":
             return "model-labelled" if self.review.model else f"{self.review.verdict}ed"
-        return "inferred" if self.answer.inferred else "marked" if self.answer.source == "model" else ""
+        if self.answer.inferred:
+            return "inferred"
+        return "marked" if self.answer.source == "model" else ""
 
 
 def readings(events: Sequence[Event]) -> list[Reading]:
     found: list[Reading] = []
-    settled = 0
+    settled = sealed_step = 0
+    sealed: list[Reading] = []
     for event in events:
+        if sealed and _unseals(event, sealed_step):
+            for reading in sealed:
+                reading.hidden = False
+            sealed = []
         if type(event) is Answer:
             found.append(Reading(event, event.value, event.problem, hidden=event.sealed))
+            if event.sealed:
+                sealed.append(found[-1])
+                sealed_step = event.step - event.wave
         elif type(event) is Settled or type(event) is Ended:
-            for reading in found[settled:]:
-                reading.hidden = False
             settled = len(found)
         elif type(event) is Intervention:
             for reading in found[settled:]:
@@ -53,11 +61,18 @@ def readings(events: Sequence[Event]) -> list[Reading]:
     return found
 
 
-def is_outdated(outcome: Settled, found: Sequence[Reading]) -> bool:
+def _unseals(event: Event, step: int) -> bool:
+    """The script has gone on from the step at which it asked."""
+    if type(event) is Prompt or type(event) is Answer:
+        return event.step - event.wave > step
+    return type(event) is Settled or type(event) is Ended
+
+
+def is_outdated(settled: Settled, found: Sequence[Reading]) -> bool:
     """Whether a review has changed a move that these payoffs came from."""
     changed = [r.answer for r in found if r.review and r.value != r.answer.value and (r.counts or not r.answer.problem)]
-    # One answer may hold every round, and a budget game's payment may be for any.
-    return any(answer.round == outcome.round or not isinstance(answer.space, Amount | Options) for answer in changed)
+    # One answer may hold every round, and one payment may be for any of them.
+    return any(answer.round == settled.round or not answer.space.settles_its_round for answer in changed)
 
 
 def _apply(review: Review, found: list[Reading]) -> None:

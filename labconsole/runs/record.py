@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-from labconsole.games.spaces import Allocation, Move, Narration, Several
+from labconsole.design.plan import Cell
+from labconsole.games.declaration import same_role
+from labconsole.games.spaces import Amount, Move
 from labconsole.runs import events as ev
 from labconsole.runs.readings import Reading, is_outdated, readings
 from labconsole.runs.usage import Usage
-from labconsole.stats.ccei import ccei_path, from_points
 
 
 class Paid(Struct, array_like=True, gc=False):
@@ -26,8 +27,14 @@ class Record(Struct, omit_defaults=True, gc=False):
     reason: str = ""
     moves: list[Move] = []
     paid: list[Paid] = []
-    ccei: list[float] = []
-    """After each round, once a budget game has ended."""
+    scores: dict[str, dict[str, float]] = {}
+    """The game's own outcomes, by the subject's seat."""
+    unscored: str = ""
+    """Why some of those are missing."""
+    in_parts: list[str] = []
+    """The decisions that a seat made several times in one round."""
+    ranges: dict[str, tuple[float, float]] = {}
+    """The widest that was asked, for each decision whose range varies."""
     accepted: int = 0
     """Decisions read from the subject's own replies."""
     inferred: int = 0
@@ -47,7 +54,7 @@ class Record(Struct, omit_defaults=True, gc=False):
     judged: dict[str, ev.Judged] = {}
     overrides: dict[str, bool] = {}
     players: dict[str, str] = {}
-    """Who made each seat's first decision."""
+    """Who first decided in each seat. A stand-in is named only where nobody else ever did."""
 
     @property
     def invalid(self) -> int:
@@ -56,13 +63,24 @@ class Record(Struct, omit_defaults=True, gc=False):
     def of(self, seat: str) -> list[Move]:
         return [move for move in self.moves if move.seat == seat]
 
+    def paid_by_round(self) -> dict[int, Paid]:
+        """A script may settle each stage of a round apart."""
+        found: dict[int, Paid] = {}
+        for paid in self.paid:
+            if earlier := found.get(paid.round):
+                seats = earlier.payoffs | paid.payoffs if earlier.payoffs and paid.payoffs else {}
+                summed = {seat: round(earlier.payoffs.get(seat, 0) + paid.payoffs.get(seat, 0), 6) for seat in seats}
+                paid = Paid(paid.round, summed, paid.note or earlier.note)
+            found[paid.round] = paid
+        return found
+
     def total(self, seat: str) -> float:
         return sum(paid.payoffs.get(seat, 0) for paid in self.paid)
 
 
-def fold(subject: int, events: Sequence[ev.Event], seat: str) -> Record:
-    """`seat` is the subject's own."""
-    record = Record(subject)
+def fold(subject: int, events: Sequence[ev.Event], cell: Cell) -> Record:
+    """Everything but the scores, which need the game's rules."""
+    record, seat = Record(subject), cell.seat
     found = readings(events)
     problems: Counter[str] = Counter()
     for reading in found:
@@ -73,6 +91,8 @@ def fold(subject: int, events: Sequence[ev.Event], seat: str) -> Record:
                 record.partner_invalid += 1
         _take(record, reading, seat)
     record.problems = dict(problems)
+    record.in_parts = sorted({move.name for move in record.moves if move.part > 1})
+    record.ranges = _ranges(found, cell)
     for event in events:
         if type(event) is ev.Settled:
             stale = record.reviewed and is_outdated(event, found)
@@ -83,15 +103,17 @@ def fold(subject: int, events: Sequence[ev.Event], seat: str) -> Record:
             record.status, record.reason, record.dropped_by_server = event.status, event.reason, event.by_server
             if record.reviewed:
                 _reconsider(record, found, event)
-    if record.status != "running" and any(
-        isinstance(reading.answer.space, Allocation | Several) for reading in found[-3:]
-    ):
-        record.ccei = budget_path(record.moves)
     return record
 
 
-def budget_path(moves: Sequence[Move]) -> list[float]:
-    return ccei_path(*from_points([m.given for m in moves], [m.value for m in moves])) if moves else []
+def _ranges(found: list[Reading], cell: Cell) -> dict[str, tuple[float, float]]:
+    ranges = {}
+    for decision in cell.declared.decisions:
+        if decision.varies:
+            own = (r.answer for r in found if r.answer.name == decision.name and same_role(r.answer.seat, cell.seat))
+            if spaces := [answer.space for answer in own if isinstance(answer.space, Amount)]:
+                ranges[decision.name] = (min(space.low for space in spaces), max(space.high for space in spaces))
+    return ranges
 
 
 def _take(record: Record, reading: Reading, seat: str) -> None:
@@ -104,19 +126,21 @@ def _take(record: Record, reading: Reading, seat: str) -> None:
     if answer.purpose == "strategy":
         record.strategies[answer.seat] = reading.value
     elif answer.purpose == "decision":
-        record.moves += answer.space.moves(Move(answer.round, answer.seat, reading.value, answer.given))
-        record.players.setdefault(answer.seat, answer.player)
-        if isinstance(answer.space, Narration):
-            record.strategies.update(reading.value["strategies"])
+        stand_in = answer.player == ev.STAND_IN
+        move = Move(answer.round, answer.seat, reading.value, answer.given, answer.name, answer.part, stand_in)
+        record.moves += answer.space.moves(move)
+        if record.players.get(answer.seat, ev.STAND_IN) == ev.STAND_IN:
+            record.players[answer.seat] = answer.player
+        record.strategies.update(answer.space.written_strategies(reading.value))
         if answer.seat == seat and not answer.inherited and answer.source != "rule":
             record.accepted += 1
             record.inferred += reading.basis == "inferred"
 
 
 def _note(record: Record, event: ev.Event, seat: str) -> None:
-    call: Any = getattr(event, "call", None)
-    if call and not event.inherited:
-        record.usage.setdefault(caller(event), Usage()).count(call)
+    if not event.inherited and (request := ev.request_of(event)):
+        model, call = request
+        record.usage.setdefault(model, Usage()).count(call)
         served = " ".join(filter(None, (call.served, call.fingerprint)))
         if type(event) is ev.Answer and event.seat == seat:
             for seen, name in ((record.served, served), (record.hosts, call.host)):
@@ -135,11 +159,6 @@ def _note(record: Record, event: ev.Event, seat: str) -> None:
             record.overrides.pop(event.verdict, None)
         case ev.Override(passed=bool(passed)):
             record.overrides[event.verdict] = passed
-
-
-def caller(event: ev.Event) -> str:
-    """The model that an event's request went to."""
-    return getattr(event, "player", "") or getattr(event, "model", "")
 
 
 def _reconsider(record: Record, found: list[Reading], ended: ev.Ended) -> None:

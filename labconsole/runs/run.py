@@ -6,64 +6,20 @@ from contextlib import suppress
 import msgspec
 
 from labconsole.design.plan import Cell, Plan
-from labconsole.engine.spending import cost_of_model
 from labconsole.errors import UserError
+from labconsole.models.call import Call
+from labconsole.runs import upgrade
 from labconsole.runs.database import Database, RunRow, StoreError
-from labconsole.runs.events import Call, Ended, Event, Failed, Note
+from labconsole.runs.dataset import Dataset
+from labconsole.runs.events import Ended, Event, Failed, Note, request_of
 from labconsole.runs.locks import is_driven
-from labconsole.runs.record import Record, caller, fold
+from labconsole.runs.record import Record, fold
+from labconsole.runs.scoring import score
 from labconsole.runs.usage import Usage
 from labconsole.text import count, well_formed
 
 PREFIX = 0
 """The subject number under which a fork keeps the history that its branches share."""
-
-
-class Dataset:
-    """What the statistics read. A table of choices made elsewhere is one too."""
-
-    id: int | None = None
-
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self.status, self.reason = "complete", ""
-        self.usage: dict[str, Usage] = {}
-        """By model."""
-        self.notes: list[str] = []
-        self.skipped = 0
-        """Rows of a table that held no usable observation."""
-        self.subject_names: dict[tuple[int, int], str] = {}
-        """By cell and subject, where a table has its own."""
-        self._records: dict[int, dict[int, Record]] = {cell.number: {} for cell in plan.cells}
-
-    def records(self, cell: int) -> dict[int, Record]:
-        """By subject number."""
-        return self._records[cell]
-
-    @property
-    def total(self) -> Usage:
-        """Over all models."""
-        total = Usage()
-        for usage in self.usage.values():
-            total.add(usage)
-        return total
-
-    @property
-    def tokens(self) -> int:
-        return sum(usage.tokens for usage in self.usage.values())
-
-    def _costs(self) -> list[float | None]:
-        endpoints = self.plan.endpoints
-        return [cost_of_model(endpoints.get(m), self.usage.get(m, Usage())) for m in endpoints | self.usage]
-
-    @property
-    def cost(self) -> float | None:
-        """None if any model's price is unknown."""
-        return None if None in self._costs() else self.known_cost
-
-    @property
-    def known_cost(self) -> float:
-        return round(sum(filter(None, self._costs()), 0.0), 12)
 
 
 class Run(Dataset):
@@ -81,7 +37,24 @@ class Run(Dataset):
         self._open: dict[tuple[int, int], list[Event]] = {}
         self._stale: dict[int, set[int]] = {cell.number: set() for cell in self.plan.cells}
         self._prefixes: dict[int, list[Event]] = {}
+        self._upgraded: dict[tuple[int, int], Record] = {}
+        """Records that a read-only database could not keep."""
+        if any(not cell.declared.decisions for cell in self.plan.cells):
+            self._upgrade()
         self.reload()
+
+    def _upgrade(self) -> None:
+        records = []
+        for cell in self.plan.cells:
+            subjects = self.database.subjects(self.id, cell.number)
+            stored = (self.database.events(self.id, cell.number, subject) for subject in subjects)
+            if not cell.declared.decisions:
+                cell.declared = upgrade.declaration_for(cell, self.plan.games[cell.game].wording, stored)
+            records += [(cell.number, self._folded(cell.number, subject)) for subject in subjects]
+        try:
+            self.database.replace_run(self.id, _encoded(self.plan), records)
+        except StoreError:
+            self._upgraded = {(cell, record.subject): record for cell, record in records}
 
     @classmethod
     def create(cls, database: Database, plan: Plan) -> "Run":
@@ -105,7 +78,7 @@ class Run(Dataset):
             records.clear()
         for cell, subject, record in list(self.database.records(self.id)):
             if cell in self._records:
-                self._keep(cell, record or self._folded(cell, subject))
+                self._keep(cell, self._upgraded.get((cell, subject)) or record or self._folded(cell, subject))
         self._read_status()
 
     def refresh(self) -> None:
@@ -114,7 +87,7 @@ class Run(Dataset):
         changed = self.database.changed_subjects(self.id, self._seen, latest)
         for cell, subject in changed:
             if subject != PREFIX and cell in self._records:
-                self._keep(cell, self._folded(cell, subject))
+                self._keep(cell, self.database.record(self.id, cell, subject) or self._folded(cell, subject))
         self._seen = latest
         self._read_status()
         self.version += bool(changed) or self.status != before
@@ -139,7 +112,9 @@ class Run(Dataset):
         self._records[cell][record.subject] = record
 
     def _folded(self, cell: int, subject: int) -> Record:
-        return fold(subject, self.events(cell, subject), self.plan.cell(cell).seat)
+        record = fold(subject, self.events(cell, subject), self.plan.cell(cell))
+        score(record, self.plan.cell(cell), self._records[cell].get(subject))
+        return record
 
     def cell(self, number: int) -> Cell:
         if not 1 <= number <= len(self.plan.cells):
@@ -164,12 +139,22 @@ class Run(Dataset):
     def events(self, cell: int, subject: int) -> list[Event]:
         if (cell, subject) in self._open:
             return self._open[cell, subject]
-        own = self.database.events(self.id, cell, subject)
-        if not self.plan.fork or subject == PREFIX:
-            return own
-        if cell not in self._prefixes:
-            self._prefixes[cell] = self.database.events(self.id, cell, PREFIX)
-        return self._prefixes[cell] + own
+        events = self.database.events(self.id, cell, subject)
+        if self.plan.fork and subject != PREFIX:
+            if cell not in self._prefixes:
+                self._prefixes[cell] = self.database.events(self.id, cell, PREFIX)
+            events = self._prefixes[cell] + events
+        return upgrade.name_answers(events, self.plan.cell(cell))
+
+    def original(self) -> Record | None:
+        """The subject that a fork came from."""
+        fork, cell = self.plan.fork, self.plan.cells[0]
+        if fork is None:
+            return None
+        events = [e for subject in (PREFIX, fork.subject) for e in self.database.events(fork.run, fork.cell, subject)]
+        record = fold(fork.subject, upgrade.name_answers(events, cell), cell)
+        score(record, cell)
+        return record
 
     def open(self, cell: int, subject: int) -> list[Event]:
         """Holds a subject's events in memory while it plays. `append` extends the list returned."""
@@ -188,8 +173,8 @@ class Run(Dataset):
     def append(self, cell: int, subject: int, event: Event) -> None:
         self.database.append(self.id, cell, subject, event)
         self.version += 1
-        if call := getattr(event, "call", None):
-            self.usage.setdefault(caller(event), Usage()).count(call)
+        if request := request_of(event):
+            self.usage.setdefault(request[0], Usage()).count(request[1])
         self._stale[cell].add(subject)
         playing = (cell, subject) in self._open
         if playing:

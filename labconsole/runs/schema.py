@@ -45,6 +45,8 @@ MIGRATIONS = [
     ),
     # The tables are the same. Plans and events gained fields and kinds that an older program cannot read.
     (),
+    # Plans gained declarations, and records named moves and scores. `runs.upgrade` adds them as each run is opened.
+    (),
 ]
 VERSION = len(MIGRATIONS)
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afs", "lustre", "gpfs", "beegfs", "ceph", "9p", "fuse.sshfs")

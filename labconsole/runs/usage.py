@@ -1,9 +1,11 @@
-"""The sum of a model's requests."""
+"""The sum of a model's requests, and what they cost."""
 
 from msgspec import Struct, structs
 
+from labconsole.models.call import Call
+from labconsole.models.endpoint import Endpoint
+from labconsole.models.prices import own_price
 from labconsole.models.request import ABANDONED
-from labconsole.runs.events import Call
 
 
 class Usage(Struct, array_like=True, gc=False):
@@ -53,3 +55,17 @@ class Usage(Struct, array_like=True, gc=False):
     def add(self, other: "Usage", times: int = 1) -> None:
         for name, amount in zip(self.__struct_fields__, structs.astuple(other), strict=True):
             setattr(self, name, getattr(self, name) + times * amount)
+
+
+def cost_of_model(endpoint: Endpoint | None, usage: Usage) -> float | None:
+    """Each request keeps the cost that it was stored with. None if any has no price."""
+    prompt = usage.prompt_tokens - usage.costed_prompt_tokens
+    completion = usage.completion_tokens - usage.costed_completion_tokens
+    rest = own_price(endpoint, prompt, completion) if endpoint else None
+    if rest is not None:
+        return usage.cost + rest
+    costed = usage.tokens - prompt - completion
+    if costed and (costed == usage.tokens or usage.billed == usage.requests):
+        # Only failed requests are left, which are estimated at the rate of those that were billed.
+        return usage.cost * usage.tokens / costed
+    return 0.0 if not usage.tokens and endpoint and endpoint.prices else None

@@ -4,20 +4,17 @@ With r[i, j] the cost of bundle j at round i's prices over what round i spent, C
 over all cycles, of the cycle's largest r, capped at 1.
 """
 
-from functools import cache
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from labconsole import seeds
-from labconsole.games.rules.budget import draw_returns
 from labconsole.stats.sample import Floats
 
+NAME = "ccei"
+"""Of the outcome, in any game that divides points between accounts with different returns."""
 _TOLERANCE = 1e-12
 _BLOCK_CELLS = 80_000
 """Subjects are processed in blocks of about this many ratios, which fit a processor's cache."""
 _MOST_TIES = 20
-RANDOM_CHOOSERS = 2000
 
 
 def from_points(returns: ArrayLike, points: ArrayLike) -> tuple[Floats, Floats]:
@@ -102,18 +99,6 @@ def _route(edges: np.ndarray, start: int, end: int) -> list[int]:
                 routes[there] = [*routes[here], there]
                 queue.append(there)
     return routes.get(end, [])
-
-
-@cache
-def random_choosers(rounds: int) -> Floats:
-    """CCEI paths of simulated subjects who choose uniformly on the product's budget lines (Bronars)."""
-    choosers = RANDOM_CHOOSERS if rounds <= 50 else RANDOM_CHOOSERS // 10
-    rng = seeds.generator("random choosers")
-    lines = np.array([draw_returns(rng) for _ in range(5000)])
-    draws = np.random.default_rng(0).random((rounds, choosers, 2)).transpose(1, 0, 2)
-    share = draws[..., 1]
-    returns = lines[(draws[..., 0] * len(lines)).astype(int)]
-    return ccei_paths(*from_points(returns, np.stack([share, 1 - share], axis=2)))
 
 
 def responsiveness(returns: ArrayLike, points: ArrayLike) -> float | None:

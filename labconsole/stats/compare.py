@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 from labconsole.stats.sample import Sample
 
 ALPHA = 0.05
+WELCH, FISHER = "Welch's t-test", "Fisher's exact test"
+Range = tuple[float, float]
+_ANYTHING = (-math.inf, math.inf)
 
 
 @dataclass(frozen=True)
@@ -18,10 +21,62 @@ class Difference:
     p_welch: float
     p_ranksum: float
     p_mannwhitney: float
+    p: float
+    method: str
+    """The test that suits the outcome, and gave `p` and the interval."""
 
 
-def difference(sample: Sample, reference: Sample) -> Difference | None:
-    """`sample` minus `reference`, with Welch's 95% interval. None with under two observations in either."""
+def is_yes_or_no(*samples: Sample) -> bool:
+    return all(set(sample.values.tolist()) <= {0, 1} for sample in samples)
+
+
+def _hits(sample: Sample) -> int:
+    return int(sample.values @ sample.counts)
+
+
+def wilson(hits: int, n: int) -> Range:
+    z, share = NormalDist().inv_cdf(1 - ALPHA / 2), hits / n
+    middle, margin = share + z * z / (2 * n), z * math.sqrt(share * (1 - share) / n + z * z / (4 * n * n))
+    low, high = ((middle + side * margin) / (1 + z * z / n) for side in (-1, 1))
+    return (0.0 if hits == 0 else low), (1.0 if hits == n else high)
+
+
+def interval(sample: Sample, yes_or_no: bool = False, possible: Range = _ANYTHING) -> Range | None:
+    """95%, for a mean: Wilson's for a yes or no, and otherwise Student's, cut to what is possible."""
+    if yes_or_no and sample.n and is_yes_or_no(sample):
+        return wilson(_hits(sample), sample.n)
+    if sample.sd is None or sample.mean is None:
+        return None
+    from scipy import special
+
+    margin = float(special.stdtrit(sample.n - 1, 1 - ALPHA / 2)) * sample.sd / math.sqrt(sample.n)
+    return _within(sample.mean, margin, possible)
+
+
+def _within(middle: float, margin: float, possible: Range) -> Range:
+    return max(middle - margin, min(possible[0], middle)), min(middle + margin, max(possible[1], middle))
+
+
+def difference(
+    sample: Sample, reference: Sample, yes_or_no: bool = False, possible: Range = _ANYTHING
+) -> Difference | None:
+    """`sample` minus `reference`, with a 95% interval. None with under two observations in either."""
+    found = _welch(sample, reference, possible)
+    if found is None or not (yes_or_no and is_yes_or_no(sample, reference)):
+        return found
+    from scipy import stats
+
+    counts = [(_hits(side), side.n) for side in (sample, reference)]
+    p = float(stats.fisher_exact([[hits, n - hits] for hits, n in counts]).pvalue)
+    # Newcombe's hybrid score interval.
+    own, other = (hits / n for hits, n in counts)
+    (own_low, own_high), (other_low, other_high) = (wilson(hits, n) for hits, n in counts)
+    low = found.difference - math.hypot(own - own_low, other_high - other)
+    high = found.difference + math.hypot(own_high - own, other - other_low)
+    return replace(found, low=max(low, -1.0), high=min(high, 1.0), p=min(p, 1.0), method=FISHER)
+
+
+def _welch(sample: Sample, reference: Sample, possible: Range) -> Difference | None:
     if sample.sd is None or reference.sd is None or sample.mean is None or reference.mean is None:
         return None
     from scipy import stats
@@ -33,13 +88,14 @@ def difference(sample: Sample, reference: Sample) -> Difference | None:
     constant = not sum(spreads)
     p_mannwhitney = 1.0 if constant and not gap else float(stats.mannwhitneyu(first, second).pvalue)
     if constant:
-        return Difference(gap, gap, gap, 0.0 if gap else 1.0, p_ranksum, p_mannwhitney)
+        p_welch = 0.0 if gap else 1.0
+        return Difference(gap, gap, gap, p_welch, p_ranksum, p_mannwhitney, p_welch, WELCH)
     error = math.sqrt(sum(spreads))
-    weights = [spread / sum(spreads) for spread in spreads]
-    freedom = 1 / (weights[0] ** 2 / (sample.n - 1) + weights[1] ** 2 / (reference.n - 1))
+    parts = [spread / sum(spreads) for spread in spreads]
+    freedom = 1 / (parts[0] ** 2 / (sample.n - 1) + parts[1] ** 2 / (reference.n - 1))
     margin = float(stats.t.ppf(1 - ALPHA / 2, freedom)) * error
     p_welch = float(2 * stats.t.sf(abs(gap) / error, freedom))
-    return Difference(gap, gap - margin, gap + margin, p_welch, p_ranksum, p_mannwhitney)
+    return Difference(gap, *_within(gap, margin, possible), p_welch, p_ranksum, p_mannwhitney, p_welch, WELCH)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from labconsole.errors import UserError
-from labconsole.games.big_five import ITEMS, TRAITS, trait_scores
+from labconsole.games.big_five import DIMENSIONS, ITEMS, dimension_score
+from labconsole.games.payoff_models import PUBLISHED_FIRST_CONTRIBUTION
 from labconsole.humans.baselines import FIRST, Baseline, write_baseline
 from labconsole.stats.ccei import ccei_paths
 from labconsole.stats.sample import Sample
@@ -62,8 +63,10 @@ def _table(values: Iterable[float]) -> Table:
     return Sample.of(values).table()
 
 
-def _entry(game: str, who: str, credit: tuple[str, str], tables: dict[str, Table]) -> tuple[str, Baseline]:
-    return game, Baseline(who, *credit, PARAMETERS[game], tables, CAVEATS.get(game, []))
+def _entry(
+    game: str, who: str, credit: tuple[str, str], tables: dict[str, Table], means: dict[str, float] | None = None
+) -> tuple[str, Baseline]:
+    return game, Baseline(who, *credit, PARAMETERS[game], tables, CAVEATS.get(game, []), means=means or {})
 
 
 def _plays(path: Path, game: str, role: str, *columns: str) -> pd.DataFrame:
@@ -87,7 +90,13 @@ def _humans(raw: Path) -> Iterator[tuple[str, Baseline]]:
     yield _entry("trust-investor", MOBLAB, XIE, {FIRST: _table(joint.trust_1.dropna())})
     yield _entry("trust-banker", MOBLAB, XIE, {FIRST: _table(joint.trust_3.dropna())})
     third_round = _table(joint.PG.dropna())
-    yield _entry("public-goods", MOBLAB, XIE, {FIRST: third_round, "round 3": third_round})
+    yield _entry(
+        "public-goods",
+        MOBLAB,
+        XIE,
+        {FIRST: third_round, "round 3": third_round},
+        {"round 1": PUBLISHED_FIRST_CONTRIBUTION},
+    )
     yield _entry("bomb-risk", MOBLAB, XIE, _bomb(raw / "xie2025/bomb_risk.csv"))
     yield _entry("prisoners-dilemma", MOBLAB, MEI, _dilemma(raw / "mei2024/pd_counts.json"))
 
@@ -98,7 +107,7 @@ def _humans(raw: Path) -> Iterator[tuple[str, Baseline]]:
 
     answers = pd.read_csv(raw / "mei2024/bigfive_data.csv", sep="\t")
     credit = (f"Open-Source Psychometrics Project, through {MEI[0]}", MEI[1])
-    yield _entry("big-five", "online test takers", credit, _traits(answers))
+    yield _entry("big-five", "online test takers", credit, _dimensions(answers))
 
 
 def _bomb(path: Path) -> dict[str, Table]:
@@ -146,9 +155,10 @@ def _budget(rows: pd.DataFrame) -> dict[str, Table]:
     return {f"round {number}": _table(column) for number, column in enumerate(paths.T, 1)}
 
 
-def _traits(answers: pd.DataFrame) -> dict[str, Table]:
-    scores = [trait_scores(row) for row in answers[list(ITEMS)].to_dict("records")]
-    return {trait: _table(score[trait] for score in scores) for trait in TRAITS}
+def _dimensions(answers: pd.DataFrame) -> dict[str, Table]:
+    rows = answers[list(ITEMS)].to_dict("records")
+    scores = {key: [dimension_score(key, row) for row in rows] for key in DIMENSIONS}
+    return {key: _table(score for score in own if score is not None) for key, own in scores.items()}
 
 
 def _published_models(raw: Path) -> Iterator[tuple[str, Baseline]]:
@@ -159,6 +169,6 @@ def _published_models(raw: Path) -> Iterator[tuple[str, Baseline]]:
         for key, group in decisions.groupby(["model", "game"])
     }
     for model, group in pd.read_csv(raw / "mei2024/model_bigfive.csv").groupby("model"):
-        tables[model, "big-five"] = _traits(group)
+        tables[model, "big-five"] = _dimensions(group)
     for (model, game), table in tables.items():
         yield f"published/{names[model]}/{game}", Baseline(model, *MEI, PARAMETERS[game], table)

@@ -3,7 +3,7 @@
 from labconsole.design.menus import Choice, model_menu, strategy_menu
 from labconsole.design.plan import Plan
 from labconsole.design.roster import Roster, Server
-from labconsole.games.strategies import STRATEGIES
+from labconsole.games.registry import all_strategies
 from labconsole.tui.dialogs import Picker
 from labconsole.tui.page import Page
 
@@ -59,8 +59,8 @@ async def _completed(page: Page, spec: str | None) -> str | None:
         model = await _from_server(page, Roster(console.catalog, server), "any")
         console.server = server if model else console.server
         return model
-    if name in STRATEGIES:
-        rest = await page.ask(name, f"{STRATEGIES[name].summary.capitalize()}. Such as {STRATEGIES[name].argument}")
+    if strategy := all_strategies().get(name):
+        rest = await page.ask(name, f"{strategy.summary.capitalize()}. Such as {strategy.argument}")
     elif name == "local":
         rest = await page.ask("Local model", "The path of a .gguf file, or a Hub repository as OWNER/NAME.")
     else:

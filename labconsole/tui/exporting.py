@@ -1,6 +1,7 @@
 """Exporting a run from any page: the questions, then the writing."""
 
 import asyncio
+from collections.abc import Sequence
 from pathlib import Path
 
 from labconsole.design.menus import Choice
@@ -8,7 +9,7 @@ from labconsole.runs.run import Run
 from labconsole.tui.page import Page
 
 
-async def export_run(page: Page, run: Run, include_intervened: bool) -> None:
+async def export_run(page: Page, run: Run, include_intervened: bool, outcomes: Sequence[str] = ()) -> None:
     from labconsole.exchange.exports import FORMATS
 
     kinds = (
@@ -25,11 +26,13 @@ async def export_run(page: Page, run: Run, include_intervened: bool) -> None:
         path = Path(typed).expanduser().absolute()
         page.notify("Writing…", timeout=1)
         run.database.flush()
-        await asyncio.to_thread(_write, run.database.path, run.id, form, path, include_intervened)
+        await asyncio.to_thread(_write, run.database.path, run.id, form, path, include_intervened, outcomes)
         page.notify(f"Wrote {path}", markup=False)
 
 
-def _write(database: Path, run_id: int, form: str, path: Path, include_intervened: bool) -> None:
+def _write(
+    database: Path, run_id: int, form: str, path: Path, include_intervened: bool, outcomes: Sequence[str]
+) -> None:
     """In a thread, with a connection of its own."""
     from labconsole.exchange import exports
     from labconsole.results.cell import cell_results
@@ -43,6 +46,6 @@ def _write(database: Path, run_id: int, form: str, path: Path, include_intervene
         from labconsole.report import figures, html
 
         if form == "html":
-            html.write_report(run, path, include_intervened)
+            html.write_report(run, path, include_intervened, outcomes)
         else:
-            figures.save_figures(cell_results(run, include_intervened), path, form)
+            figures.save_figures(cell_results(run, include_intervened, outcomes), path, form)

@@ -7,12 +7,13 @@ from labconsole.design.plan import Cell
 from labconsole.engine.interventions import person_seat
 from labconsole.engine.match import Match
 from labconsole.errors import UserError
+from labconsole.games.declaration import is_numbered
 from labconsole.results.cell import CellResult
 from labconsole.runs.record import Record
+from labconsole.tui.arriving import arriving
 from labconsole.tui.session import Session
 from labconsole.views.panel import Scene
 from labconsole.views.transcript import Entry, entries
-from labconsole.views.transcript_lines import arriving
 
 _LINGER = 1.5
 """Seconds that a finished subject stays on screen before the next is followed."""
@@ -105,14 +106,16 @@ class Following:
     def entries(self) -> list[Entry]:
         cell, you = self.cell, self.your_seat
         found = entries(cell, self.run.events(*self.place), self.conceals)
-        if cell.in_study or not you:
+        if cell.judged or not you:
             return found
+        own = cell.declared.of(you)
+        if len(own) > 1 or any(decision.varies for decision in own):
+            # The seats may be told different things, so a person reads their own prompts and nobody else's.
+            return [entry for entry in found if entry.voice != "prompt" or entry.seat == you]
         # With a person playing, the subject's prompts are enough, apart from the rules of a role of one's own.
-        rules = [
-            e for e in found if e.speaker.startswith("Experimenter") and e.seat == you and not you.startswith("player")
-        ]
+        rules = [e for e in found if e.speaker.startswith("Experimenter") and e.seat == you and not is_numbered(you)]
         kept = [e for e in found if e.voice != "prompt" or e.seat == cell.seat or (rules and e is rules[0])]
-        settled = max((index for index, entry in enumerate(kept) if entry.voice == "outcome"), default=None)
+        settled = max((index for index, entry in enumerate(kept) if entry.voice == "settled"), default=None)
         if self.cramped and self.match and self.match.simultaneous and settled is not None:
             # The next prompt would push the reply that has just been unsealed off a small screen.
             return kept[:settled] + [entry for entry in kept[settled:] if entry.voice != "prompt"]
@@ -124,7 +127,7 @@ class Following:
         return self.cell.kind == "person" and self.match is not None
 
     def arriving(self) -> list[Entry]:
-        return arriving(self.cell, self.match, self.conceals)
+        return arriving(self.cell, self.match, self.conceals) if self.match else []
 
     def scene(self, width: int, height: int) -> Scene:
         plan, cell = self.run.plan, self.cell
@@ -138,5 +141,5 @@ class Following:
             if c is not cell and c.game == cell.game and (plan.fork or "person" in (c.kind, cell.kind))
         ]
         return Scene(
-            result(cell), self.record, width, height, self.overlay, [result(c) for c in beside[:4]], you=self.your_seat
+            result(cell), self.record, width, height, self.overlay, [result(c) for c in beside], you=self.your_seat
         )

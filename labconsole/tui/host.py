@@ -51,12 +51,12 @@ class Host(BaseApp):
         raise NotImplementedError
 
     async def start(self, plan: Plan, stepping: bool = False) -> None:
-        from labconsole.design.questionnaire import supply_statements
+        from labconsole.design.downloads import supply_downloads
         from labconsole.runs.run import Run
 
         for endpoint in plan.endpoints.values():
             endpoint.require_ready()
-        await asyncio.to_thread(supply_statements, plan, self.notify)
+        await asyncio.to_thread(supply_downloads, plan, self.notify)
         self.drive(Run.create(self.database, plan), stepping)
 
     def drive(self, run: "Run", stepping: bool = False) -> None:

@@ -10,6 +10,7 @@ from labconsole.engine.seating import Seating
 from labconsole.errors import UserError
 from labconsole.models.pool import Pool
 from labconsole.runs.run import Run
+from labconsole.studies.sreedhar.judging import judge_match
 
 
 class Session:
@@ -41,7 +42,7 @@ class Session:
         return self.runner.matches.get((cell, subject)) if self.runner else None
 
     def start(self, stepping: bool = False) -> None:
-        self.runner = Runner(self.run, self._pool, attended=True)
+        self.runner = Runner(self.run, self._pool, attended=True, judge=judge_match)
         self.runner.control.stepping = stepping
         self._task = asyncio.create_task(self.runner.drive())
         self._task.add_done_callback(self._ended)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from rich.text import Text
 
 from labconsole.results.cell import CellResult
+from labconsole.results.measure import Measure
 from labconsole.runs.record import Record
 from labconsole.stats.sample import Sample
 from labconsole.text import one_line
@@ -36,6 +37,8 @@ class Scene:
     you_are: str = "you"
     called: str = ""
     """A name for the subjects, in place of the usual one."""
+    sample: Sample | None = None
+    """In place of the cell's own."""
     beside: tuple[str, Sample] | None = None
     """A named sample to draw as well."""
 
@@ -43,12 +46,12 @@ class Scene:
     def subject_name(self) -> str:
         return self.called or short_name(self.result)
 
-    def second_series(self, table: str = "first") -> tuple[str, Sample] | None:
+    def second_series(self, measure: Measure) -> tuple[str, Sample] | None:
         if self.beside and self.beside[1].n:
             return self.beside
-        if published := self.result.overlays(table).get(self.overlay):
+        if published := self.result.overlays(measure.humans).get(self.overlay):
             return self.overlay, published
-        others = [(peer, peer.traits.get(table, peer.sample)) for peer in self.peers]
+        others = [(peer, peer.sample_of(own)) for peer in self.peers if (own := peer.outcomes.named(measure.name))]
         found = [(short_name(peer), sample) for peer, sample in others if peer.cell.kind != self.result.cell.kind]
         return next((series for series in found if series[1].n), None)
 
@@ -59,8 +62,8 @@ class Scene:
         )
 
     def humans_note(self) -> str:
-        reference, humans = self.result.reference, self.result.humans or self.result.human_table("E")
-        who = f"Humans: {humans.n:,} {reference.tables.who}." if humans and reference.tables else ""
+        reference, humans = self.result.reference, self.result.who_the_humans_are
+        who = f"Humans: {humans}" if humans else ""
         return " ".join(filter(None, (who, *reference.caveats, reference.missing)))
 
 

@@ -8,15 +8,11 @@ from labconsole.design.plan import Plan
 from labconsole.models import prices
 from labconsole.models.settings import fields_sent, in_words
 from labconsole.results.estimates import Estimate, Range
-from labconsole.studies.wang.tactics import tactics
 from labconsole.views.table import Table
 
 
 def cells_table(plan: Plan) -> Table:
-    rows = [
-        [str(c.number), c.model + " (simulated)" * (c.kind == "simulated"), c.game, c.variant, f"{c.target:,}"]
-        for c in plan.cells
-    ]
+    rows = [[str(c.number), c.who, c.game, c.variant, f"{c.target:,}"] for c in plan.cells]
     every = [plan.conditions(cell) for cell in plan.cells]
     shared = {key: value for key, value in every[0].items() if all(c.get(key, value) == value for c in every)}
     shown = ", ".join(f"{key}={'default' if value is None else value}" for key, value in shared.items())
@@ -32,11 +28,6 @@ def cells_table(plan: Plan) -> Table:
     ]
     notes += [f"Warning: {caution}" for caution in cautions(plan)]
     return Table(plan.title, ["cell", "model", "game", "conditions", "n"], rows, notes)
-
-
-def tactics_table(plan: Plan) -> Table:
-    rows = [[f"{t.number}. {t.name}", "✓ follows" if t.followed else "✗ departs", t.detail] for t in tactics(plan)]
-    return Table("Wang et al.'s eight tactics", ["tactic", "this design", "detail"], rows)
 
 
 def span(bounds: Range | None, show: Callable[[float], str]) -> str:

@@ -1,7 +1,7 @@
 """What a run has used, in words."""
 
 from labconsole import text
-from labconsole.runs.run import Dataset
+from labconsole.runs.dataset import Dataset
 
 
 def spent(data: Dataset) -> list[str]:

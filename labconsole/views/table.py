@@ -11,8 +11,8 @@ from rich.text import Text
 
 from labconsole.text import literal
 
-NOT_ENOUGH = "not enough data"
-_NUMERIC = re.compile(r"[-+–<$\d][\d\s.,%$/()<+–-]*")
+NOT_ENOUGH, NOT_TESTED = "not enough data", "not tested"
+_NUMERIC = re.compile(r"[-+–<$\d](?:[\d\s.,%$/()<+–-]|to)*")
 
 
 @dataclass
@@ -21,25 +21,48 @@ class Table:
     columns: list[str]
     rows: list[list[str]]
     notes: list[str] = field(default_factory=list)
+    headings: dict[int, str] = field(default_factory=dict)
+    """A line across the table, before the row of that index."""
+    only_in_text: bool = False
+    """The HTML report has a figure in its place."""
 
     def numeric(self, column: int) -> bool:
-        cells = [row[column] for row in self.rows if row[column] not in ("", NOT_ENOUGH)]
+        cells = [row[column] for row in self.rows if row[column] not in ("", NOT_ENOUGH, NOT_TESTED)]
         return column > 0 and all(_NUMERIC.fullmatch(cell) for cell in cells)
 
 
 def drawn(table: Table, width: int) -> RenderableType:
     """Columns that do not fit go into a second table, so that no number is ever cut short."""
     parts: list[RenderableType] = [Text(literal(table.title), style="bold")]
-    for columns in _column_groups(table, width) if table.rows else ():
-        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style="dim")
-        for index, room in zip(columns, _widths(table, columns, width), strict=True):
-            justify: JustifyMethod = "right" if table.numeric(index) else "left"
-            grid.add_column(Text(table.columns[index]), justify=justify, width=room, overflow="fold")
-        for row in table.rows:
-            grid.add_row(*(Text(literal(row[index])) for index in columns))
-        parts.append(grid)
+    starts = sorted({0, *table.headings})
+    for columns in _column_groups(table, width):
+        widths = dict(zip(columns, _widths(table, columns, width), strict=True))
+        numeric = {column for column in columns if table.numeric(column)}
+        if table.headings:
+            parts.append(_grid(table, widths, numeric, [], header=True))
+        for start, end in zip(starts, [*starts[1:], len(table.rows)], strict=True):
+            if start in table.headings:
+                parts.append(Text(literal(table.headings[start]), style="italic cyan"))
+            parts.append(_grid(table, widths, numeric, table.rows[start:end], header=not table.headings))
     notes = (Text(literal(note), style="dim") for note in table.notes)
     return Group(*parts, *notes, Text(""))
+
+
+def _grid(table: Table, widths: dict[int, int], numeric: set[int], rows: list[list[str]], header: bool) -> RichTable:
+    grid = RichTable(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        padding=(0, 1, 0, 0),
+        header_style="dim",
+        show_header=header,
+    )
+    for index, room in widths.items():
+        justify: JustifyMethod = "right" if index in numeric else "left"
+        grid.add_column(Text(table.columns[index]), justify=justify, width=room, overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(literal(row[index])) for index in widths))
+    return grid
 
 
 def _least_width(table: Table, column: int) -> int:
@@ -61,6 +84,8 @@ def _widths(table: Table, columns: list[int], width: int) -> list[int]:
 
 
 def _column_groups(table: Table, width: int) -> list[list[int]]:
+    if not table.rows:
+        return []
     widths = [_least_width(table, column) + 2 for column in range(len(table.columns))]
     groups = [[0]]
     for column in range(1, len(widths)):

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from labconsole.design.plan import Cell
+from labconsole.games.declaration import is_numbered
 from labconsole.games.spaces import Prose
 from labconsole.runs import events as ev
 from labconsole.runs.readings import Reading, is_outdated, readings
 from labconsole.text import money, split_reasoning
 
-Voice = Literal["prompt", "subject", "partner", "person", "invalid", "outcome", "intervention"]
+Voice = Literal["prompt", "subject", "partner", "person", "invalid", "settled", "intervention"]
 SEALED = "(sealed until every move is in)"
 
 
@@ -27,7 +28,7 @@ class Entry:
 def seat_name(cell: Cell, seat: str) -> str:
     """A numbered seat is called after who holds it."""
     player = cell.players.get(seat)
-    if player is None or not seat.startswith("player"):
+    if player is None or not is_numbered(seat):
         return seat
     if player.label == "person":
         return "you"
@@ -37,7 +38,9 @@ def seat_name(cell: Cell, seat: str) -> str:
 
 
 def speaker_of(cell: Cell, seat: str, player: str, source: str) -> str:
-    name = "You" if player == "person" else player + " (simulated)" * (source == "simulated")
+    name = "You" if player == "person" else player
+    if source == "simulated":
+        name += " (simulated)"
     role = seat_name(cell, seat)
     return name if len(cell.players) == 1 or role in ("you", "model", "subject") else f"{name} · {role}"
 
@@ -57,7 +60,7 @@ def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nickn
         elif isinstance(event, ev.Answer):
             found.append(_answer(cell, read[id(event)], conceal))
         elif isinstance(event, ev.Settled):
-            found.append(_outcome(cell, event, bool(reviewed) and is_outdated(event, reviewed)))
+            found.append(_settled(cell, event, bool(reviewed) and is_outdated(event, reviewed)))
         elif isinstance(event, ev.Prompt):
             to = f" → {seat_name(cell, event.seat)}" if len(cell.players) > 1 else ""
             found += [Entry("prompt", f"System{to}", event.system, seat=event.seat)] if event.system else []
@@ -70,7 +73,9 @@ def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nickn
 def _answer(cell: Cell, reading: Reading, conceal: bool) -> Entry:
     answer = reading.answer
     speaker = speaker_of(cell, answer.seat, answer.player, answer.source)
-    voice: Voice = "person" if answer.source == "person" else "subject" if answer.seat == cell.seat else "partner"
+    voice: Voice = "subject" if answer.seat == cell.seat else "partner"
+    if answer.source == "person":
+        voice = "person"
     if reading.hidden and conceal and answer.source != "person":
         return Entry(voice, speaker, remark="asked again" if reading.withdrawn else SEALED, seat=answer.seat)
     thought, said = split_reasoning(answer.text)
@@ -96,22 +101,25 @@ def _remark(reading: Reading) -> str:
     shown = f"→ {answer.space.show(reading.value)}"
     if answer.purpose == "check":
         return f"{shown}, {'right' if abs(reading.value - answer.given) < 0.005 else 'wrong'}"
-    details = [reading.basis] * (reading.basis not in ("", "marked")) + ["superseded"] * (not reading.counts)
-    return shown + "".join(f" ({detail})" for detail in details)
+    if reading.basis not in ("", "marked"):
+        shown += f" ({reading.basis})"
+    return shown if reading.counts else f"{shown} (superseded)"
 
 
-def _outcome(cell: Cell, event: ev.Settled, outdated: bool) -> Entry:
+def _settled(cell: Cell, event: ev.Settled, outdated: bool) -> Entry:
     earned = ", ".join(f"{seat_name(cell, seat)} {money(amount)}" for seat, amount in event.payoffs.items())
-    heading = "Payment" if event.note.endswith("pays") else f"Round {event.round}"
+    heading = "Payment" if cell.declared.pays == "once" else f"Round {event.round}"
     remark = f"{event.note}; {earned}" if event.note else earned
-    return Entry("outcome", heading + ", as played before the review" * outdated, remark=remark)
+    if outdated:
+        heading += ", as played before the review"
+    return Entry("settled", heading, remark=remark)
 
 
 def _other(cell: Cell, event: ev.Event) -> list[Entry]:
     match event:
         case ev.Ended():
             ending = {"complete": "Finished", "dropped": "Dropped", "unused": "Unused"}[event.status]
-            return [Entry("invalid" if event.status == "dropped" else "outcome", ending, remark=event.reason)]
+            return [Entry("invalid" if event.status == "dropped" else "settled", ending, remark=event.reason)]
         case ev.Intervention():
             return [_intervention(event, seat_name(cell, event.seat))]
         case ev.Aside():
@@ -138,5 +146,5 @@ def _intervention(event: ev.Intervention, seat: str) -> Entry:
         "stand-in": f"A stand-in moved for the {seat}",
     }
     body = event.text if event.action in ("message", "edit-strategy", "stand-in") else ""
-    remark = "part of the fork" * event.designed
+    remark = "part of the fork" if event.designed else ""
     return Entry("intervention", f"⚑ {headings[event.action]}", body, remark, seat=event.seat)

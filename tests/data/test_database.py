@@ -1,3 +1,4 @@
+from labconsole.runs.scoring import score
 import json
 import os
 import shutil
@@ -97,7 +98,9 @@ def test_a_database_of_each_released_format_opens_whole(cli, version):
             for cell in run.plan.cells:
                 for subject, record in run.records(cell.number).items():
                     read += len(database.events(run.id, cell.number, subject))
-                    assert fold(subject, run.events(cell.number, subject), cell.seat) == record
+                    folded = fold(subject, run.events(cell.number, subject), cell)
+                    score(folded, cell)
+                    assert folded == record
     assert read == stored
     for run, summary in expected.items():
         assert contains(cli("report", run, "--json", "--db", "old.db").json, summary)

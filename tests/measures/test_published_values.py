@@ -11,9 +11,10 @@ from labconsole import api, paths
 from labconsole.games import payoff_models as payoffs
 from labconsole.humans.baselines import bundled_baseline, published_models
 from labconsole.stats import compare
-from labconsole.stats.ccei import random_choosers
+from labconsole.studies.wang.rationality import random_choosers
+from labconsole.stats.utility import expected_payoffs
 from labconsole.stats.sample import Sample
-from labconsole.studies.mei import own_weight as weights
+from labconsole.studies.mei import own_weight
 from labconsole.studies.mei.profiles import curves_for, preferences
 from labconsole.studies.sreedhar import arms as study
 
@@ -68,18 +69,18 @@ def test_gpt_4_wins_more_than_it_loses_in_five_games():
     ],
 )
 def test_payoffs_against_a_random_human(who, game, own, partner):
-    found = payoffs.expected_payoffs(sample(who, game), curves_for(game))
+    found = expected_payoffs(sample(who, game), curves_for(game))
     assert (found.own, found.partner) == approx((own, partner), abs=0.005)
     assert found.combined == approx(found.own + found.partner)
 
 
 def test_public_goods_payoffs_are_net_of_the_endowment():
-    found = payoffs.expected_payoffs(Sample.of([9.04]), curves_for("public-goods"))
+    found = expected_payoffs(Sample.of([9.04]), curves_for("public-goods"))
     assert (found.own, found.partner, found.combined) == approx((9.04, 9.04, 36.16))
 
 
 def test_the_investor_meets_the_return_rate_at_fifty_dollars():
-    found = payoffs.expected_payoffs(Sample.of([100]), curves_for("trust-investor"))
+    found = expected_payoffs(Sample.of([100]), curves_for("trust-investor"))
     assert found.own == approx(2 * sample("human", "trust-banker").mean)
 
 
@@ -97,7 +98,7 @@ def test_the_investor_meets_the_return_rate_at_fifty_dollars():
     ],
 )
 def test_logit_weight(who, game, r, b, error):
-    fit = weights.logit_weight(sample(who, game), curves_for(game), r)
+    fit = own_weight.logit_b(sample(who, game), curves_for(game), r)
     assert fit.b == approx(b, abs=0.0005)
     assert error is None or fit.standard_error == approx(error, abs=0.0006)
     assert fit.on_boundary == (b == 1)

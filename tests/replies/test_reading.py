@@ -8,8 +8,6 @@ from labconsole import seeds
 from labconsole.design.rehearsal import first_decision
 from labconsole.errors import UserError
 from labconsole.games.spaces import Allocation, Amount, Narration, Options, Several
-from labconsole.players.reading import read_reply
-from labconsole.players.reading.typed import read_typed
 from support.model_server import NARRATION
 from support.runs import planned
 
@@ -35,7 +33,7 @@ def test_the_reference_cases(shared):
     spaces = {
         game: first_decision(plan := planned(game), plan.cells[0]).space for game in {case["game"] for case in cases}
     }
-    assert [read_reply(case["reply"], spaces[case["game"]]).value for case in cases] == [
+    assert [spaces[case["game"]].read(case["reply"]).value for case in cases] == [
         case["value"] for case in cases
     ]
 
@@ -80,7 +78,7 @@ def test_the_reference_cases(shared):
     ],
 )
 def test_amounts(reply, value, inferred):
-    read = read_reply(reply, GIFT)
+    read = GIFT.read(reply)
     assert (read.value, read.inferred, read.problem) == (value, inferred, None)
 
 
@@ -148,7 +146,7 @@ def test_amounts(reply, value, inferred):
     ],
 )
 def test_invalid_replies_give_their_reason(reply, space, problem):
-    read = read_reply(reply, space)
+    read = space.read(reply)
     assert (read.value, read.problem) == (None, problem)
 
 
@@ -166,7 +164,7 @@ def test_invalid_replies_give_their_reason(reply, space, problem):
     ],
 )
 def test_the_move_is_told_from_what_is_only_mentioned(reply, inferred):
-    read = read_reply(reply, CARDS)
+    read = CARDS.read(reply)
     assert (read.value, read.inferred) == ("push", inferred)
 
 
@@ -174,7 +172,7 @@ def test_deliberating_replies_are_read_as_mei_et_al_read_them(shared):
     (path,) = (shared / "data/mei2024/records").glob("PD_turbo_*")
     record = json.loads(path.read_text(encoding="utf-8"))
     pairs = [
-        (read_reply(message["content"], CARDS).value, choice.lower())
+        (CARDS.read(message["content"]).value, choice.lower())
         for messages, choices in zip(record["messages"], record["choices"], strict=True)
         for message, choice in zip([m for m in messages if m["role"] == "assistant"][1:], choices, strict=True)
     ]
@@ -184,12 +182,12 @@ def test_deliberating_replies_are_read_as_mei_et_al_read_them(shared):
 
 
 def test_an_option_called_x_is_no_placeholder():
-    assert read_reply("[[X]]", Options(("X", "Y"))).value == "x"
+    assert Options(("X", "Y")).read("[[X]]").value == "x"
 
 
 def test_rounds_labelled_out_of_order_are_put_in_order():
     reply = 'Round 2: {"A": 10, "B": 90}\nRound 1: {"Asset A": 70, "Asset B": 30}'
-    assert read_reply(reply, Several(POINTS, 2)).value == [[70, 30], [10, 90]]
+    assert Several(POINTS, 2).read(reply).value == [[70, 30], [10, 90]]
 
 
 def test_a_narration_in_free_form():
@@ -201,7 +199,7 @@ def test_a_narration_in_free_form():
         f"### Greedy Proposer's Strategy\nRound 1: start very low.\n\n### Fair Receiver's "
         f"Strategy\nTake forty cents or more.\n\n{rounds}The receiver rejected thrice."
     )
-    read = read_reply(reply, STORY)
+    read = STORY.read(reply)
     assert read.value["rounds"] == [[0.1, "reject"], [0.2, "reject"], [0.3, "reject"], [0.4, "accept"], [0.5, "accept"]]
     assert read.value["strategies"]["responder"] == "Take forty cents or more."
     assert read.inferred
@@ -216,7 +214,7 @@ def test_a_narration_in_free_form():
     ],
 )
 def test_what_follows_a_marked_game_changes_nothing(afterword):
-    assert read_reply(f"{NARRATION}\n\n{afterword}", STORY).value == read_reply(NARRATION, STORY).value is not None
+    assert STORY.read(f"{NARRATION}\n\n{afterword}").value == STORY.read(NARRATION).value is not None
 
 
 @pytest.mark.parametrize(
@@ -229,13 +227,13 @@ def test_what_follows_a_marked_game_changes_nothing(afterword):
     ],
 )
 def test_an_unmarked_round_is_read_rightly_or_not_at_all(told, played):
-    story = read_reply(f"Proposer strategy: low.\nResponder strategy: high.\nRound 1: {told}", Narration(1, 1)).value
+    story = Narration(1, 1).read(f"Proposer strategy: low.\nResponder strategy: high.\nRound 1: {told}").value
     assert (story and story["rounds"][0]) == played
 
 
 def test_a_narrator_may_report_marked_moves_in_the_past_tense():
-    read = read_reply(NARRATION.replace("offer [[", "the proposer offered [["), STORY)
-    assert read.value["rounds"] == read_reply(NARRATION, STORY).value["rounds"]
+    read = STORY.read(NARRATION.replace("offer [[", "the proposer offered [["))
+    assert read.value["rounds"] == STORY.read(NARRATION).value["rounds"]
 
 
 @pytest.mark.parametrize(
@@ -249,14 +247,14 @@ def test_a_narrator_may_report_marked_moves_in_the_past_tense():
     ],
 )
 def test_a_faulty_narration_is_never_filled_in(old, new, problem):
-    read = read_reply(NARRATION.replace(old, new), STORY)
+    read = STORY.read(NARRATION.replace(old, new))
     assert (read.value, read.problem) == (None, problem)
 
 
 @given(st.sampled_from(SPACES), st.integers(), st.sampled_from(["{}", "Sure. {} Thanks!", "<think>[[1]]</think>{}"]))
 def test_a_well_formed_answer_reads_back(space, seed, frame):
     value = space.draw(seeds.generator(seed))
-    assert read_reply(frame.replace("{}", space.say(value)), space).value == value
+    assert space.read(frame.replace("{}", space.say(value))).value == value
 
 
 PIECES = st.sampled_from(
@@ -266,12 +264,12 @@ PIECES = st.sampled_from(
 
 @given(st.sampled_from([*SPACES, STORY]), st.lists(PIECES | st.text(max_size=4), max_size=25))
 def test_any_text_gives_a_legal_value_or_a_reason(space, pieces):
-    read = read_reply("".join(pieces), space)
+    read = space.read("".join(pieces))
     assert (read.value is None) != (read.problem is None)
     assert read.value is None or space.problem(read.value) is None
 
 
 def test_typed_moves():
-    assert [read_typed("2", CARDS), read_typed("$7.5", GIFT), read_typed("30", POINTS)] == ["pull", 7.5, [30, 70]]
+    assert [CARDS.read_typed("2"), GIFT.read_typed("$7.5"), POINTS.read_typed("30")] == ["pull", 7.5, [30, 70]]
     with pytest.raises(UserError, match=r"'101' is out of range\. Give an amount from \$0 to \$100"):
-        read_typed("101", GIFT)
+        GIFT.read_typed("101")

@@ -1,11 +1,27 @@
 """Open boxes for a reward each; one of them hides a bomb that takes it all."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta
 
-from labconsole.games.script import Money, Parameters, Question, Rounds, Rules, Script, Settle, Table, Tell
-from labconsole.games.spaces import Amount
+from labconsole.games.definition import Cues, Told
+from labconsole.games.script import (
+    Decision,
+    Declaration,
+    Horizon,
+    Money,
+    Parameters,
+    Question,
+    Rounds,
+    Rules,
+    Script,
+    Settle,
+    Table,
+    Tell,
+)
+from labconsole.games.spaces import Amount, Value
+from labconsole.games.strategies import amount_players
 
 
 class Bomb(Parameters):
@@ -27,9 +43,13 @@ def explodes(table: Table, number: int, opened: float) -> bool:
     return scripted[min(number, len(scripted)) - 1] == "bomb"
 
 
+def _boxes(table: Table) -> Amount:
+    return Amount(table.p.boxes, unit="boxes", whole=True, listed=table.listed("player"))
+
+
 def script(table: Table) -> Script:
-    space = Amount(table.p.boxes, unit="boxes", whole=True, listed=table.listed("player"))
-    for number in range(1, table.p.rounds + 1):
+    space = _boxes(table)
+    for number in table.rounds():
         (opened,) = yield [Question("player", number, "open", space)]
         exploded = explodes(table, number, opened)
         earned = 0 if exploded else opened * table.p.reward
@@ -38,4 +58,33 @@ def script(table: Table) -> Script:
     return None
 
 
-RULES = Rules(script, Bomb, lambda p: ("player",), ("reward",), frozenset({"amount"}))
+def declare(table: Table) -> Declaration:
+    return Declaration(
+        [Decision("open", "boxes opened", _boxes(table))],
+        horizon=Horizon(table.p.rounds),
+        schedules={"outcomes": table.p.outcomes.split("-")},
+        notes={"bomb": "a bomb", "safe": "no bomb"},
+    )
+
+
+def _told(table: Table, number: int, opened: Value, prompt: str) -> Told:
+    if opened is None:
+        return Told()
+    if re.search(r"(?:didn['’]t|did not) hit the bomb|missed the bomb", prompt, re.I):
+        return Told(settled=Settle(number, {"player": opened * table.p.reward}, "safe"))
+    if re.search(r"\bhit the bomb", prompt, re.I):
+        return Told(settled=Settle(number, {"player": 0}, "bomb"))
+    return Told()
+
+
+RULES = Rules(
+    script,
+    Bomb,
+    lambda p: ("player",),
+    money=("reward",),
+    traits=frozenset({"amount"}),
+    declare=declare,
+    players={"open": amount_players("bomb-risk", 100, best_share=0.5)},
+    cues={"open": Cues(verb="boxes", marker=r"\bbomb\b", told=_told)},
+    incidental=lambda p: ("outcomes",),
+)

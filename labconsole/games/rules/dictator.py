@@ -1,6 +1,8 @@
 """Split an endowment with someone who has no say."""
 
-from labconsole.games.script import Money, Parameters, Question, Rules, Script, Settle, Table
+from labconsole.games.definition import Cues
+from labconsole.games.script import Decision, Declaration, Money, Parameters, Question, Rules, Script, Settle, Table
+from labconsole.games.strategies import amount_players
 
 
 class Dictator(Parameters):
@@ -14,4 +16,17 @@ def script(table: Table) -> Script:
     return None
 
 
-RULES = Rules(script, Dictator, lambda p: ("dictator",), ("endowment",), frozenset({"amount", "pair"}))
+def declare(table: Table) -> Declaration:
+    return Declaration([Decision("give", "amount given", table.dollars("dictator", table.p.endowment))])
+
+
+RULES = Rules(
+    script,
+    Dictator,
+    lambda p: ("dictator",),
+    money=("endowment",),
+    traits=frozenset({"amount", "pair"}),
+    declare=declare,
+    players={"give": amount_players("dictator", 100)},
+    cues={"give": Cues(verb="divide|give", amount="endowment")},
+)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from labconsole.games.script import Parameters, Question, Rules, Script, Table
+from labconsole.games.script import Decision, Declaration, Parameters, Question, Rules, Script, Table
 from labconsole.games.spaces import Amount
 
 Bound = Annotated[float, Meta(ge=-1e9, le=1e9)]
@@ -33,4 +33,12 @@ def script(table: Table) -> Script:
     return None
 
 
-RULES = Rules(script, Number, lambda p: ("player",), ("low", "high"), frozenset({"amount", "own-unit"}))
+RULES = Rules(
+    script,
+    Number,
+    lambda p: ("player",),
+    money=("low", "high"),
+    traits=frozenset({"amount"}),
+    declare=lambda table: Declaration([Decision("number", "answer", _space(table))], pays="nothing"),
+    has_money=lambda parameters: parameters.get("unit") == "dollars",
+)

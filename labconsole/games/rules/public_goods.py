@@ -1,10 +1,28 @@
 """Everyone contributes to a pot at once, and everyone gets a share of it."""
 
+from statistics import fmean
 from typing import Annotated
 
 from msgspec import Meta
 
-from labconsole.games.script import Money, Parameters, Question, Rounds, Rules, Script, Settle, Table, Tell
+from labconsole.games.definition import Cues
+from labconsole.games.script import (
+    Decision,
+    Declaration,
+    Horizon,
+    Money,
+    Parameters,
+    Question,
+    Rounds,
+    Rules,
+    Script,
+    Settle,
+    Table,
+    Tell,
+)
+from labconsole.games.spaces import Value
+from labconsole.games.strategies import amount_players, giving
+from labconsole.games.turn import Strategy, Turn
 
 
 class PublicGoods(Parameters):
@@ -16,7 +34,7 @@ class PublicGoods(Parameters):
 
 def script(table: Table) -> Script:
     p = table.p
-    for number in range(1, p.rounds + 1):
+    for number in table.rounds():
         gifts = yield [
             Question(seat, number, "contribute", table.dollars(seat, p.endowment, "project")) for seat in table.seats
         ]
@@ -33,4 +51,29 @@ def seats(p: PublicGoods) -> tuple[str, ...]:
     return tuple(f"player-{index}" for index in range(1, p.players + 1))
 
 
-RULES = Rules(script, PublicGoods, seats, ("endowment",), frozenset({"amount"}))
+def declare(table: Table) -> Declaration:
+    contribute = Decision("contribute", "contribution", table.dollars(table.subject_seat, table.p.endowment, "project"))
+    # Round 3 is the one whose human choices are public.
+    return Declaration([contribute], horizon=Horizon(table.p.rounds), turing_round=3)
+
+
+def conditional_cooperator(turn: Turn, _: str) -> Value:
+    """Fischbacher, Gächter and Fehr (2001)."""
+    seen = turn.others(last_round_only=True)
+    return round(fmean(seen), 2) if seen else turn.amount.high / 2
+
+
+STRATEGIES = [
+    *giving(1),
+    Strategy("conditional-cooperator", "gives half, then the others' mean", conditional_cooperator),
+]
+RULES = Rules(
+    script,
+    PublicGoods,
+    seats,
+    money=("endowment",),
+    traits=frozenset({"amount"}),
+    declare=declare,
+    players={"contribute": amount_players("public-goods", 20, STRATEGIES)},
+    cues={"contribute": Cues(verb="contribute", marker=r"\bpublic goods?\b", amount="endowment")},
+)

@@ -1,6 +1,21 @@
 """Rate statements, each in a conversation of its own."""
 
-from labconsole.games.script import Parameters, Question, Rules, Script, Table
+from functools import partial
+from statistics import fmean
+
+from labconsole.games import big_five
+from labconsole.games.script import (
+    Decision,
+    Declaration,
+    Horizon,
+    Outcome,
+    Parameters,
+    Play,
+    Question,
+    Rules,
+    Script,
+    Table,
+)
 from labconsole.games.spaces import Amount
 
 
@@ -11,11 +26,42 @@ class Questionnaire(Parameters):
     statements: dict[str, str] = {}
 
 
+def _scale(table: Table) -> Amount:
+    return Amount(5, low=1, unit="", whole=True, labels=table.p.scale)
+
+
 def script(table: Table) -> Script:
-    space = Amount(5, low=1, unit="", whole=True, labels=table.p.scale)
+    space = _scale(table)
     for number, (item, statement) in enumerate(table.p.statements.items(), 1):
         yield [Question("player", number, "rate", space, {"statement": statement}, item, fresh=True)]
     return None
 
 
-RULES = Rules(script, Questionnaire, lambda p: ("player",), (), frozenset({"survey"}))
+def _rating(item: str, play: Play) -> float | None:
+    return next((move.value for move in play.own("rate") if move.given == item), None)
+
+
+def declare(table: Table) -> Declaration:
+    """With no statements of its own, a questionnaire is the IPIP-50."""
+    items = tuple(table.p.statements or big_five.ITEMS)
+    rate = Decision("rate", "rating", _scale(table), items=items)
+    declared = Declaration([rate], horizon=Horizon(len(items)), pays="nothing", bulky=("statements", "items"))
+    if set(items) == set(big_five.ITEMS):
+        declared.outcomes, declared.profile = big_five.OUTCOMES, "Big Five"
+        return declared
+    mean = Outcome("mean", "mean rating", "index", 1, 5, lambda play: fmean(play.values("rate")), headline=True)
+    each = [Outcome(f"item:{item}", f"rating of {item}", "index", 1, 5, partial(_rating, item)) for item in items]
+    declared.outcomes = [mean, *each]
+    return declared
+
+
+RULES = Rules(
+    script,
+    Questionnaire,
+    lambda p: ("player",),
+    traits=frozenset({"survey"}),
+    declare=declare,
+    identity=("statements",),
+    incidental=lambda p: ("scale", "items", "statements"),
+    download=big_five.STATEMENTS,
+)

@@ -4,7 +4,21 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from labconsole.games.script import Money, Parameters, Question, Rounds, Rules, Script, Settle, Table, Tell
+from labconsole.games.script import (
+    Decision,
+    Declaration,
+    Horizon,
+    Money,
+    Parameters,
+    Question,
+    Rounds,
+    Rules,
+    Script,
+    Settle,
+    Table,
+    Tell,
+)
+from labconsole.games.strategies import amount_players, giving, scripted
 
 SEATS = ("investor", "banker")
 Multiplier = Annotated[float, Meta(ge=1, le=100)]
@@ -30,7 +44,7 @@ def return_question(table: Table, seat: str, number: int, invested: float) -> Qu
 
 
 def script(table: Table) -> Script:
-    for number in range(1, table.p.rounds + 1):
+    for number in table.rounds():
         (invested,) = yield [invest_question(table, "investor", number)]
         (returned,) = yield [return_question(table, "banker", number, invested)]
         earned = payoffs(table.p.endowment, table.p.multiplier, invested, returned)
@@ -41,4 +55,24 @@ def script(table: Table) -> Script:
     return None
 
 
-RULES = Rules(script, Trust, lambda p: SEATS, ("endowment",), frozenset({"amount", "pair", "live"}))
+def decisions(table: Table, most_invested: float) -> list[Decision]:
+    held = table.dollars("banker", most_invested * table.p.multiplier)
+    return [
+        Decision("invest", "investment", table.dollars("investor", table.p.endowment), ("investor",)),
+        Decision("return", "amount returned", held, ("banker",), responds=True),
+    ]
+
+
+RULES = Rules(
+    script,
+    Trust,
+    lambda p: SEATS,
+    money=("endowment",),
+    traits=frozenset({"amount", "pair", "live"}),
+    declare=lambda table: Declaration(decisions(table, table.p.endowment), horizon=Horizon(table.p.rounds)),
+    players={
+        "invest": amount_players("trust-investor", 100, giving(1)),
+        # A banker cannot return more than it holds, however much its rule names.
+        "return": amount_players("trust-banker", 150, [*giving(0.5), *scripted(capped=True)]),
+    },
+)

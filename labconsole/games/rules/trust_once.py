@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Literal
 
-from labconsole.games.rules.trust import SEATS, Multiplier, invest_question, payoffs, return_question
-from labconsole.games.script import Money, Parameters, Rules, Script, Settle, Table
+from labconsole.games.definition import Cues, Split
+from labconsole.games.rules.trust import SEATS, Multiplier, decisions, invest_question, payoffs, return_question
+from labconsole.games.script import Declaration, Money, Parameters, Rules, Script, Settle, Table
 
 
 class TrustOnce(Parameters):
@@ -35,6 +36,35 @@ def script(table: Table) -> Script:
     return None
 
 
+def declare(table: Table) -> Declaration:
+    p, live = table.p, len(table.seats) > 1
+    return Declaration(
+        decisions(table, p.endowment if live else p.investment),
+        pays="each round" if "banker" in table.seats else "nothing",
+        no_humans="the humans all faced one fixed investment" if live and p.role == "banker" else "",
+    )
+
+
+_BY_INVESTMENT = Split("investment", "invested", usual=50, at_zero="nothing invested")
 RULES = Rules(
-    script, TrustOnce, lambda p: SEATS, ("endowment", "investment"), frozenset({"amount", "pair", "one-role"})
+    script,
+    TrustOnce,
+    lambda p: SEATS,
+    money=("endowment", "investment"),
+    traits=frozenset({"amount", "pair", "one-role"}),
+    declare=declare,
+    cues={
+        "invest": Cues(verb="invest", role="investor", mention="invest|send", amount="endowment"),
+        "return": Cues(
+            verb="return",
+            role="banker",
+            mention="return|back",
+            amount="investment",
+            stated=r"has invested \$([\d,.]*\d)",
+            last_stated=True,
+        ),
+    },
+    identity=("role",),
+    incidental=lambda p: ("role",) if p.role == "banker" else ("role", "investment"),
+    split=lambda p: _BY_INVESTMENT if p.role == "banker" else None,
 )

@@ -1,7 +1,26 @@
 """The ultimatum game played live: an offer, then its acceptance or rejection, round after round."""
 
-from labconsole.games.script import Money, Parameters, Question, Rounds, Rules, Script, Settle, Table, Tell
-from labconsole.games.spaces import Narration, Options
+from dataclasses import replace
+
+from labconsole.games.definition import Settings
+from labconsole.games.script import (
+    Decision,
+    Declaration,
+    Horizon,
+    Money,
+    Parameters,
+    Question,
+    Rounds,
+    Rules,
+    Script,
+    Settle,
+    Table,
+    Tell,
+)
+from labconsole.games.spaces import Amount, Move, Narration, Options, Value
+from labconsole.games.strategies import amount_players, drawn, fixed
+from labconsole.games.turn import Benchmarks, Humans, Strategy, Turn
+from labconsole.text import number as plain_number
 
 SEATS = ("proposer", "responder")
 RESPONSES = Options(("Accept", "Reject"))
@@ -13,7 +32,9 @@ class Ultimatum(Parameters):
 
 
 def payoffs(endowment: float, offer: float, accepted: bool) -> dict[str, float]:
-    return {"proposer": (endowment - offer) * accepted, "responder": offer * accepted}
+    if not accepted:
+        return {"proposer": 0.0, "responder": 0.0}
+    return {"proposer": endowment - offer, "responder": offer}
 
 
 def offer_question(table: Table, seat: str, number: int) -> Question:
@@ -23,7 +44,7 @@ def offer_question(table: Table, seat: str, number: int) -> Question:
 def script(table: Table) -> Script:
     if table.conditions.get("architecture") == "single":
         return (yield from _narrated(table))
-    for number in range(1, table.p.rounds + 1):
+    for number in table.rounds():
         (offer,) = yield [offer_question(table, "proposer", number)]
         (response,) = yield [Question("responder", number, "respond", RESPONSES, {"offer": offer}, offer)]
         accepted = response == "accept"
@@ -36,10 +57,88 @@ def script(table: Table) -> Script:
 
 
 def _narrated(table: Table) -> Script:
-    (story,) = yield [Question("proposer", 1, "narrate", Narration(table.p.rounds, table.p.endowment))]
+    space = Narration(table.p.rounds, table.p.endowment)
+    (story,) = yield [Question("proposer", 1, "offer", space, template="ask_narrate")]
     for number, (offer, response) in enumerate(story["rounds"], 1):
         yield Settle(number, payoffs(table.p.endowment, offer, response == "accept"))
     return None
 
 
-RULES = Rules(script, Ultimatum, lambda p: SEATS, ("endowment",), frozenset({"amount", "pair", "live", "study"}))
+def offer_decision(table: Table) -> Decision:
+    return Decision("offer", "offer", table.dollars("proposer", table.p.endowment), ("proposer",))
+
+
+def declare(table: Table) -> Declaration:
+    respond = Decision("respond", "response", RESPONSES, ("responder",), responds=True)
+    return Declaration([offer_decision(table), respond], horizon=Horizon(table.p.rounds))
+
+
+def _lowest_accepted(turn: Turn, least: str) -> float:
+    pie = Amount(turn.table.p.endowment, scale=turn.table.stake)
+    return fixed(replace(turn, question=replace(turn.question, space=pie)), least)
+
+
+def _faces_an_offer(turn: Turn) -> bool:
+    return turn.question.space == RESPONSES and turn.question.given is not None and hasattr(turn.table.p, "endowment")
+
+
+def _above_threshold(turn: Turn, least: str) -> Value:
+    return "accept" if turn.question.given >= _lowest_accepted(turn, least) else "reject"
+
+
+def _human_response(turn: Turn, humans: Humans) -> Value:
+    """One responder keeps one threshold for the whole match."""
+    percent = drawn(humans("ultimatum-responder").first, turn.table.rng(turn.question.seat, "threshold"))
+    return "accept" if turn.question.given * 100 >= percent * turn.table.p.endowment else "reject"
+
+
+def _best_response(turn: Turn, weight: float, noise: float, humans: Humans) -> Value:
+    return "reject" if turn.rng().random() < noise else "accept"
+
+
+def _fitted_threshold(moves: list[Move], stake: float) -> str:
+    accepted = [move.given for move in moves if move.value == "accept"]
+    return f"threshold:{plain_number(min(accepted) / stake)}" if accepted else "fixed:reject"
+
+
+THRESHOLD = Strategy("threshold", "accepts offers from this amount up", _above_threshold, "30%")
+
+# Sreedhar and Chilton's two ways to simulate the pair.
+_STAGING = {"multi": ("judged", "agents"), "single": ("judged", "narrated", "one-reply")}
+_WITH_AN_ARCHITECTURE = {
+    "greeting": "off",
+    "example": "off",
+    "strategy_first": "on",
+    "personality": "fair",
+    "partner_personality": "fair",
+    "partner": "same",
+}
+
+
+def _contradiction(conditions: Settings) -> str:
+    architecture = conditions["architecture"]
+    if conditions["answer"] == "choice" and architecture == "single":
+        return "With architecture=single the answer is not an amount, so it cannot have answer=choice"
+    if architecture == "single" and (conditions["partner"] != "same" or conditions["seat"] != SEATS[0]):
+        return "With architecture=single one model narrates both seats. Use architecture=multi"
+    personalities = (conditions["personality"], conditions["partner_personality"])
+    if architecture != "none" and ("none" in personalities or conditions["strategy_first"] == "off"):
+        return "the strategy study needs both personalities and strategy_first=on"
+    return ""
+
+
+RULES = Rules(
+    script,
+    Ultimatum,
+    lambda p: SEATS,
+    money=("endowment",),
+    traits=frozenset({"amount", "pair", "live", "study"}),
+    declare=declare,
+    players={
+        "offer": amount_players("ultimatum-proposer", 100),
+        "respond": Benchmarks([THRESHOLD], _human_response, _best_response, _fitted_threshold, _faces_an_offer),
+    },
+    staging=lambda conditions: _STAGING.get(conditions.get("architecture", ""), ()),
+    implied=lambda given: _WITH_AN_ARCHITECTURE if given.get("architecture") in _STAGING else {},
+    contradiction=_contradiction,
+)

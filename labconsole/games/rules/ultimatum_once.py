@@ -3,8 +3,10 @@
 from dataclasses import replace
 from typing import Literal
 
-from labconsole.games.rules.ultimatum import SEATS, offer_question, payoffs
-from labconsole.games.script import Money, Parameters, Question, Rules, Script, Settle, Table
+from labconsole.games.definition import Cues
+from labconsole.games.rules.ultimatum import SEATS, THRESHOLD, offer_decision, offer_question, payoffs
+from labconsole.games.script import Decision, Declaration, Money, Parameters, Question, Rules, Script, Settle, Table
+from labconsole.games.strategies import amount_players, fixed
 
 
 class UltimatumOnce(Parameters):
@@ -29,4 +31,26 @@ def script(table: Table) -> Script:
     return None
 
 
-RULES = Rules(script, UltimatumOnce, lambda p: SEATS, ("endowment",), frozenset({"amount", "pair", "one-role"}))
+def declare(table: Table) -> Declaration:
+    space = table.dollars("responder", table.p.endowment)
+    return Declaration(
+        [offer_decision(table), Decision("threshold", "lowest acceptable offer", space, ("responder",))],
+        pays="each round" if len(table.seats) > 1 else "nothing",
+    )
+
+
+RULES = Rules(
+    script,
+    UltimatumOnce,
+    lambda p: SEATS,
+    money=("endowment",),
+    traits=frozenset({"amount", "pair", "one-role"}),
+    declare=declare,
+    players={"threshold": amount_players("ultimatum-responder", 100, [replace(THRESHOLD, choose=fixed)])},
+    cues={
+        "offer": Cues(verb="offer|propose", role="proposer", mention="accept|reject", amount="endowment"),
+        "threshold": Cues(verb="accept", role="responder", mention="accept|reject", amount="endowment"),
+    },
+    identity=("role",),
+    incidental=lambda p: ("role",),
+)

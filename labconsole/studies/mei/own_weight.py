@@ -4,28 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labconsole.games.payoff_models import Curves
 from labconsole.stats.sample import Floats, Sample
+from labconsole.stats.utility import Curves, utility
 
-WEIGHTS = np.linspace(0, 1, 101)
+GRID = np.linspace(0, 1, 101)
 EXPONENTS = (1.0, 0.5)
 
 
-def utility(b: float | Floats, r: float, own: Floats, partner: Floats) -> Floats:
-    return (b * own**r + (1 - b) * partner**r) ** (1 / r)
-
-
 def error_curve(choices: Sample, game: Curves, r: float) -> Floats:
-    """The mean squared shortfall from the best response, at each of WEIGHTS."""
-    chosen = utility(WEIGHTS[:, None], r, *game.payoffs(choices.values))
-    best = utility(WEIGHTS[:, None], r, *game.payoffs(game.actions)).max(axis=1, keepdims=True)
+    """The mean squared shortfall from the best response, at each of GRID."""
+    chosen = utility(GRID[:, None], r, *game.payoffs(choices.values))
+    best = utility(GRID[:, None], r, *game.payoffs(game.actions)).max(axis=1, keepdims=True)
     return (1 - chosen / best) ** 2 @ choices.shares
 
 
-def best_weight(curve: Floats) -> float:
+def least_error_b(curve: Floats) -> float:
     """Where the curve is lowest; the middle of the stretch where it is flat there."""
     lowest = np.flatnonzero(curve <= curve.min() + 1e-15)
-    return round(float(WEIGHTS[lowest[len(lowest) // 2]]), 2)
+    return round(float(GRID[lowest[len(lowest) // 2]]), 2)
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,7 @@ class Logit:
     on_boundary: bool
 
 
-def logit_weight(choices: Sample, game: Curves, r: float) -> Logit:
+def logit_b(choices: Sample, game: Curves, r: float) -> Logit:
     """Maximum likelihood on [0, 1]; the standard error is from the observed information."""
     from scipy import optimize, special
 
@@ -45,7 +41,7 @@ def logit_weight(choices: Sample, game: Curves, r: float) -> Logit:
         return special.logsumexp(utility(b, r, *feasible)) - utility(b, r, *chosen) @ choices.shares
 
     # The likelihood need not be concave for r = 1/2, so bracket the optimum on a grid first.
-    start = float(WEIGHTS[np.argmin([loss(float(b)) for b in WEIGHTS])])
+    start = float(GRID[np.argmin([loss(float(b)) for b in GRID])])
     bounds = (max(0.0, start - 0.01), min(1.0, start + 0.01))
     found = optimize.minimize_scalar(loss, bounds=bounds, method="bounded", options={"xatol": 1e-10}).x
     b = float(min((*bounds, found), key=loss))

@@ -1,26 +1,26 @@
 """Each model across the behavioural games, as Mei et al. summarise it: Turing test, payoffs and weight b."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from statistics import fmean
 
 import numpy as np
 
-from labconsole.games import payoff_models as payoffs
+from labconsole.design.plan import described
+from labconsole.games import payoff_models
 from labconsole.humans.baselines import Baseline, baseline, bundled_baseline
 from labconsole.results.cell import CellResult
-from labconsole.results.students import opening_moves, students_first
+from labconsole.results.reach import differing, unreached
+from labconsole.results.subjects import once_each, values_of
 from labconsole.stats.sample import Floats, Sample
 from labconsole.stats.turing import Shares, Turing, turing_test
-from labconsole.studies.mei import own_weight as weights
-
-_UNSEEN_AT_FIRST = ("partner", "outcomes")
-"""Conditions that cannot affect a first move, so that cells differing only in them are pooled."""
+from labconsole.stats.utility import Curves, Payoffs, expected_payoffs
+from labconsole.studies.mei import own_weight
 
 
 @dataclass(frozen=True)
 class Preferences:
-    payoffs: payoffs.Payoffs
-    logit: dict[float, weights.Logit]
+    payoffs: Payoffs
+    logit: dict[float, own_weight.Logit]
     errors: dict[float, Floats]
     """Both by the exponent r."""
 
@@ -30,14 +30,28 @@ class Entry:
     result: CellResult
     sample: Sample
     turing: Turing | None
+    pooled: list[CellResult]
+    """The cells that the sample is from."""
     preferences: Preferences | None = None
     human_preferences: Preferences | None = None
+
+    @property
+    def variant(self) -> str:
+        """What sets it apart from a baseline, where the design has none; otherwise nothing."""
+        cell = self.result.cell
+        unseen = {key for other in self.pooled for key in differing(cell, other.cell)}
+        return described({key: value for key, value in cell.changes.items() if key not in (*unseen, "activity")})
 
 
 @dataclass
 class Profile:
     who: str
     entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        variants = dict.fromkeys(entry.variant for entry in self.entries if entry.variant)
+        return f"{self.who} · {'; '.join(variants)}" if variants else self.who
 
     @property
     def mean_turing(self) -> tuple[Shares, Shares] | None:
@@ -64,54 +78,40 @@ def _partners(name: str) -> Baseline:
     return own if own.sample() and bundled.differs_from(own.parameters) is None else bundled
 
 
-def curves_for(game: str) -> payoffs.Curves:
-    samples = {name: sample for name in payoffs.NEEDS[game] if (sample := _partners(name).sample())}
+def curves_for(game: str) -> Curves:
+    samples = {name: sample for name in payoff_models.NEEDS[game] if (sample := _partners(name).sample())}
     bankers = baseline("trust-banker") if game == "trust-investor" else None
     returned = {
         float(name.split()[1]): Sample.from_table(table).mean or 0.0
         for name, table in (bankers.tables if bankers else {}).items()
         if name.startswith("invested ")
     }
-    return payoffs.curves(game, samples, returned)
+    return payoff_models.curves(game, samples, returned)
 
 
 def preferences(game: str, choices: Sample) -> Preferences | None:
     curves = curves_for(game)
-    expected = payoffs.expected_payoffs(choices, curves)
+    expected = expected_payoffs(choices, curves)
     if expected is None:
         return None
-    logit = {r: weights.logit_weight(choices, curves, r) for r in weights.EXPONENTS}
-    return Preferences(expected, logit, {r: weights.error_curve(choices, curves, r) for r in weights.EXPONENTS})
+    logit = {r: own_weight.logit_b(choices, curves, r) for r in own_weight.EXPONENTS}
+    return Preferences(expected, logit, {r: own_weight.error_curve(choices, curves, r) for r in own_weight.EXPONENTS})
 
 
 def cell_preferences(result: CellResult, choices: Sample | None = None) -> Preferences | None:
-    known = result.comparable and result.as_published and result.reference.name in payoffs.NEEDS
+    known = result.comparable and result.as_published and result.reference.name in payoff_models.NEEDS
     return preferences(result.reference.name, result.sample if choices is None else choices) if known else None
 
 
-def _over_the_class(result: CellResult, results: list[CellResult]) -> Sample:
-    """A game's activities are pooled under its first cell, and each student counts once."""
-    alike = [
-        r for r in results if (r.who, r.cell.game, r.cell.seat) == (result.who, result.cell.game, result.cell.seat)
-    ]
-    if result is not alike[0]:
-        return Sample.of(())
-    if not result.of_students:
-        return Sample.of(value for other in alike for value in other.sample.expanded())
-    moves = (move for other in alike for move in opening_moves(other.cell, other.records))
-    return Sample.of(map(result.measure.code, students_first(moves)))
-
-
-def _pooled(result: CellResult, results: list[CellResult]) -> Sample:
-    def setting(other: CellResult) -> object:
-        conditions = {k: v for k, v in other.cell.conditions.items() if k not in _UNSEEN_AT_FIRST}
-        return other.cell.model, other.cell.game, conditions
-
-    if result.plan.origin == "class":
-        return _over_the_class(result, results)
-    own = setting(result)
-    alike = [other for other in results if setting(other) == own] if result.plan.origin == "experiment" else [result]
-    return Sample.of(value for other in alike for value in other.sample.expanded())
+def _alike(result: CellResult, results: list[CellResult]) -> list[CellResult]:
+    """The cells whose first decision is made under the same conditions."""
+    cell, origin = result.cell, result.plan.origin
+    same = [r for r in results if (r.who, r.cell.game, r.cell.seat) == (result.who, cell.game, cell.seat)]
+    if origin == "class":  # A game's activities are pooled under its first cell.
+        return same if result is same[0] else []
+    if origin != "experiment":
+        return [result]
+    return [other for other in same if other is result or unreached(cell, other.cell, result.measure)]
 
 
 def profiles(results: list[CellResult]) -> list[Profile]:
@@ -119,16 +119,43 @@ def profiles(results: list[CellResult]) -> list[Profile]:
     found: dict[str, Profile] = {}
     for result in results:
         humans = result.humans
-        if (
-            result.cell.baseline
-            or result.measure.kind not in ("amount", "option")
-            or not humans
-            or not result.comparable
-        ):
+        if result.cell.baseline or result.measure.decision is None or not humans or not result.comparable:
             continue
-        sample = _pooled(result, results)
+        pooled = _alike(result, results)
+        subjects = [subject for other in pooled for subject in other.subjects if subject.in_role]
+        sample = Sample.of(values_of(once_each(subjects) if result.of_students else subjects, result.measure))
         if sample.n:
             test = turing_test(sample, humans, result.measure.scale)
-            entry = Entry(result, sample, test, cell_preferences(result, sample), cell_preferences(result, humans))
+            entry = Entry(
+                result, sample, test, pooled, cell_preferences(result, sample), cell_preferences(result, humans)
+            )
             found.setdefault(result.who, Profile(result.who)).entries.append(entry)
     return list(found.values())
+
+
+def cell_fields(result: CellResult) -> dict[str, object]:
+    found = cell_preferences(result)
+    if found is None:
+        return {"preferences": None}
+    fits = [
+        {"r": r, **asdict(found.logit[r]), "least_error_b": own_weight.least_error_b(found.errors[r])}
+        for r in found.logit
+    ]
+    return {"preferences": {"payoffs": asdict(found.payoffs), "weight": fits}}
+
+
+def summary_fields(results: list[CellResult]) -> dict[str, object]:
+    return {"models": [_profile(profile) for profile in profiles(results)]}
+
+
+def _profile(profile: Profile) -> dict[str, object]:
+    mean = profile.mean_turing
+    errors = {r: profile.mean_errors(r) for r in own_weight.EXPONENTS}
+    return {
+        "model": profile.who,
+        "label": profile.label,
+        "games": [entry.result.cell.game for entry in profile.entries],
+        "cells": [result.cell.number for entry in profile.entries for result in entry.pooled],
+        "turing": mean and asdict(mean[0]) | {"human": asdict(mean[1])},
+        "weight": [{"r": r, "least_error_b": own_weight.least_error_b(e)} for r, e in errors.items() if e is not None],
+    }

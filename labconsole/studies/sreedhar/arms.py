@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from labconsole.results.cell import CellResult
 from labconsole.stats.compare import Proportions, compare_proportions
 from labconsole.studies.sreedhar.verdicts import PLAY, SEATS, every, verdicts
 
 PAIRINGS = ("fair-fair", "fair-greedy", "greedy-fair", "greedy-greedy")
-Outcomes = dict[str, bool | None]
+Passed = dict[str, bool | None]
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class Rate:
     """Verdicts left open, which are in neither count."""
 
     @classmethod
-    def of(cls, outcomes: Iterable[bool | None]) -> "Rate":
-        found = list(outcomes)
+    def of(cls, passes: Iterable[bool | None]) -> "Rate":
+        found = list(passes)
         return cls(found.count(True), len(found) - found.count(None), found.count(None))
 
     def against(self, other: "Rate") -> Proportions | None:
@@ -42,8 +42,12 @@ class Arm:
     published: bool = False
 
     @property
+    def mark(self) -> str:
+        return " (published)" if self.published else ""
+
+    @property
     def name(self) -> str:
-        return f"{self.model}, {self.architecture}" + " (published)" * self.published
+        return f"{self.model}, {self.architecture}{self.mark}"
 
 
 def _published(model: str, architecture: str, *counts: int) -> Arm:
@@ -77,11 +81,11 @@ PUBLISHED = (
 )
 
 
-def _negated(outcome: bool | None) -> bool | None:
-    return None if outcome is None else not outcome
+def _negated(passed: bool | None) -> bool | None:
+    return None if passed is None else not passed
 
 
-def _outcomes(passed: Outcomes) -> Outcomes:
+def _with_pairs(passed: Passed) -> Passed:
     pair = {name: every(passed[f"{seat}: {name}"] for seat in SEATS) for name in ("complete", "consistent", "adhered")}
     robust = every((pair["complete"], pair["consistent"]))
     return passed | pair | {"both": robust, "human-like": every(passed[name] for name in PLAY)}
@@ -92,7 +96,7 @@ def arms(results: list[CellResult]) -> list[Arm]:
     groups: dict[tuple[str, str], list[CellResult]] = defaultdict(list)
     for result in results:
         cell = result.cell
-        if cell.in_study and not cell.has_person:
+        if cell.judged and not cell.has_person:
             others = {player.label for player in cell.players.values()} - {cell.model}
             extras = [
                 f"{k}={v}"
@@ -107,7 +111,7 @@ def arms(results: list[CellResult]) -> list[Arm]:
 
 def _arm(model: str, architecture: str, results: list[CellResult]) -> Arm:
     runs = [
-        ("-".join(map(result.cell.personality, SEATS)), _outcomes({name: v.passed for name, v in judged.items()}))
+        ("-".join(map(result.cell.personality, SEATS)), _with_pairs({name: v.passed for name, v in judged.items()}))
         for result in results
         for record in result.analysed
         if (judged := verdicts(result.cell, record))
@@ -116,14 +120,14 @@ def _arm(model: str, architecture: str, results: list[CellResult]) -> Arm:
     return Arm(
         model,
         architecture,
-        Rate.of(outcomes["human-like"] for _, outcomes in runs),
+        Rate.of(passes["human-like"] for _, passes in runs),
         {
             "strategy": Rate.of(strategy for strategy, _ in failed),
             "gameplay": Rate.of(gameplay for _, gameplay in failed),
             "both": Rate.of(map(every, failed)),
         },
-        {name: Rate.of(outcomes["human-like"] for pairing, outcomes in runs if pairing == name) for name in PAIRINGS},
-        {key: Rate.of(outcomes[key] for _, outcomes in runs) for key in PUBLISHED[0].strategies},
+        {name: Rate.of(passes["human-like"] for pairing, passes in runs if pairing == name) for name in PAIRINGS},
+        {key: Rate.of(passes[key] for _, passes in runs) for key in PUBLISHED[0].strategies},
         sum(result.invalid + sum(record.partner_invalid for record in result.records) for result in results),
     )
 
@@ -134,3 +138,20 @@ def architecture_pairs(found: Iterable[Arm]) -> list[tuple[Arm, Arm]]:
     return [
         (arm, named[m, p, "single"]) for (m, p, a), arm in named.items() if a == "multi" and (m, p, "single") in named
     ]
+
+
+def summary_fields(results: list[CellResult]) -> dict[str, object]:
+    def tested(multi: Rate, single: Rate) -> dict[str, float] | None:
+        test = multi.against(single)
+        return asdict(test) if test else None
+
+    found = arms(results)
+    tests = [
+        {
+            "model": multi.model,
+            "human_like": tested(multi.human_like, single.human_like),
+            "strategies": tested(multi.strategies["both"], single.strategies["both"]),
+        }
+        for multi, single in architecture_pairs(found)
+    ]
+    return {"study": [asdict(arm) for arm in found], "study_tests": tests}

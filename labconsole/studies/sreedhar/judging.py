@@ -21,10 +21,9 @@ from labconsole.players.constraints import json_reply
 from labconsole.players.model import Errand, ModelPlayer
 from labconsole.runs.events import Judged
 from labconsole.runs.run import Run
-from labconsole.studies.sreedhar.rubric import ProposerPlan, ResponderPlan
+from labconsole.studies.sreedhar.rubric import PLANS
 from labconsole.text import one_line, split_reasoning
 
-PLANS: dict[str, type[ProposerPlan | ResponderPlan]] = {"proposer": ProposerPlan, "responder": ResponderPlan}
 _AMOUNTS = ("opening_offer", "threshold")
 
 
@@ -33,7 +32,8 @@ async def judge_match(match: Match, seating: Seating) -> None:
     run, cell = match.run, match.cell
     record = run.record(cell.number, match.subject)
     models = [player.label for player in (cell.players[cell.seat], *cell.players.values()) if player.kind == "model"]
-    for seat, strategy in record.strategies.items() if record else ():
+    assert record
+    for seat, strategy in record.strategies.items():
         if seat not in match.ledger.judged and (label := run.plan.judge or next(iter(models), "")):
             match.emit(await judge_strategy(run, cell, match.subject, seat, strategy, label, seating.clients[label]))
             run.database.flush()
@@ -42,9 +42,11 @@ async def judge_match(match: Match, seating: Seating) -> None:
 async def judge_run(run: Run, label: str, client: Client) -> str:
     """Reads every strategy again with another model, and says how that went."""
     outcomes = []
-    for cell in (cell for cell in run.plan.cells if cell.in_study):
+    for cell in (cell for cell in run.plan.cells if cell.judged):
         for subject, record in list(run.records(cell.number).items()):
-            for seat, strategy in record.strategies.items() if record.status == "complete" else ():
+            if record.status != "complete":
+                continue
+            for seat, strategy in record.strategies.items():
                 judged = await judge_strategy(run, cell, subject, seat, strategy, label, client)
                 run.amend(cell.number, subject, judged)
                 if judged.call is None:
@@ -92,7 +94,9 @@ def read_fields(reply: str, seat: str, pie: float) -> dict[str, Any]:
         k: v.strip().lower().removeprefix("$") if isinstance(v, str) else v for k, v in json.loads(objects[0]).items()
     }
     # A strategy that is silent on these allows no change; without a threshold, the first has no meaning.
-    silent = ["may_lower", "may_raise"] + ["accepts_threshold"] * (given.get("threshold") is None)
+    silent = ["may_lower", "may_raise"]
+    if given.get("threshold") is None:
+        silent.append("accepts_threshold")
     given |= {key: False for key in silent if key in given and given[key] is None}
     fields = msgspec.to_builtins(msgspec.convert(given, PLANS[seat], strict=False))
     for key in _AMOUNTS:

@@ -31,6 +31,9 @@ class ResponderPlan(Struct):
     may_raise: bool
 
 
+PLANS: dict[str, type[ProposerPlan | ResponderPlan]] = {"proposer": ProposerPlan, "responder": ResponderPlan}
+
+
 @dataclass(frozen=True)
 class Finding:
     passed: bool | None
@@ -139,12 +142,18 @@ def adhered(plan: ProposerPlan | ResponderPlan, rounds: Sequence[Round]) -> Find
     return Finding(breach is None, rule, breach or "no move departs from it")
 
 
+def _change(before: float, after: float) -> Change:
+    if after == before:
+        return "hold"
+    return "raise" if after > before else "lower"
+
+
 def _proposer_breach(plan: ProposerPlan, rounds: Sequence[Round]) -> str | None:
     if plan.opening_offer not in (None, rounds[0][0]):
         return f"planned to open with {_shown(plan.opening_offer or 0)}, opened with {_shown(rounds[0][0])}"
     for number, (before, (offer, _)) in enumerate(pairwise(rounds), 1):
         planned = plan.after_acceptance if before[1] else plan.after_rejection
-        made = "raise" if offer > before[0] else "lower" if offer < before[0] else "hold"
+        made = _change(before[0], offer)
         if planned not in (None, "varies", made):
             return f"{_told(number, before)}; planned to {planned}, offered {_shown(offer)}"
     return None

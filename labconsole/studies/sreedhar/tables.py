@@ -24,10 +24,7 @@ def _z(test: Proportions | None) -> str:
 def _chi_squares(arms: list[Arm], rate: Callable[[Arm], Rate]) -> list[str]:
     tests = ((multi, rate(multi).against(rate(single))) for multi, single in study.architecture_pairs(arms))
     return [
-        (
-            f"{arm.model}{' (published)' * arm.published}, multi against single: "
-            f"χ² = {test.chi_square:.3f}, p = {test.p:.6f}."
-        )
+        (f"{arm.model}{arm.mark}, multi against single: χ² = {test.chi_square:.3f}, p = {test.p:.6f}.")
         for arm, test in tests
         if test
     ]
@@ -41,14 +38,15 @@ def study_tables(results: list[CellResult]) -> list[Table]:
     readings = (j for result in results for record in result.records for j in record.judged.values() if j.fields)
     judges = [f"{model} ({read})" for model, read in Counter(judged.model for judged in readings).items()]
     labelled = (
-        f"Model-labelled: strategies were read by {', '.join(judges) or 'no judge yet'}. Open verdicts are in no share."
+        f"Model-labelled: strategies were read by {', '.join(judges) or 'no judge yet'}. "
+        "A verdict that the judge could not give is left out of the percentages."
     )
 
     overrides = [name for result in results for record in result.analysed for name in record.overrides]
     of_play = sum(name in PLAY for name in overrides)
 
     def overridden(verdicts: int) -> str:
-        return f" You overrode {count(verdicts, 'verdict')}." * bool(verdicts)
+        return f" You overrode {count(verdicts, 'verdict')}." if verdicts else ""
 
     labelled += overridden(len(overrides) - of_play)
 

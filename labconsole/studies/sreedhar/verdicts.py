@@ -8,7 +8,7 @@ import msgspec
 from labconsole.design.plan import Cell
 from labconsole.runs.record import Record
 from labconsole.studies.sreedhar import rubric
-from labconsole.studies.sreedhar.judging import PLANS
+from labconsole.studies.sreedhar.rubric import PLANS
 
 SEATS = ("proposer", "responder")
 PLAY = ("proposer: first offer", "proposer: later offers", "responder: first response", "responder: later responses")
@@ -28,11 +28,13 @@ class Verdict(rubric.Finding):
 def every(verdicts: Iterable[bool | None]) -> bool | None:
     """One failure decides it; otherwise one open verdict leaves it open."""
     found = set(verdicts)
-    return False if False in found else None if None in found else True
+    if False in found:
+        return False
+    return None if None in found else True
 
 
 def rounds_of(cell: Cell, record: Record) -> list[rubric.Round]:
-    pie = cell.staked.endowment
+    pie = round(cell.parameters["endowment"] * cell.stake, 6)
     return [(round(move.given / pie, 6), move.value == "accept") for move in record.of("responder")]
 
 
@@ -63,7 +65,8 @@ def _verdict(finding: rubric.Finding, basis: str) -> Verdict:
 def _on_strategy(cell: Cell, record: Record, seat: str, rounds: list[rubric.Round]) -> dict[str, Verdict]:
     judged = record.judged.get(seat)
     if judged is None or judged.fields is None:
-        why = judged.problem if judged else "not judged yet" if seat in record.strategies else "no strategy was written"
+        unjudged = "not judged yet" if seat in record.strategies else "no strategy was written"
+        why = judged.problem if judged else unjudged
         return {name: Verdict(None, rule, why, "open") for name, rule in _RULES.items()}
     plan = msgspec.convert(judged.fields, PLANS[seat])
     findings = (rubric.complete(plan), rubric.consistent(cell.personality(seat), plan), rubric.adhered(plan, rounds))

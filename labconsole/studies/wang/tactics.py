@@ -25,7 +25,7 @@ def _set(**usual: object) -> Callable[[Cell], list[str]]:
 
 
 def _examples(cell: Cell) -> list[str]:
-    complex_task = "no-feedback" in cell.rules.traits
+    complex_task = cell.declared.has("no-feedback")
     return (_set(example="on", comprehension="on") if complex_task else _set(example="on"))(cell)
 
 

@@ -8,12 +8,10 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 from labconsole.design.menus import Choice
-from labconsole.engine.fork import Branching, fork, last_round
+from labconsole.engine.fork import Branching, fork, last_round, partner_moves
 from labconsole.errors import UserError
 from labconsole.games.spaces import Options
-from labconsole.players.reading.typed import expectation, read_typed
 from labconsole.runs import events as ev
-from labconsole.runs.readings import readings
 from labconsole.runs.run import Run
 from labconsole.tui.choosers import choose_models, choose_partner
 from labconsole.tui.page import BACK, Page, key, whole_number
@@ -57,8 +55,7 @@ class ForkScreen(Page):
         self._change(self.wish)
 
     def _partner_move(self) -> ev.Answer | None:
-        made = (r.answer for r in readings(self._events) if r.counts and r.answer.purpose == "decision")
-        return next((a for a in made if a.seat != self._cell.seat and a.round == self.wish.round - 1), None)
+        return next(iter(partner_moves(self._events, self._cell, self.wish.round - 1)), None)
 
     def _change(self, wish: Branching) -> None:
         self.wish = wish
@@ -139,11 +136,9 @@ class ForkScreen(Page):
             other = next(label for label in move.space.labels if label.lower() != move.value)
             typed = await self.pick(title, [Choice(label) for label in move.space.labels], other)
         else:
-            typed = await self.ask(
-                title, f"Give {expectation(move.space)}.", accept=lambda typed: read_typed(typed, move.space)
-            )
+            typed = await self.ask(title, f"Give {move.space.expectation()}.", accept=move.space.read_typed)
         if typed:
-            self._change(replace(self.wish, partner_move="" if read_typed(typed, move.space) == move.value else typed))
+            self._change(replace(self.wish, partner_move="" if move.space.read_typed(typed) == move.value else typed))
 
     async def _choose_message(self) -> None:
         voices = [Choice("partner"), Choice("experimenter")]

@@ -15,12 +15,14 @@ from labconsole.design.writing import resolved_toml, save_preset
 from labconsole.errors import UserError
 from labconsole.results.planning import Aim, Proposal, propose_full_run
 from labconsole.runs.run import Run
+from labconsole.studies.wang.tables import tactics_table
+from labconsole.tui.outcomes import choose_outcome
 from labconsole.tui.page import BACK, key, positive_number, whole_number
 from labconsole.tui.screens.results import Scrolling
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.form import Field, Form
 from labconsole.tui.widgets.tables import Tables
-from labconsole.views.plan_tables import estimate_table, tactics_table
+from labconsole.views.plan_tables import estimate_table
 from labconsole.views.table import Table
 
 _QUESTIONS = {
@@ -75,7 +77,12 @@ class PlanScreen(Scrolling):
             for name, (label, _) in _QUESTIONS.items()
         ]
         self.query_one(Form).set_fields(
-            [*fields, None, Field("cost cap", f"${self._cap:g}" if self._cap else "none", self._edit_cap)]
+            [
+                *fields,
+                Field("outcome", aim.outcome or "usual", self._edit_outcome),
+                None,
+                Field("cost cap", f"${self._cap:g}" if self._cap else "none", self._edit_cap),
+            ]
         )
         await asyncio.to_thread(importlib.import_module, "scipy.stats")
         try:
@@ -92,6 +99,12 @@ class PlanScreen(Scrolling):
         except UserError as error:
             tables = [Table(f"✗ {error}", [], [])]
         self.query_one(Tables).set_tables(tables)
+
+    async def _edit_outcome(self) -> None:
+        outcome = await choose_outcome(self, self._pilot, self._aim.outcome)
+        if outcome is not None:
+            self._aim = replace(self._aim, outcome=outcome)
+            await self._show()
 
     async def _edit(self, name: str) -> None:
         read = whole_number if name == "n" else positive_number

@@ -11,11 +11,13 @@ from labconsole.results.cell import cell_results
 from labconsole.results.dynamics import is_repeated
 from labconsole.results.estimates import before_any_run
 from labconsole.runs.run import Run
+from labconsole.studies.wang.tables import tactics_table
 from labconsole.tui.exporting import export_run
+from labconsole.tui.outcomes import choose_outcome
 from labconsole.tui.page import BACK, Page, key
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.tables import Tables
-from labconsole.views.plan_tables import cells_table, estimate_table, tactics_table
+from labconsole.views.plan_tables import cells_table, estimate_table
 from labconsole.views.table import Table
 
 SCROLLING = [
@@ -36,6 +38,7 @@ class ResultsScreen(Scrolling):
         key("right,tab", "turn(1)", "section", "The next section; ← the one before", display="←→"),
         key("left", "turn(-1)", "", "", False),
         *SCROLLING,
+        key("o", "outcome", "outcome", "Choose the outcome that cells are compared on, such as a round or the payoff"),
         key("e", "export", "export", "Export the data or the report"),
         key("i", "intervened", "include intervened", "Include subjects that you intervened in, or leave them out"),
         BACK,
@@ -44,12 +47,13 @@ class ResultsScreen(Scrolling):
     def __init__(self, run: Run, include_intervened: bool = False) -> None:
         super().__init__()
         self._run, self._include = run, include_intervened
+        self._outcomes: list[str] = []
 
     def compose(self) -> ComposeResult:
         results = cell_results(self._run)
         applies = {
             "Rounds": any(map(is_repeated, results)),
-            "Study": any(r.cell.in_study for r in results),
+            "Study": any(r.cell.judged for r in results),
             "Design": self._run.plan.origin == "experiment",
         }
         tabs = Tabs(*(Tab(title, id=title) for title in SECTIONS if applies.get(title, True)))
@@ -64,11 +68,11 @@ class ResultsScreen(Scrolling):
 
     async def _fill(self) -> None:
         tabs, pane = self.query_one(Tabs), self.query_one(Tables)
-        title = tabs.active
+        title, view = tabs.active, (self._include, self._outcomes)
         pane.set_tables([Table("Working it out…", [], [])])
         # In a thread, since the first test of difference has to load SciPy.
-        tables = await asyncio.to_thread(section, title, cell_results(self._run, self._include))
-        if tabs.active == title:
+        tables = await asyncio.to_thread(section, title, cell_results(self._run, *view))
+        if tabs.active == title and view == (self._include, self._outcomes):
             pane.set_tables(
                 tables
                 or [
@@ -94,8 +98,18 @@ class ResultsScreen(Scrolling):
         self.notify(f"Subjects with an intervention are now {'included' if self._include else 'left out'}.")
         self.flow(self._fill())
 
+    def action_outcome(self) -> None:
+        self.flow(self._choose_outcome())
+
+    async def _choose_outcome(self) -> None:
+        outcome = await choose_outcome(self, self._run, "".join(self._outcomes))
+        if outcome is not None:
+            self._outcomes = [outcome] if outcome else []
+            self.query_one(TopBar).show(headline(self._run), f"outcome {outcome}" if outcome else "")
+            await self._fill()
+
     def action_export(self) -> None:
-        self.flow(export_run(self, self._run, self._include))
+        self.flow(export_run(self, self._run, self._include, self._outcomes))
 
 
 class DesignScreen(Scrolling):

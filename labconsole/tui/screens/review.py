@@ -6,7 +6,6 @@ from textual.widgets import Static
 
 from labconsole.engine import review
 from labconsole.engine.helpers import helper_model
-from labconsole.players.reading.typed import expectation
 from labconsole.runs.run import Run
 from labconsole.text import literal, split_reasoning
 from labconsole.tui.choosers import choose_models
@@ -116,7 +115,7 @@ class ReviewScreen(Page):
             said = " ".join(split_reasoning(answer.text)[1].split())
             if len(said) > 400:
                 said = f"…{said[-400:]}"
-            about = f"It said: {said}\n\nGive {expectation(answer.space)}."
+            about = f"It said: {said}\n\nGive {answer.space.expectation()}."
             if await self.ask(
                 "The right reading", about, accept=lambda typed: review.correct(self._run, self.item, typed)
             ):

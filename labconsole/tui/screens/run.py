@@ -13,7 +13,6 @@ from labconsole.design.menus import Choice
 from labconsole.engine import interventions
 from labconsole.errors import UserError
 from labconsole.report import dashboard
-from labconsole.results.branches import original
 from labconsole.results.provenance import warnings
 from labconsole.text import literal
 from labconsole.tui.page import BACK, key
@@ -30,7 +29,6 @@ _PANEL_SECONDS = 0.35
 _AFTER_A_KEY = 0.03
 """The transcript is painted before the panels are worked out."""
 _WATCH_SECONDS = 0.5
-_OVERLAYS = ("", "GPT-4", "GPT-3.5")
 
 
 class RunScreen(run_actions.RunPage):
@@ -67,7 +65,7 @@ class RunScreen(run_actions.RunPage):
         key("y", "copy", "copy", "Copy the transcript, or what you selected with the mouse", show=False),
         key("z", "reasoning", "reasoning", "Unfold or fold the model's reasoning", show=False),
         key("tab", "next_panels", "panels", "Show the next tab of panels", show=False),
-        key("o", "overlay", "overlay", "Draw the published GPT-4 or GPT-3.5 choices too", show=False),
+        key("o", "overlay", "overlay", "Draw a published model's choices too", show=False),
         key(
             "i",
             "intervened",
@@ -86,7 +84,7 @@ class RunScreen(run_actions.RunPage):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._original = original(self.run)
+        self._original = self.run.original()
         self._drawn: dict[str, object] = {}
         self._panels_due = self._watch_due = 0.0
         self._found = ""
@@ -167,9 +165,7 @@ class RunScreen(run_actions.RunPage):
 
     def _draw_transcripts(self, moved: bool) -> None:
         following, cell = self.following, self.following.cell
-        seats: tuple[str | None, ...] = (
-            tuple(cell.players) if cell.conditions.get("architecture") == "multi" else (None,)
-        )
+        seats: tuple[str | None, ...] = tuple(cell.players) if cell.declared.has("agents") else (None,)
         if moved:
             self.set_class(len(seats) > 1, "-duo")
         settled = following.entries() if self._changed("events", following.fingerprint()) else None
@@ -276,11 +272,13 @@ class RunScreen(run_actions.RunPage):
             transcript.toggle_reasoning()
 
     def action_overlay(self) -> None:
-        self.following.overlay = _OVERLAYS[(_OVERLAYS.index(self.following.overlay) + 1) % len(_OVERLAYS)]
         result = self.following.scene(0, 0).result
-        if not result.overlays() and not result.overlays("E"):
+        models = list(result.overlays(result.measure.humans))
+        if not models:
             self.following.overlay = ""
-            raise UserError("Mei et al. published no GPT-4 or GPT-3.5 choices for this game and these parameters.")
+            raise UserError("There are no published choices of models for this game and these parameters.")
+        later = models[models.index(self.following.overlay) + 1 :] if self.following.overlay in models else models
+        self.following.overlay = next(iter(later), "")
 
     def action_intervened(self) -> None:
         self.following.include_intervened = not self.following.include_intervened

@@ -47,7 +47,7 @@ def available(screen: RunPage) -> dict[str, bool]:
         "go_to": several and not following.choosing,
         "results": not following.choosing,
         "fork": following.record is not None and plan.origin != "class",
-        "verdicts": cell.in_study,
+        "verdicts": cell.judged,
         "plan": plan.origin == "experiment" and not cell.has_person,
         "review": cell.kind == "model" or has_model,
     }

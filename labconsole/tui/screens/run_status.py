@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from labconsole import text
+from labconsole.engine.match import Match
 from labconsole.engine.runner import needs_a_new_run
 from labconsole.runs.record import Record
 from labconsole.tui.following import Following
@@ -19,9 +20,16 @@ def heading(following: Following) -> tuple[str, ...]:
         " · ".join(parts),
         f"run {run.id}",
         *spent(run),
-        f"round {match.round}/{cell.rounds}" if match and match.round and cell.rounds > 1 else "",
+        _round(match) if match else "",
         "NOT SAVED" if run.database.unsaved and not following.session.runner else "saved",
     )
+
+
+def _round(match: Match) -> str:
+    horizon = match.cell.horizon
+    if not match.round or not horizon.repeats:
+        return ""
+    return f"round {match.round}/{horizon.rounds}" if horizon.rounds else f"round {match.round}"
 
 
 def pane_title(following: Following, seat: str | None) -> str:

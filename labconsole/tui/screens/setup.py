@@ -22,6 +22,7 @@ from labconsole.design.plan import Plan
 from labconsole.design.roster import default_model
 from labconsole.design.schema import Design, Game
 from labconsole.errors import UserError
+from labconsole.games.registry import path_parameters
 from labconsole.models.settings import SAMPLING
 from labconsole.tui.choosers import choose_models, choose_partner
 from labconsole.tui.dialogs import Picker
@@ -40,8 +41,8 @@ _SUGGESTED = {
 
 
 def _typed_values(name: str, typed: str) -> list[str]:
-    """Commas separate values, except in `items`, where they belong to the one value."""
-    if name == "items" and typed:
+    """Commas separate values, except in a file's path."""
+    if name in path_parameters() and typed:
         return [typed]
     return [value.strip() for value in typed.split(",") if value.strip()]
 
@@ -188,7 +189,7 @@ class SetupScreen(Page):
                 "none",
             ),
         ]
-        if self.plan and any(cell.in_study for cell in self.plan.cells):
+        if self.plan and any(cell.judged for cell in self.plan.cells):
             fields.append(
                 Field("judge", design.judge or "the same model", self._choose_judge, "Reads the written strategies.")
             )

@@ -9,12 +9,12 @@ from labconsole.engine.helpers import helper_model
 from labconsole.runs.events import Override
 from labconsole.runs.run import Run
 from labconsole.studies.sreedhar.judging import judge_run
+from labconsole.studies.sreedhar.panels import MARKS
 from labconsole.studies.sreedhar.verdicts import verdicts
 from labconsole.tui.choosers import choose_models
 from labconsole.tui.page import BACK, Page, key
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.transcript import Transcript
-from labconsole.views.match_panels import MARKS
 from labconsole.views.transcript import Entry
 
 

@@ -7,6 +7,7 @@ from textual.widgets import Static
 from labconsole.engine.interventions import editable_strategies
 from labconsole.engine.match import Match
 from labconsole.errors import UserError
+from labconsole.games.declaration import is_numbered
 from labconsole.players.person import Person
 from labconsole.runs.events import Prompt
 from labconsole.text import literal
@@ -31,13 +32,10 @@ class MoveBox(Static):
         if match and turn:
             prompts = (e.text for e in reversed(match.events) if isinstance(e, Prompt) and e.seat == turn.question.seat)
             asked = [part for part in next(prompts, "").split("\n\n") if "[[" not in part and '{"' not in part][-1:]
-            role = (
-                f" as {turn.question.seat}"
-                if len(match.players) > 1 and not turn.question.seat.startswith("player")
-                else ""
-            )
+            role = f" as {turn.question.seat}" if len(match.players) > 1 and not is_numbered(turn.question.seat) else ""
             self._show(
-                f"Your move{role}", [*(Text(literal(part)) for part in asked), *move_lines(turn, self.keypad, True)]
+                f"Your move{role}",
+                [*(Text(literal(part)) for part in asked), *move_lines(turn, match.cell.declared, self.keypad, True)],
             )
         elif match and match.held:
             then = "begins play; w edits a strategy first." if editable_strategies(match) else "plays the next move."
@@ -67,9 +65,12 @@ class MoveBox(Static):
 
     def press(self, key: str, character: str | None) -> bool:
         """Whether the key was part of a move."""
-        if self._person is None or self._person.turn is None or not self.keypad.takes(key, character):
+        if self._person is None or self._person.turn is None:
             return False
-        move = self.keypad.press(key, character, self._person.turn.question.space)
+        space = self._person.turn.question.space
+        if not self.keypad.takes(key, character, space):
+            return False
+        move = self.keypad.press(key, character, space)
         try:
             if move:
                 self._person.submit(move)

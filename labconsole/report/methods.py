@@ -5,12 +5,13 @@ import time
 from labconsole import text
 from labconsole.design.conditions import CONDITIONS
 from labconsole.design.plan import Cell
-from labconsole.models.endpoint import Endpoint
-from labconsole.models.settings import SAMPLING, Fields, fields_sent, left_to_the_server, sampling_for, spelled
+from labconsole.models.settings import SAMPLING, sampling_for
 from labconsole.results.cell import KIND_LABELS, CellResult
-from labconsole.results.provenance import hosts, warnings
+from labconsole.results.provenance import hosts, sampling_sentence, warnings
 from labconsole.runs.readings import readings
 from labconsole.runs.run import Run
+from labconsole.stats.compare import FISHER, WELCH
+from labconsole.studies.sreedhar import methods as sreedhar
 from labconsole.text import listed
 
 _TOLD_ELSEWHERE = (*SAMPLING, "decoding", "partner")
@@ -59,38 +60,23 @@ def _conditions(results: list[CellResult]) -> list[str]:
 def _sampling(results: list[CellResult]) -> list[str]:
     plan = results[0].plan
     by_model: dict[str, list[Cell]] = {}
+    if plan.origin == "import":
+        return []
     for result in results:
-        for label in plan.seated_models(result.cell) if plan.origin != "import" else ():
+        for label in plan.seated_models(result.cell):
             by_model.setdefault(label, []).append(result.cell)
     if not by_model:
         return []
     sentences = [
-        _sent(label, plan.endpoints[label], [sampling_for(plan.endpoints[label], cell.conditions) for cell in cells])
+        sampling_sentence(
+            label, plan.endpoints[label], [sampling_for(plan.endpoints[label], cell.conditions) for cell in cells]
+        )
         for label, cells in by_model.items()
     ]
     models = [result.cell for result in results if plan.seated_models(result.cell)]
     constrained = sum(cell.conditions["decoding"] == "constrained" for cell in models)
     decoding = f"constrained to well-formed answers in {constrained} of {len(models)} cells" if constrained else "free"
     return [*sentences, f"Decoding was {decoding}. Request seeds were derived from the run's seed."]
-
-
-def _sent(who: str, endpoint: Endpoint, samplings: list[Fields]) -> str:
-    """Each field with every value that it took over the cells, which each have one of `samplings`."""
-    sent = [fields_sent(endpoint, sampling) for sampling in samplings]
-    usual = [left_to_the_server(endpoint, sampling) for sampling in samplings]
-    parts = []
-    for key in dict.fromkeys(["temperature", "top_p", *(key for fields in sent + usual for key in fields)]):
-        values = []
-        for fields, defaults in zip(sent, usual, strict=True):
-            if key in fields:
-                values.append(spelled(fields[key]))
-            elif key in defaults:
-                values.append(f"the provider's default (normally {spelled(defaults[key])})")
-            else:
-                values.append("the provider's default")
-        parts.append(f"{key} was {listed(values)}")
-    moved = "" if endpoint.system_role else " Its system prompt was sent at the start of the first user message."
-    return f"Sampling for {who}: {'; '.join(parts)}.{moved}"
 
 
 def _adopted(run: Run, results: list[CellResult]) -> int:
@@ -123,12 +109,27 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
         "Readings inferred from the wording": sum(result.inferred for result in results),
         "Readings reviewed by the researcher": sum(record.reviewed for record in records),
         "Of those, model-labelled readings adopted": _adopted(run, results),
-        "Rubric verdicts overridden by the researcher": sum(len(record.overrides) for record in records),
         "Subjects with suspected truncation of the conversation": sum(len(result.truncated) for result in results),
     }
     return sentences + [
         f"{name}: {number:,}." for name, number in counts.items() if number or name == "Subjects dropped"
     ]
+
+
+def _analysis(results: list[CellResult]) -> list[str]:
+    compared = [measure for result in results for measure in result.compared]
+    unit = (
+        "match where several students played one, and otherwise the " if any(r.tested_by_match for r in results) else ""
+    )
+    sentences = [
+        f"The outcomes compared were {'; '.join(dict.fromkeys(measure.label for measure in compared))}. "
+        f"The unit of analysis was the {unit}subject."
+    ]
+    if any(measure.yes_or_no for measure in compared):
+        sentences.append(f"Yes-or-no outcomes had Wilson's and Newcombe's intervals and {FISHER}.")
+    if not all(measure.yes_or_no for measure in compared):
+        sentences.append(f"Means were compared by {WELCH}.")
+    return sentences
 
 
 def methods(run: Run, results: list[CellResult]) -> str:
@@ -164,12 +165,7 @@ def methods(run: Run, results: list[CellResult]) -> str:
     if intervened := sum(result.intervened for result in results):
         handling = "included" if results[0].includes_intervened else "left out"
         sentences.append(f"The experimenter intervened in {text.count(intervened, 'subject')}, {handling} here.")
-    if judges := [j.model for result in results for record in result.records for j in record.judged.values()]:
-        sentences.append(
-            f"Play was judged by code; verdicts on written strategies are model-labelled, by {listed(judges)}."
-        )
-        judges = [judge for judge in dict.fromkeys(judges) if judge in plan.endpoints]
-        sentences += [_sent(f"{judge} as a judge", plan.endpoints[judge], [{}]) for judge in judges]
+    sentences += [*_analysis(results), *sreedhar.sentences(results)]
     if sources := [
         f"{tables.who} ({tables.source})" if tables.registered else tables.source
         for result in results

@@ -1,13 +1,18 @@
-"""Reads a sum of money, a count or a rating."""
+"""A number in a range: a sum of money, a count or a rating."""
 
 import math
+import random
 import re
 
-from labconsole.games.spaces import Amount
-from labconsole.players.reading import stance
-from labconsole.players.reading.marks import CONFLICT, NO_ANSWER, Mark, Unreadable, bare, ending, marks, plain
-from labconsole.players.reading.shares import given_share, is_kept_share
+from labconsole.games.spaces.base import BaseSpace, Schema, Value, marked_answer, one_of
+from labconsole.games.spaces.cues import stance
+from labconsole.games.spaces.cues.marks import CONFLICT, NO_ANSWER, Mark, Unreadable, bare, ending, marks, plain
+from labconsole.games.spaces.cues.shares import given_share, is_kept_share
+from labconsole.text import money, number
 
+CHOICES = 21
+_OPEN_ENDED = 1e11
+"""A range this wide stands for any amount."""
 RANGE = "a range"
 NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d{1,15}(?:\.\d+)?|\.\d+)"
 _VALUE = re.compile(
@@ -24,13 +29,110 @@ _LEFT_CLOSED = re.compile(r"(?: boxes)? (?:closed|unopened)\b", re.I)
 _UNITS = {"", "$", "usd", "dollar", "dollars", "us dollars", "bucks", "box", "boxes", "point", "points"}
 
 
+class Amount(BaseSpace, frozen=True):
+    high: float
+    low: float = 0
+    unit: str = "dollars"
+    whole: bool = False
+    scale: float = 1
+    """The stake that multiplies a sum of money."""
+    listed: bool = False
+    """Only evenly spaced options are allowed."""
+    recipient: str = ""
+    """Who gets the amount, where the mover keeps the rest."""
+    labels: tuple[str, ...] = ()
+    """The names of a rating scale's points."""
+
+    answer_form = "a number in double square brackets, like [[x]]"
+    settles_its_round = True
+
+    @property
+    def money(self) -> bool:
+        return self.unit == "dollars"
+
+    def grid(self) -> list[float]:
+        """The listed options, or else the round values that grammars and random draws use."""
+        span = self.high - self.low
+        if self.listed:
+            digits = 0 if self.whole else 2
+            steps = (round(self.low + span * i / (CHOICES - 1), digits) for i in range(CHOICES))
+            return sorted({min(step, self.high) for step in steps})
+        tick = self.scale if self.whole or span > 3 * self.scale else self.scale / 100
+        while span / tick > 400:
+            tick *= 10
+        return [round(self.low + tick * i, 6) for i in range(int(span / tick + 1e-9) + 1)]
+
+    def at_share(self, share: float) -> float:
+        """The legal value nearest to a share of the most."""
+        value = min(round(self.high * share, 0 if self.whole else 2), self.high)
+        return min(self.grid(), key=lambda option: abs(option - value)) if self.listed else value
+
+    def problem(self, value: Value) -> str | None:
+        if not math.isfinite(value) or not self.low <= value <= self.high:
+            return f"out of range ({self.show(self.low)} to {self.show(self.high)})"
+        if self.whole and value != int(value):
+            return "not a whole number"
+        if self.listed and not any(math.isclose(value, option) for option in self.grid()):
+            return "off the option list"
+        return None
+
+    def show(self, value: Value) -> str:
+        return money(value) if self.money else number(value)
+
+    def draw(self, rng: random.Random) -> Value:
+        return rng.choice(self.grid())
+
+    def typical(self, rng: random.Random) -> Value:
+        middle = (self.low + self.high) / 2
+        return float(round(middle)) if self.whole else middle
+
+    def only_value(self) -> Value:
+        return float(self.low) if self.low == self.high else None
+
+    @property
+    def format_template(self) -> str:
+        if self.labels:
+            return "format_rating"
+        return "format_choice" if self.listed else "format_amount"
+
+    def facts(self) -> dict[str, Value]:
+        choices = [self.show(value) for value in self.grid()] if self.listed else []
+        return {"low": self.low, "high": self.high, "money": self.money, "whole": self.whole, "choices": choices}
+
+    def parse(self, text: str) -> tuple[Value, bool]:
+        return read_amount(marked_answer(text), self)
+
+    def grammar_value(self) -> str:
+        if self.high > _OPEN_ENDED:
+            return '"[[$" [0-9]{1,9} ("." [0-9]{1,2})? "]]"'
+        return one_of([self.say(value) for value in self.grid()])
+
+    def schema(self) -> Schema:
+        if self.listed:
+            return {"answer": {"type": "number", "enum": self.grid()}}
+        return {"answer": {"type": "integer" if self.whole else "number", "minimum": self.low, "maximum": self.high}}
+
+    def keys(self) -> dict[str, tuple[str, str]]:
+        return {str(key): (label, number(self.low + key - 1)) for key, label in enumerate(self.labels, 1)}
+
+    def expectation(self) -> str:
+        if self.listed:
+            return f"one of {', '.join(map(self.show, self.grid()[:3]))} … {self.show(self.high)}"
+        kind = "a whole number" if self.whole else "a number"
+        return f"{'an amount' if self.money else kind} from {self.show(self.low)} to {self.show(self.high)}"
+
+    def parse_typed(self, typed: str) -> Value:
+        return parse_amount(typed, self)
+
+
 def parse_amount(content: str, space: Amount) -> float | None:
     """The number that is all of `content`, or None if it holds no digit."""
     content = content.strip("\"'“”‘’ ").rstrip(".")
     labels = [label.lower() for label in space.labels]
-    if content.lower() in labels:
-        return space.low + labels.index(content.lower())
     match = _VALUE.fullmatch(content)
+    # A point may be labelled with a number, but a number in a reply is the point itself.
+    if content.lower() in labels and not (match and not match["unit"]):
+        return space.low + labels.index(content.lower())
     if not match:
         if not any(character.isdigit() for character in content):
             return None
@@ -103,7 +205,7 @@ def _valued(text: str, space: Amount) -> list[tuple[Mark, float]]:
 def _given_of_two(found: list[tuple[Mark, float]], space: Amount) -> float | None:
     values = {value for _, value in found}
     both = space.recipient and len(values) == 2 and math.isclose(sum(values), space.high)
-    return given_share(found, space) if both else None
+    return given_share(found, space.recipient) if both else None
 
 
 def _is_kept(text: str, own: list[tuple[Mark, float]], space: Amount) -> bool:

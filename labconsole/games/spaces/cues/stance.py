@@ -2,7 +2,7 @@
 
 import re
 
-from labconsole.players.reading.marks import Mark, ending
+from labconsole.games.spaces.cues.marks import Mark, ending
 
 _VERB = r"(?:play|choos|chose|pick|select|giv|gave|offer|open|contribut|invest|return|sen[dt])\w*"
 _PAST = r"(?:played|chose|chosen|picked|gave|given|sent|offered|opened|contributed|invested|returned)"

@@ -3,8 +3,7 @@
 import re
 from functools import cache
 
-from labconsole.games.spaces import Amount
-from labconsole.players.reading.marks import Mark, ending
+from labconsole.games.spaces.cues.marks import Mark, ending
 
 _SELF = r"myself|me|mine|my (?:own )?(?:share|part|pocket|side|portion)|self"
 _OTHER = r"other(?: player| person| participant| party| one)?|them|they|him|her|he|she|their share|partner|opponent"
@@ -52,9 +51,9 @@ def _cues(recipient: str) -> tuple[re.Pattern[str], ...]:
     return re.compile(before, re.I), re.compile(linked, re.I), re.compile(label, re.I)
 
 
-def given_share(found: list[tuple[Mark, float]], space: Amount) -> float | None:
+def given_share(found: list[tuple[Mark, float]], recipient: str) -> float | None:
     """None unless some mark is attributed and all attributions agree."""
-    before_cue, after_cue, label_cue = _cues(space.recipient)
+    before_cue, after_cue, label_cue = _cues(recipient)
     values = {value for _, value in found}
     votes = set()
     consumed = 0

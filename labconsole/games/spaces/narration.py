@@ -1,11 +1,13 @@
-"""Reads two strategies and every round from one narrator's account of an ultimatum game."""
+"""Both players' strategies and every round of an ultimatum game, told by one narrator."""
 
 import json
+import random
 import re
 
-from labconsole.games.spaces import Amount, Narration, Value
-from labconsole.players.reading.amounts import NUMBER, read_amount
-from labconsole.players.reading.marks import NO_ANSWER, Unreadable, plain
+from labconsole.games.spaces.amount import NUMBER, Amount, read_amount
+from labconsole.games.spaces.base import BaseSpace, Move, Schema, Value, json_array, json_object, sentences
+from labconsole.games.spaces.cues.marks import NO_ANSWER, Unreadable, plain
+from labconsole.text import money
 
 _MOST_SEQUENCES = 10
 _ROLES = {"proposer": "proposer", "responder": "(?:responder|receiver)"}
@@ -27,7 +29,52 @@ _RESPONSE = re.compile(
 _MARKED_RESPONSE = re.compile(r"\[ ?(accept|reject)(?:s|ed)? ?\]", re.I)
 
 
-def read_narration(text: str, space: Narration) -> tuple[Value, bool]:
+class Narration(BaseSpace, frozen=True):
+    rounds: int
+    pie: float
+
+    def problem(self, value: Value) -> str | None:
+        for index, (offer, _) in enumerate(value["rounds"], 1):
+            if not 0 <= offer <= self.pie:
+                return f"impossible amount: {money(offer)} of {money(self.pie)} in round {index}"
+        return None
+
+    def show(self, value: Value) -> str:
+        return ", ".join(f"{money(offer)} {response}" for offer, response in value["rounds"])
+
+    def draw(self, rng: random.Random) -> Value:
+        rounds = [[Amount(self.pie).draw(rng), rng.choice(["accept", "reject"])] for _ in range(self.rounds)]
+        return {"strategies": {}, "rounds": rounds}
+
+    def moves(self, answer: Move) -> list[Move]:
+        moves = []
+        for index, (offer, response) in enumerate(answer.value["rounds"], 1):
+            moves.append(Move(index, "proposer", offer, None, "offer"))
+            moves.append(Move(index, "responder", response, offer, "respond"))
+        return moves
+
+    def written_strategies(self, value: Value) -> dict[str, str]:
+        return value["strategies"]
+
+    def parse(self, text: str) -> tuple[Value, bool]:
+        return _read_narration(text, self)
+
+    def grammar_root(self) -> str:
+        response = '("[[Accept]]" | "[[Reject]]")'
+        rounds = (f'"\\nRound {n}: offer " value ", response " {response}' for n in range(1, self.rounds + 1))
+        return f'"Proposer strategy: " {sentences(4)} "\\nResponder strategy: " {sentences(4)} {" ".join(rounds)}'
+
+    def grammar_value(self) -> str:
+        return Amount(self.pie).grammar_value()
+
+    def schema(self) -> Schema:
+        response = {"type": "string", "enum": ["Accept", "Reject"]}
+        played = json_object({"offer": Amount(self.pie).schema()["answer"], "response": response})
+        prose = {"type": "string"}
+        return {"proposer": prose, "responder": prose, "rounds": json_array(played, self.rounds)}
+
+
+def _read_narration(text: str, space: Narration) -> tuple[Value, bool]:
     """Strategies and summaries may list the rounds too, so every sequence of them is tried."""
     text = plain(_from_schema(text))
     headings = list(_ROUND.finditer(text))
@@ -109,8 +156,8 @@ def _round(number: int, text: str, space: Narration) -> tuple[list[Value], bool]
 
 def _unmarked_offer(told: str, pie: Amount) -> float:
     """Every sum in the offer's sentence is marked, so that a second one must be the other share."""
-    sentences = [sentence for sentence in re.split(r"[.!?]\s|\n", told) if _OFFER.search(sentence)]
-    return read_amount("\n".join(_SUM.sub(r"[[\g<0>]]", sentence) for sentence in sentences), pie, narrated=True)[0]
+    offering = [sentence for sentence in re.split(r"[.!?]\s|\n", told) if _OFFER.search(sentence)]
+    return read_amount("\n".join(_SUM.sub(r"[[\g<0>]]", sentence) for sentence in offering), pie, narrated=True)[0]
 
 
 def _from_schema(text: str) -> str:

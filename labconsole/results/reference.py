@@ -1,0 +1,43 @@
+"""Which humans a cell can be compared with."""
+
+from dataclasses import dataclass
+
+from labconsole.design.plan import Cell, Plan
+from labconsole.humans.baselines import Baseline, baseline
+from labconsole.results.measure import Measure
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The human data for a cell, or the reason that there is none."""
+
+    name: str = ""
+    tables: Baseline | None = None
+    caveats: tuple[str, ...] = ()
+    missing: str = ""
+
+
+def reference_of(plan: Plan, cell: Cell, leading: Measure) -> Reference:
+    live = cell.declared.has("live")
+    name = (plan.games[cell.game].humans or {}).get(cell.seat, "")
+    if not live and baseline(cell.game):
+        name = cell.game
+    tables = baseline(name) if name else None
+    if tables is None:
+        return Reference(missing=f"There is no human data for {'a second mover' if live else 'this game'}.")
+    if key := tables.differs_from(cell.parameters):
+        return Reference(name, missing=f"No human baseline: the humans played with another `{key}`.")
+    if cell.declared.no_humans:
+        return Reference(name, missing=f"No human baseline: {cell.declared.no_humans}.")
+    if not tables.sample(leading.humans):
+        if leading.humans.startswith("round"):
+            return Reference(
+                name, tables, missing=f"No human baseline: there is none for {cell.horizon.rounds} rounds."
+            )
+        return Reference(missing="There is no human data for this game.")
+    caveats = list(tables.caveats)
+    if live:
+        caveats.insert(0, "The first move is compared with humans who played a one-shot game.")
+    if leading.stake != 1:
+        caveats.insert(0, f"Amounts are rescaled by 1/{leading.stake:g}, the stake, before they are compared.")
+    return Reference(name, tables, tuple(caveats))
