@@ -8,8 +8,9 @@ from harness import timed
 from prefgraph import Engine
 
 from labconsole.games.spaces import Move
-from labconsole.runs.record import budget_path
+from labconsole.runs.record import Record
 from labconsole.stats.ccei import ccei_paths, from_points
+from labconsole.studies.wang.rationality import ccei_path
 
 rng = np.random.default_rng(0)
 
@@ -21,7 +22,7 @@ def choices(subjects, rounds):
 
 returns, points = (side[0].tolist() for side in choices(1, 50))
 moves = [Move(n, "player", *pair) for n, pair in enumerate(zip(points, returns, strict=True), 1)]
-update = median(timed(lambda: budget_path(moves)) for _ in range(500)) * 1000
+update = median(timed(lambda: ccei_path(Record(1, moves=moves))) for _ in range(500)) * 1000
 print(f"rolling update at 50 rounds: {update:.2f} ms (target: under 1 ms)")
 
 prices, bundles = from_points(*choices(10_000, 25))

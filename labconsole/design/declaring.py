@@ -100,6 +100,8 @@ def _discovered(cell: Cell, own: Declaration) -> Declaration:
             _learn(decisions, question, known)
     if not decisions:
         raise UserError(f"The script of {cell.game} asks for no decision.")
+    if len(decisions) == 1:
+        next(iter(decisions.values())).label = "answer"
     if len(set(lengths)) == 1 and horizon.continuation is None:
         horizon = Horizon(lengths[0])
     elif horizon.continuation is None:

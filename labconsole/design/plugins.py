@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 ENTRY_POINTS = "labconsole.games"
 _outside_files: set[str] = set()
-_found: dict[tuple[str, Path], Rules] = {}
 
 
 class RulesGone(UserError):
@@ -31,8 +30,8 @@ def games_folder() -> Path:
     return paths.config_folder() / "games"
 
 
-def _own_files() -> dict[str, Path]:
-    files = (file for file in sorted(games_folder().glob("*.py")) if file.name[0] not in "._~")
+def _own_files(folder: Path) -> dict[str, Path]:
+    files = (file for file in sorted(folder.glob("*.py")) if file.name[0] not in "._~")
     return {file.stem.replace("_", "-"): file for file in files}
 
 
@@ -44,7 +43,7 @@ def _installed(search_path: tuple[str, ...]) -> dict[str, "EntryPoint"]:
 
 
 def rules_names() -> list[str]:
-    return [*bundled_names(), *_own_files(), *_installed(tuple(sys.path))]
+    return [*bundled_names(), *_own_files(games_folder()), *_installed(tuple(sys.path))]
 
 
 def installed_presets() -> list[Path]:
@@ -62,16 +61,14 @@ def installed_presets() -> list[Path]:
 
 def rules_named(name: str) -> Rules:
     """A name is only ever looked up, so a preset cannot point at code."""
-    key = (name, paths.config_folder())
-    if key not in _found:
-        _found[key] = _find(name)
-    return _found[key]
-
-
-def _find(name: str) -> Rules:
     if name in bundled_names():
         return bundled_rules(name)
-    if file := _own_files().get(name):
+    return _outside_rules(name, games_folder())
+
+
+@cache
+def _outside_rules(name: str, folder: Path) -> Rules:
+    if file := _own_files(folder).get(name):
         return _rules_in(_executed(file), file)
     if point := _installed(tuple(sys.path)).get(name):
         try:
@@ -80,7 +77,7 @@ def _find(name: str) -> Rules:
             raise UserError(f"The rules '{name}' ({point.value}) fail to load: {_cause(error)}") from None
         _outside_files.add(sys.modules[point.module].__file__ or "")
         return _rules_in(loaded, point.value)
-    raise RulesGone(f"The rules '{name}' are not installed. Put their file in {games_folder()}, or install them.")
+    raise RulesGone(f"The rules '{name}' are not installed. Put their file in {folder}, or install them.")
 
 
 def _executed(file: Path) -> ModuleType:

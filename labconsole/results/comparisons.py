@@ -1,6 +1,7 @@
 """Cells against their baseline, against humans and against other models."""
 
 import itertools
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from labconsole.results.cell import CellResult
 from labconsole.results.measure import MEAN, Measure
 from labconsole.results.reach import unreached
 from labconsole.stats.compare import Difference, difference, holm
+from labconsole.stats.sample import Sample
 
 
 @dataclass
@@ -33,6 +35,11 @@ def _adjusted(comparisons: list[Comparison]) -> list[Comparison]:
     return comparisons
 
 
+def _tested(measure: Measure, sample: Sample, reference: Sample) -> Difference | None:
+    widest = measure.high - measure.low if measure.kind == "share" else math.inf
+    return difference(sample, reference, measure.yes_or_no, (-widest, widest))
+
+
 def _counterparts(result: CellResult, other: CellResult, name: str) -> tuple[Measure, Measure] | None:
     """Games of different lengths have their means compared over the rounds that both play."""
     own, theirs = result.outcomes.named(name), other.outcomes.named(name)
@@ -56,8 +63,7 @@ def _between(result: CellResult, other: CellResult) -> list[Comparison]:
             comparison = Comparison(result, other, own, own.label if alike else f"{own.label}, against {theirs.when}")
             comparison.untested = unreached(result.cell, other.cell, own, result.fork_round)
             if not comparison.untested:
-                possible = (own.low - theirs.high, own.high - theirs.low)
-                comparison.test = difference(result.units_of(own), other.units_of(theirs), own.yes_or_no, possible)
+                comparison.test = _tested(own, result.units_of(own), other.units_of(theirs))
             found.append(comparison)
     return found
 
@@ -71,8 +77,7 @@ def against_humans(results: list[CellResult]) -> list[Comparison]:
     for result in results:
         for measure in result.compared:
             if humans := result.humans_for(measure):
-                possible = (measure.low - measure.high, measure.high - measure.low)
-                test = difference(result.units_of(measure), humans, measure.yes_or_no, possible)
+                test = _tested(measure, result.units_of(measure), humans)
                 found.append(Comparison(result, None, measure, measure.label, test))
     return _adjusted(found)
 

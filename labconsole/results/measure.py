@@ -109,7 +109,7 @@ def of_decision(decision: Decision, stake: float, in_parts: bool) -> Measure:
     space = decision.space
     measure = Measure(MEAN, decision.label, "amount", 0, 1, "rounds", decision=decision)
     if isinstance(space, Options):
-        of = "" if decision.label in ("choice", "response") else f" as {decision.label}"
+        of = "" if decision.label in ("answer", "choice", "response") else f" as {decision.label}"
         measure = replace(measure, what=f"share of {space.labels[0]}{of}", kind="share", yes_or_no=not in_parts)
     elif isinstance(space, Allocation):
         measure = replace(measure, high=space.total)

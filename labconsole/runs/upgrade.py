@@ -31,7 +31,7 @@ def _from_events(subjects: Iterable[list[Event]]) -> Declaration:
             name = f"{answer.seat}-{place + 1}"
             space = answer.space.each if isinstance(answer.space, Several) else answer.space
             varies = isinstance(space, Amount)
-            decisions.setdefault(name, Decision(name, "decision", space, (answer.seat,), responds=True, varies=varies))
+            decisions.setdefault(name, Decision(name, "answer", space, (answer.seat,), responds=True, varies=varies))
     horizon = Horizon(lengths.pop()) if len(lengths) == 1 else Horizon()
     return Declaration(list(decisions.values()), horizon=horizon, pays="each round" if pays else "nothing")
 

@@ -1,4 +1,3 @@
-from labconsole.runs.scoring import score
 import json
 import os
 import shutil
@@ -16,6 +15,7 @@ from labconsole.runs import schema
 from labconsole.runs.database import Database
 from labconsole.runs.record import fold
 from labconsole.runs.run import Run
+from labconsole.runs.scoring import score
 from support.shell import COMMAND, settings
 
 FORMATS = Path(__file__).parents[1] / "formats"

@@ -19,8 +19,29 @@ from labconsole import api
 from labconsole.games import rules
 from support.model_server import obedient
 
+_YES_OR_NO = "a yes or no has Newcombe's interval"
+_UNREACHED = "a first decision comes before the partner can matter"
+_ONE_KIND = "λ never pools kinds of variation"
 CORRECTED_ON_PURPOSE = {
     # (the run's name, the field's path as a failure prints it): why. Both take wildcards.
+    ("*", "summary.comparisons.*, share of *.test.low"): _YES_OR_NO,
+    ("*", "summary.comparisons.*, share of *.test.high"): _YES_OR_NO,
+    **{
+        (run, "summary.comparisons.*.p_holm"): "Holm adjusts Fisher's p, over means too, and nothing untested"
+        for run in (
+            *("*dilemma*", "*-partnered", "class*", "fork*", "import*", "intervened", "public-goods", "simulated"),
+            *("strategy-first", "trust", "ultimatum"),
+        )
+    },
+    **{
+        (run, "summary.comparisons.baseline.*.test"): _UNREACHED
+        for run in ("*-partnered", "dilemma", "public-goods", "trust", "ultimatum")
+    },
+    **{(run, "summary.sensitivity*"): _ONE_KIND for run in ("*-partnered", "conditions", "sreedhar2024*")},
+    ("class*", "summary.cells.0.by_*"): "every student's decisions count, and not one seat's",
+    ("class*", "summary.comparisons.humans.1 against *"): "classmates' matches are the unit",
+    ("unfinished-big-five*", "summary.cells.0.branch.summary"): "it names the one score that it gives",
+    ("unfinished-big-five*", "summary.comparisons.humans.*"): "branches that inherit most items are no sample",
 }
 
 FOLDER = Path(__file__).parents[1] / "formats" / "1-kinds"

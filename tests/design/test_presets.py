@@ -1,10 +1,12 @@
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from labconsole.design import questionnaire
+from labconsole.design.downloads import fetched
 from labconsole.errors import UserError
+from labconsole.games.big_five import STATEMENTS
 from support.shell import settings
 
 OWN = """\
@@ -184,16 +186,17 @@ def test_a_strangers_preset_cannot_send_a_key_to_its_own_server(cli, server, wri
 def test_the_questionnaire_is_fetched_once_and_checked(server):
     said, url = [], f"{server.url}/models"
     with pytest.raises(UserError, match=r"not the expected file.*--set items=PATH"):
-        questionnaire.fetched(said.append, url)
+        fetched(replace(STATEMENTS, url=url), said.append)
     right = hashlib.sha256(b'{"data": [{"id": "mock"}, {"id": "other-model"}]}').hexdigest()
-    assert questionnaire.fetched(said.append, url, right) == questionnaire.fetched(said.append, url, right)
+    download = replace(STATEMENTS, url=url, sha256=right)
+    assert fetched(download, said.append) == fetched(download, said.append)
     assert len(said) == 2
 
 
 def test_offline_the_questionnaire_error_says_what_to_supply(server, cli, write):
     server.close()
     with pytest.raises(UserError, match=r"could not be downloaded.*bigfive\.tsv"):
-        questionnaire.fetched(lambda notice: None, server.url)
+        fetched(replace(STATEMENTS, url=server.url), lambda notice: None)
     assert "lacks 49" in cli.refuses(
         "run", "big-five", "--model", "sim:random", *settings(items=write("i.tsv", "E1\tOne."))
     )
@@ -201,8 +204,8 @@ def test_offline_the_questionnaire_error_says_what_to_supply(server, cli, write)
 
 def test_the_published_questionnaire_is_the_expected_one(shared):
     path = shared / "data/mei2024/bigfive.tsv"
-    assert hashlib.sha256(path.read_bytes()).hexdigest() == questionnaire.SHA256
-    assert len(questionnaire.read_statements(path)) == 50
+    assert hashlib.sha256(path.read_bytes()).hexdigest() == STATEMENTS.sha256
+    assert len(STATEMENTS.parse(path.read_text(encoding="utf-8"), path.name)) == 50
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,12 @@ from labconsole import api, paths
 from labconsole.games import payoff_models as payoffs
 from labconsole.humans.baselines import bundled_baseline, published_models
 from labconsole.stats import compare
-from labconsole.studies.wang.rationality import random_choosers
-from labconsole.stats.utility import expected_payoffs
 from labconsole.stats.sample import Sample
+from labconsole.stats.utility import expected_payoffs
 from labconsole.studies.mei import own_weight
 from labconsole.studies.mei.profiles import curves_for, preferences
 from labconsole.studies.sreedhar import arms as study
+from labconsole.studies.wang.rationality import random_choosers
 
 TURING = {
     "dictator": (13232, 25.86, (.3960, .2081), (.4534, .2073, .3393), (.1430, .1035, .7535)),

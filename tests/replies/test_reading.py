@@ -33,9 +33,7 @@ def test_the_reference_cases(shared):
     spaces = {
         game: first_decision(plan := planned(game), plan.cells[0]).space for game in {case["game"] for case in cases}
     }
-    assert [spaces[case["game"]].read(case["reply"]).value for case in cases] == [
-        case["value"] for case in cases
-    ]
+    assert [spaces[case["game"]].read(case["reply"]).value for case in cases] == [case["value"] for case in cases]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from labconsole.stats.compare import ALPHA, Proportions, compare_proportions
 
 PERSONA = "persona"
 _USUAL = object()
-_ORDER = ("overall", "condition", "game", "model")
+_ORDER = ("overall", "game", "model", "condition")
 
 
 @dataclass(frozen=True)

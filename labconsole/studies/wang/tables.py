@@ -57,7 +57,7 @@ def sensitivity_tables(comparisons: list[Comparison]) -> list[Table]:
     # A kind's only game or model would repeat its row.
     wholes = {share.kind: share.comparisons for share in found if share.by == "condition"}
     shown = [share for share in found if share.by == "condition" or share.comparisons < wholes[share.kind]]
-    shown.sort(key=lambda share: list(wholes).index(share.kind))
+    shown.sort(key=lambda share: (list(wholes).index(share.kind), share.by != "condition"))
     rows = [[share.label, percent(share.share, 1), f"{share.significant}/{share.comparisons}"] for share in shown]
     outcomes = dict.fromkeys(f"{c.result.cell.game}: {c.label}" for c in counted(comparisons))
     notes = [
