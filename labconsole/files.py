@@ -1,6 +1,5 @@
 """Reading and writing users' files, however they were saved."""
 
-import codecs
 import os
 import re
 import sqlite3
@@ -11,13 +10,9 @@ from urllib.parse import quote
 
 from labconsole.errors import UserError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_MOST_NOISE = 0.7
+"""The library's default of 0.2 refuses more tables of numbers; from about 1 it takes random bytes for text."""
 
 
 def read_bytes(path: Path) -> bytes:
@@ -34,18 +29,17 @@ def read_text(path: Path) -> str:
 
 
 def decode(raw: bytes, name: str) -> str:
-    """UTF-8, -16 or -32 with or without a byte-order mark, else Windows-1252; any line ending."""
-    encoding = next((codec for mark, codec in _MARKS if raw.startswith(mark)), None)
-    if encoding is None and raw[:200].count(0) > len(raw[:200]) // 4:
-        encoding = "utf-16-be" if raw[:200:2].count(0) > raw[1:200:2].count(0) else "utf-16-le"
-    for candidate in [encoding] if encoding else ["utf-8", "cp1252"]:
-        try:
-            text = raw.decode(candidate)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return _unfenced(text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a"))
-    raise UserError(f"{name} is not a text file. Save it as UTF-8 text.")
+    import charset_normalizer  # Late: it takes longer to load than a preset does to read.
+
+    found = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=_MOST_NOISE).best()
+    if found is None or "\0" in str(found):
+        raise UserError(f"{name} is not a text file. Save it as UTF-8 text.")
+    return _unfenced(_plain_lines(str(found)))
+
+
+def _plain_lines(text: str) -> str:
+    """One kind of line end, without a leftover byte-order mark or DOS's end-of-file mark."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
 
 
 def _unfenced(text: str) -> str:
