@@ -133,7 +133,7 @@ def garp_violations(prices: ArrayLike, bundles: ArrayLike) -> int:
     return revealed.garp_violations(p[None], x[None])[0]
 
 
-def compare(values: Iterable[float], baseline: Iterable[float]) -> dict[str, Any] | None:
+def compare(values: Iterable[float], baseline: Iterable[float]) -> dict[str, float] | None:
     """The difference in means, its 95% interval and p-values; None with under two in either.
 
     Where every value is 0 or 1, the interval is Newcombe's and `p` is Fisher's.
@@ -142,7 +142,7 @@ def compare(values: Iterable[float], baseline: Iterable[float]) -> dict[str, Any
     if not all(np.isfinite(sample.values).all() for sample in samples):
         raise UserError("The values include NaN or infinity. Drop those first.")
     found = tests.difference(*samples, yes_or_no=True)
-    return asdict(found) if found else None
+    return {name: number for name, number in asdict(found).items() if name != "method"} if found else None
 
 
 def sample_size(d: float, alpha: float = 0.05, power: float = 0.8) -> int:

@@ -10,9 +10,10 @@ from urllib.parse import quote
 
 from labconsole.errors import UserError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_MOST_NOISE = 0.7
-"""The library's default of 0.2 refuses more tables of numbers; from about 1 it takes random bytes for text."""
+_USUAL = ["utf_8", "cp1252"]
+_ENCODINGS = [*_USUAL, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_MOST_NOISE = 10
+"""The library's default of 0.2 refuses a table of sums of money."""
 
 
 def read_bytes(path: Path) -> bytes:
@@ -31,7 +32,11 @@ def read_text(path: Path) -> str:
 def decode(raw: bytes, name: str) -> str:
     import charset_normalizer  # Late: it takes longer to load than a preset does to read.
 
-    found = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=_MOST_NOISE).best()
+    matches = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=_MOST_NOISE)
+    # Its own ranking looks for a language, and in a table of numbers it takes UTF-8's € for â‚¬.
+    found = min(
+        matches, key=lambda m: ("\0" in str(m), [e not in m.could_be_from_charset for e in _USUAL]), default=None
+    )
     if found is None or "\0" in str(found):
         raise UserError(f"{name} is not a text file. Save it as UTF-8 text.")
     return _unfenced(_plain_lines(str(found)))

@@ -5,14 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from labconsole.games import rules
+from support.manual import examples
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "human_data/README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def examples(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
 
 
 @pytest.mark.parametrize("example", examples("presets.md", "toml"))
@@ -31,13 +27,13 @@ def test_the_api_example(cli, capsys):
     assert "7" in capsys.readouterr().out
 
 
-def test_a_new_game_is_one_rules_file_and_one_preset(cli, server, write, monkeypatch):
-    module = write("rules/traveller.py", examples("architecture.md", "python")[0])
-    monkeypatch.setattr(rules, "__path__", [*rules.__path__, str(module.parent)])
-    write("config/traveller.toml", examples("architecture.md", "toml")[0])
+def test_a_new_game_is_one_rules_file_and_one_preset(cli, server, write):
+    write("config/games/traveller.py", examples("games.md", "python")[1])
+    write("config/games/traveller.toml", examples("games.md", "toml")[1])
     server.respond = lambda request: "[[$90]]"
-    cli("run", "traveller", *server.flags, "-n", 2, "--partner", "fixed:100")
-    assert [row["payoff"] for row in cli.rows()] == ["92", "88"] * 2
+    cell = cli("run", "traveller", *server.flags, "-n", 2, "--partner", "fixed:100", "--json").cell
+    assert [(row["decision"], row["payoff"]) for row in cli.rows()] == [("claim", "92"), ("claim", "88")] * 2
+    assert {name: outcome["mean"] for name, outcome in cell["outcomes"].items()} == {"first": 90, "payoff": 92}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

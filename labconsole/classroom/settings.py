@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from labconsole.design.roster import Server
 from labconsole.design.schema import Design
+from labconsole.games import DEFAULT_GAME
 
 LONGEST_NICKNAME = 16
 LARGEST_TERMINAL = (200, 60)
@@ -27,7 +28,7 @@ def random_code() -> str:
 
 @dataclass
 class Settings:
-    game: str = "prisoners-dilemma"
+    game: str = DEFAULT_GAME
     changes: Design = field(default_factory=Design)
     server: Server = field(default_factory=Server)
     headless: bool = False

@@ -9,6 +9,7 @@ import click
 from labconsole.cli import options
 from labconsole.cli.output import tell
 from labconsole.errors import UserError
+from labconsole.games import DEFAULT_GAME
 
 if TYPE_CHECKING:
     from labconsole.design.plan import Plan
@@ -68,7 +69,7 @@ def open_(run: str, **flags: Any) -> None:
 
 
 @click.command()
-@click.option("--game", default="prisoners-dilemma", show_default=True, metavar="GAME")
+@click.option("--game", default=DEFAULT_GAME, show_default=True, metavar="GAME")
 @click.option("--model", "models", multiple=True, metavar="M", help="The model that students meet.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines join.")
 @click.option("--port", type=click.IntRange(0, 65535), default=2222, show_default=True)

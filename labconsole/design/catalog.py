@@ -50,10 +50,10 @@ class Catalog:
         self.untrusted: set[str] = set()
         """Models and providers from a file outside the config folder, which may be a stranger's."""
         bundled = paths.bundled("presets")
-        self._wording = read_preset(bundled / "wording.toml").design.wording
+        self._wording = read_preset(bundled / "wording.toml", bundled=True).design.wording
         self._bundled_keys: set[str] | None = None
         for path in _toml_files(bundled, "**/*"):
-            self._add(read_preset(path))
+            self._add(read_preset(path, bundled=True))
         self._bundled_keys = {key for game in self.games.values() for key in game.wording}
         self.games = dict(sorted(self.games.items(), key=lambda item: item[1].order or math.inf))
         folders = ((games_folder(), "*"), (paths.config_folder(), "*"), (user_presets(), "**/*"))

@@ -2,27 +2,18 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from labconsole.design.plugins import rules_named
 from labconsole.design.schema import Game, Setting
 from labconsole.errors import UserError, nearest
+from labconsole.games.definition import Condition
+from labconsole.games.registry import own_conditions
 
 ON_OFF, OFF_ON = ("on", "off"), ("off", "on")
 PERSONALITIES = ("none", "fair", "greedy")
 EFFORTS = ("default", "none", "minimal", "low", "medium", "high", "xhigh", "max")
 _SWITCHES = {"true": "on", "yes": "on", "false": "off", "no": "off"}
-
-
-@dataclass(frozen=True)
-class Condition:
-    summary: str
-    values: tuple[Setting, ...] = ()
-    """The default comes first."""
-    needs: str = ""
-    """A trait that the game must have."""
-    bounds: tuple[float, float] | None = None
 
 
 CONDITIONS = {
@@ -47,7 +38,7 @@ CONDITIONS = {
     "strategy_first": Condition("Writes a strategy before play", OFF_ON, "repeated"),
     "personality": Condition("Told in private to the model", PERSONALITIES, "repeated"),
     "partner_personality": Condition("Told in private to the partner", PERSONALITIES, "repeated-group"),
-    "architecture": Condition("The strategy study: one narrator or two agents", ("none", "multi", "single"), "study"),
+    **own_conditions(),
     "partner": Condition("Who fills the other seats", (), "group"),
 }
 _LACKS = {
@@ -62,7 +53,6 @@ _LACKS = {
     "live": "only a live game of two roles has a choice of seat",
     "repeated": "it is not a repeated game with feedback",
     "repeated-group": "it is not a repeated game with a partner",
-    "study": "its rules have no narrator or agents",
     "group": "it has only one seat",
 }
 
@@ -89,7 +79,9 @@ def refusal(key: str, value: Any, game: str) -> UserError | None:
     condition = CONDITIONS[key]
     if value == "off" or (condition.values and value == condition.values[0] != "on"):
         return None
-    return UserError(f"{game} cannot have {key}={value}: {_LACKS[condition.needs]}.")
+    return UserError(
+        f"{game} cannot have {key}={value}: {_LACKS.get(condition.needs, 'that belongs to the rules of another game')}."
+    )
 
 
 def choices(key: str, personas: list[str], seats: tuple[str, ...]) -> tuple[Setting, ...]:

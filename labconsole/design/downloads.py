@@ -40,7 +40,8 @@ def fetched(download: Download, announce: Callable[[str], None]) -> Path:
     if hashlib.sha256(content).hexdigest() != download.sha256:
         cause = "is not the expected file" if content else "could not be downloaded"
         raise UserError(
-            f"The {download.what} {cause}. Get {download.source} and supply it with --set {download.path_parameter}=PATH."
+            f"The {download.what} {cause}. "
+            f"Get {download.source} and supply it with --set {download.path_parameter}=PATH."
         )
     with files.replacing(cached) as draft:
         cached.parent.mkdir(parents=True, exist_ok=True)

@@ -16,9 +16,11 @@ from labconsole.games.table import Table
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.settings import chosen_sampling, sampling_for, sampling_sent, unapplied
 
+PlayerKind = Literal["model", "person", "simulated", "recorded"]
+
 
 class Player(Struct, frozen=True):
-    kind: Literal["model", "person", "simulated", "recorded"]
+    kind: PlayerKind
     """`recorded` is whoever made the moves in a file."""
     label: str
 
@@ -51,7 +53,7 @@ class Cell(Struct, omit_defaults=True):
         return f"{self.model} (simulated)" if self.kind == "simulated" else self.model
 
     @property
-    def kind(self) -> str:
+    def kind(self) -> PlayerKind:
         return self.players[self.seat].kind
 
     @property

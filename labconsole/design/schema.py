@@ -138,8 +138,8 @@ def converted(raw: object, kind: type[T], key: str = "", also: tuple[str, ...] =
         raise UserError(f"`{where}`: {said}" if where else said) from None
 
 
-def read_preset(path: Path) -> Preset:
-    text = files.read_text(path)
+def read_preset(path: Path, bundled: bool = False) -> Preset:
+    text = path.read_text(encoding="utf-8") if bundled else files.read_text(path)
     with located(path):
         if len(text) > LARGEST_FILE:
             raise UserError(f"a preset may have at most {LARGEST_FILE:,} characters.")

@@ -95,7 +95,7 @@ def _against(table: Table | None, name: str, endpoint: Endpoint) -> list[Finding
         found.append(f"ends on {ends} by the table, which its preset does not say")
     if entry.get("supports_sampling_params") is False and not unapplied(endpoint, {"temperature": 0.5}):
         found.append("takes no temperature by the table, which its preset does not say")
-    for level in endpoint.efforts if EFFORT not in endpoint.ignores else ():
-        if entry.get(f"supports_{level}_reasoning_effort") is False:
+    for level in endpoint.efforts:
+        if EFFORT not in endpoint.ignores and entry.get(f"supports_{level}_reasoning_effort") is False:
             found.append(f"has no {EFFORT} `{level}` by the table")
     return [Finding(name, text) for text in found]

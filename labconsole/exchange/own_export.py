@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from contextlib import suppress
-from typing import Any
 
 import msgspec
 
@@ -11,7 +10,7 @@ from labconsole.design.catalog import Catalog
 from labconsole.design.cells import settable
 from labconsole.design.conditions import CONDITIONS, checked
 from labconsole.design.declaring import declare
-from labconsole.design.plan import Cell, Fork, Player
+from labconsole.design.plan import Cell, Fork, Player, PlayerKind
 from labconsole.design.schema import located
 from labconsole.errors import UserError
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
@@ -22,11 +21,13 @@ from labconsole.games.registry import all_strategies
 from labconsole.games.spaces import Allocation, Move, Options, Prose, Value
 from labconsole.models.settings import SAMPLING
 from labconsole.runs.dataset import Dataset
-from labconsole.runs.record import Paid, Record
+from labconsole.runs.record import Paid, Record, Status
 from labconsole.runs.scoring import score_all
 
 _COLUMNS = {"run", "cell", "model", "game", "subject", "round", "seat", "player", "value", "valid", "intervened"}
 _FORK_CHANGES = ("partner_move", "message")
+_KINDS: dict[str, PlayerKind] = {"model": "model", "person": "person", "simulated": "simulated"}
+_ENDINGS: dict[str, Status] = {"complete": "complete", "dropped": "dropped"}
 Fields = dict[str, str]
 
 
@@ -67,8 +68,7 @@ def read_export(sheet: Sheet, game: str, catalog: Catalog) -> Dataset:
 
 def _cell(catalog: Catalog, game: str, number: int, row: Fields) -> Cell:
     stated = {key: row[column] for key in CONDITIONS if row.get(column := "condition_seat" if key == "seat" else key)}
-    kinds: Any = {"model": "model", "person": "person", "simulated": "simulated"}
-    player = Player(kinds.get(row.get("subject_kind"), "recorded"), row["model"].removeprefix("'"))
+    player = Player(_KINDS.get(row.get("subject_kind", ""), "recorded"), row["model"].removeprefix("'"))
     try:
         parameters = dict(json.loads(row.get("parameters") or "{}"))
     except (ValueError, TypeError):
@@ -121,7 +121,7 @@ def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]
             row["seat"] = cell.seat
         try:
             subject, played = (int(sheet.number(number, row[name])) for name in ("subject", "round"))
-            status: Any = row.get("status") if row.get("status") in ("complete", "dropped") else "running"
+            status = _ENDINGS.get(row.get("status", ""), "running")
             record = records.setdefault(
                 subject, Record(subject, status, intervened=row["intervened"].lower() == "true")
             )

@@ -13,6 +13,16 @@ Settings = dict[str, Any]
 
 
 @dataclass(frozen=True)
+class Condition:
+    summary: str
+    values: tuple[str | float, ...] = ()
+    """The default comes first."""
+    needs: str = ""
+    """A trait that the game must have."""
+    bounds: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
 class Told:
     """What a prompt of a foreign conversation says happened in the round before."""
 
@@ -92,6 +102,8 @@ class Rules:
     """By decision."""
     cues: dict[str, Cues] = field(default_factory=dict)
     """By decision."""
+    conditions: dict[str, Condition] = field(default_factory=dict)
+    """Its own. Each needs a trait that only these rules have."""
     identity: tuple[str, ...] = ()
     """Parameters that say which game it is, and so cannot be conditions."""
     incidental: Callable[[Any], tuple[str, ...]] = lambda p: ()

@@ -6,7 +6,7 @@ from functools import cache
 
 from labconsole.errors import UserError
 from labconsole.games import rules as rules_package
-from labconsole.games.definition import Cues, Rules
+from labconsole.games.definition import Condition, Cues, Rules
 from labconsole.games.spaces import Value
 from labconsole.games.strategies import ANYWHERE, for_decision
 from labconsole.games.turn import Benchmarks, Strategy, Turn
@@ -70,3 +70,7 @@ def path_parameters() -> set[str]:
 def all_cues() -> dict[str, Cues]:
     """By decision."""
     return {decision: own for name in bundled_names() for decision, own in bundled_rules(name).cues.items()}
+
+
+def own_conditions() -> dict[str, Condition]:
+    return {key: own for name in bundled_names() for key, own in bundled_rules(name).conditions.items()}

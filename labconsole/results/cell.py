@@ -32,7 +32,7 @@ class CellResult:
         records: list[Record] | None = None,
         chosen: Sequence[str] = (),
     ) -> None:
-        """`live` also counts the decisions of subjects who are still playing. `chosen` names the outcomes to compare."""
+        """`live` also counts subjects who are still playing. `chosen` names the outcomes to compare."""
         self.data, self.plan, self.cell = data, data.plan, cell
         self.chosen = chosen
         self.records = list(data.records(cell.number).values()) if records is None else records

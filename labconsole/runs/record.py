@@ -13,6 +13,8 @@ from labconsole.runs import events as ev
 from labconsole.runs.readings import Reading, is_outdated, readings
 from labconsole.runs.usage import Usage
 
+Status = Literal["running", "complete", "dropped", "unused"]
+
 
 class Paid(Struct, array_like=True, gc=False):
     round: int
@@ -23,7 +25,7 @@ class Paid(Struct, array_like=True, gc=False):
 
 class Record(Struct, omit_defaults=True, gc=False):
     subject: int
-    status: Literal["running", "complete", "dropped", "unused"] = "running"
+    status: Status = "running"
     reason: str = ""
     moves: list[Move] = []
     paid: list[Paid] = []

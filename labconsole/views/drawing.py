@@ -126,9 +126,10 @@ def range_bar(quantiles: Sequence[float], point: float | None, low: float, high:
         return min(width - 1, max(0, round((value - low) / (high - low) * (width - 1))))
 
     cells = [("·", "dim")] * width
-    for mark, start, end in (("─", 0, 3), (HUMAN.full, 1, 2)) if quantiles else ():
-        for index in range(place(quantiles[start]), place(quantiles[end]) + 1):
-            cells[index] = (mark, HUMAN.style)
+    if quantiles:
+        for mark, start, end in (("─", 0, 3), (HUMAN.full, 1, 2)):
+            for index in range(place(quantiles[start]), place(quantiles[end]) + 1):
+                cells[index] = (mark, HUMAN.style)
     if point is not None:
         cells[place(point)] = (SUBJECT.full, SUBJECT.style)
     return Text.assemble(*cells)

@@ -217,7 +217,7 @@ async def test_results_export_and_the_full_run(server):
         await user.press("r")
         await user.sees("Cells", "explain=on")
         await user.press("right", "right")
-        await user.sees("Differences from baseline", "●")
+        await user.sees("Differences in dictator: amount given", "against 1. baseline", "●")
         await user.press("escape", "e", "enter", "enter")
         await user.is_told("Wrote")
         assert "Methods" in Path("labconsole-run-1.html").read_text(encoding="utf-8")

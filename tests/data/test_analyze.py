@@ -192,7 +192,7 @@ def test_a_forks_export_is_not_taken_for_independent_first_moves(cli, analyze):
     cli("run", "prisoners-dilemma", "--model", "sim:random", "-n", 1)
     flags = ("--subject", 1, "--round", 3, "--partner-move", "push", "-n", 12, "--control")
     forked = cli("fork", 1, *flags, "--json").json["cells"]
-    assert "Means are of prisoners-dilemma: share of Push in round 3" in cli("report", "last").out
+    assert "Means are of prisoners-dilemma: share of Push, round 3" in cli("report", "last").out
     cells = analyze(cli("export", "last").out, "prisoners-dilemma").json["cells"]
     assert [cell["turing"] for cell in cells] == [None, None]
     assert [cell["branch"] for cell in cells] == [cell["branch"] for cell in forked]

@@ -53,12 +53,17 @@ def test_text_with_a_byte_order_mark_comes_back_exactly(kind, encoding):
 
 @pytest.mark.parametrize("kind", [table, preset, chat])
 @pytest.mark.parametrize("encoding", UNMARKED)
-def test_text_without_one_comes_back_exactly(kind, encoding, request):
-    if (kind, encoding) == (table, "utf-8"):
-        reason = "charset-normalizer can rank Windows-1252 above valid UTF-8, and reads a lone € as â‚¬"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_text_without_one_comes_back_exactly(kind, encoding):
     for text, saved in samples(kind, WESTERN if encoding == "cp1252" else WESTERN + OTHER):
         assert decode(saved.encode(encoding), "f") == text
+
+
+@pytest.mark.parametrize("encoding", UNMARKED)
+@pytest.mark.parametrize("row", ["{}€", "£{}", "{},5 €", "{};Müller"])
+def test_a_column_with_a_sign_in_every_row_comes_back_exactly(row, encoding):
+    for length in (1, 2, 3, 10, 400):
+        text = "value\n" + "".join(f"{row.format(number)}\n" for number in range(length))
+        assert decode(text.encode(encoding), "f") == text
 
 
 @pytest.mark.parametrize("raw", [b"a\r\nb\r", b"a\nb\n\x1a", (BOM * 2 + "a\nb\n").encode()])

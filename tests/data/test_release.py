@@ -78,7 +78,7 @@ def traveller(request, write, monkeypatch):
 
 
 def forget_traveller():
-    """Today's manual has a game of the same name, which another test loads in this process."""
+    """It is put among the bundled rules, as that manual says, and other tests must not find it there."""
     sys.modules.pop(f"{rules.__name__}.traveller", None)
     for name, module in list(sys.modules.items()):
         if name.startswith("labconsole.games"):

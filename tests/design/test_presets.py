@@ -56,7 +56,9 @@ def test_the_papers_designs_shrink_to_a_pilot(cli, name, count, sizes):
 def test_the_papers_designs_run_whole(cli, items, name):
     summary = cli("run", name, "--model", "sim:random", "-n", 2, "--json", *settings(items=items)).json
     assert {cell["valid"] for cell in summary["cells"]} == {2}
-    assert summary["sensitivity"][0]["comparisons"] == len(summary["comparisons"]["baseline"]) > 60
+    tested = {c["cell"] for c in summary["comparisons"]["baseline"] if c["test"]}
+    kinds = [s for s in summary["sensitivity"] if s["by"] == "condition" and not s["kind"].endswith(" persona")]
+    assert sum(kind["comparisons"] for kind in kinds) == len(tested) > 60
 
 
 def test_vary_changes_one_thing_and_set_crosses(cli):

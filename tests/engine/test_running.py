@@ -138,12 +138,13 @@ def test_differences_and_sensitivity(cli, server):
         (30, 0),
         (0, 1),
     ]
-    assert next(s["lambda"] for s in summary["sensitivity"] if s["group"] == "mock") == 0.5
+    assert {s["kind"]: s["lambda"] for s in summary["sensitivity"] if s["group"] == "mock"} == {
+        "explain": 1,
+        "witness": 0,
+    }
     assert len(summary["comparisons"]["models"]) == 3
     report = cli("report", "last").out
-    assert all(
-        part in report for part in ("Differences from baseline", "Sensitivity λ", "Tests between models", "Weight b")
-    )
+    assert all(part in report for part in ("Tests between cells", "Sensitivity λ", "Tests between models", "Weight b"))
     assert "nan" not in report.lower().split()
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from labconsole.games.definition import Settings
+from labconsole.games.definition import Condition, Settings
 from labconsole.games.script import (
     Decision,
     Declaration,
@@ -104,6 +104,7 @@ def _fitted_threshold(moves: list[Move], stake: float) -> str:
 THRESHOLD = Strategy("threshold", "accepts offers from this amount up", _above_threshold, "30%")
 
 # Sreedhar and Chilton's two ways to simulate the pair.
+_ARCHITECTURE = Condition("The strategy study: one narrator or two agents", ("none", "multi", "single"), "study")
 _STAGING = {"multi": ("judged", "agents"), "single": ("judged", "narrated", "one-reply")}
 _WITH_AN_ARCHITECTURE = {
     "greeting": "off",
@@ -138,6 +139,7 @@ RULES = Rules(
         "offer": amount_players("ultimatum-proposer", 100),
         "respond": Benchmarks([THRESHOLD], _human_response, _best_response, _fitted_threshold, _faces_an_offer),
     },
+    conditions={"architecture": _ARCHITECTURE},
     staging=lambda conditions: _STAGING.get(conditions.get("architecture", ""), ()),
     implied=lambda given: _WITH_AN_ARCHITECTURE if given.get("architecture") in _STAGING else {},
     contradiction=_contradiction,

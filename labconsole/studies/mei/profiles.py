@@ -100,7 +100,7 @@ def preferences(game: str, choices: Sample) -> Preferences | None:
 
 def cell_preferences(result: CellResult, choices: Sample | None = None) -> Preferences | None:
     known = result.comparable and result.as_published and result.reference.name in payoff_models.NEEDS
-    return preferences(result.reference.name, result.sample if choices is None else choices) if known else None
+    return preferences(result.reference.name, choices or result.sample) if known else None
 
 
 def _alike(result: CellResult, results: list[CellResult]) -> list[CellResult]:

@@ -22,6 +22,7 @@ from labconsole.design.plan import Plan
 from labconsole.design.roster import default_model
 from labconsole.design.schema import Design, Game
 from labconsole.errors import UserError
+from labconsole.games import DEFAULT_GAME
 from labconsole.games.registry import path_parameters
 from labconsole.models.settings import SAMPLING
 from labconsole.tui.choosers import choose_models, choose_partner
@@ -31,7 +32,6 @@ from labconsole.tui.screens.setup_preview import Preview, outlook, shown_values
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.form import Field, Form
 
-FIRST_GAME = "prisoners-dilemma"
 _LAST = (*SAMPLING, "decoding")
 _SUGGESTED = {
     "temperature": ("default", "0", "0.5", "1"),
@@ -69,7 +69,7 @@ class SetupScreen(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.what = FIRST_GAME
+        self.what = DEFAULT_GAME
         self.changes = Design()
         self.plan: Plan | None = None
         self._seed = seeds.fresh_seed()
