@@ -173,6 +173,4 @@ def _refuse_contradictions(cell: Cell, chosen: Settings) -> None:
     if briefed and not cell.judged and partners == {"simulated"}:
         raise UserError("partner_personality needs a model or a person as the partner.")
     if cell.kind == "person" and declared.has("one-reply"):
-        raise UserError(
-            "a person answers one round at a time. Choose conditions that ask round by round, such as dialogue=multi."
-        )
+        raise UserError("a person answers one round at a time. Do not ask for every round in one reply.")

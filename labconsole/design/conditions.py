@@ -79,9 +79,8 @@ def refusal(key: str, value: Any, game: str) -> UserError | None:
     condition = CONDITIONS[key]
     if value == "off" or (condition.values and value == condition.values[0] != "on"):
         return None
-    return UserError(
-        f"{game} cannot have {key}={value}: {_LACKS.get(condition.needs, 'that belongs to the rules of another game')}."
-    )
+    lack = _LACKS.get(condition.needs, "that belongs to the rules of another game")
+    return UserError(f"{game} cannot have {key}={value}: {lack}.")
 
 
 def choices(key: str, personas: list[str], seats: tuple[str, ...]) -> tuple[Setting, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from statistics import fmean
 
 from msgspec import structs
@@ -12,7 +13,7 @@ from labconsole.design.plan import Cell
 from labconsole.design.plugins import outside_code
 from labconsole.errors import UserError
 from labconsole.games.declaration import Decision, Declaration, Horizon, Outcome
-from labconsole.games.registry import all_strategies, play_strategy
+from labconsole.games.registry import all_strategies, bundled_names, play_strategy
 from labconsole.games.spaces import Amount, Move, Prose, Value
 from labconsole.games.stepping import Wave, in_waves
 from labconsole.games.table import Question, Settle, Table
@@ -20,6 +21,7 @@ from labconsole.games.turn import Turn
 
 _MOST_MATCHES = 200
 _MOST_QUESTIONS = 3000
+_A_FEW_MATCHES = 10
 _RESERVED = re.compile(r"first|last|payoff|(round|mean):.*")
 
 
@@ -34,6 +36,8 @@ def declare(cell: Cell, wording: dict[str, str], rounds: int | None = None) -> D
             raise UserError(f"`declare` of {cell.game} must return a Declaration.")
         if not own.decisions:
             own = _discovered(cell, own)
+        elif cell.rules_name not in bundled_names():
+            own = _with_responses(cell, own)
     _check_outcomes(cell, own.outcomes)
     declared = structs.replace(
         own,
@@ -94,8 +98,6 @@ def _discovered(cell: Cell, own: Declaration) -> Declaration:
                 continue
             question, known = step
             asked += 1
-            if asked > 50 * _MOST_QUESTIONS:
-                raise UserError(f"The script of {cell.game} never ends. Number its rounds, and end it.")
             lengths[-1] = max(lengths[-1], question.round)
             _learn(decisions, question, known)
     if not decisions:
@@ -109,6 +111,20 @@ def _discovered(cell: Cell, own: Declaration) -> Declaration:
     return structs.replace(
         own, decisions=list(decisions.values()), horizon=horizon, pays=own.pays if pays else "nothing"
     )
+
+
+def _responds(question: Question, known: list[Move]) -> bool:
+    """Moves before round 1 count as that round's."""
+    this_round = takewhile(lambda move: max(move.round, 1) >= question.round, reversed(known))
+    return any(move.seat != question.seat for move in this_round)
+
+
+def _with_responses(cell: Cell, own: Declaration) -> Declaration:
+    """Or an author who left `responds` out would lose a test that is valid."""
+    steps = (step for number in range(_A_FEW_MATCHES) for step in _random_match(cell, number, own.horizon))
+    responding = {step[0].name for step in steps if not isinstance(step, Settle) and _responds(*step)}
+    decisions = [structs.replace(d, responds=d.responds or d.name in responding) for d in own.decisions]
+    return structs.replace(own, decisions=decisions)
 
 
 def _from_parameters(cell: Cell) -> Horizon:
@@ -125,10 +141,7 @@ def _learn(decisions: dict[str, Decision], question: Question, known: list[Move]
     if question.seat not in decision.seats:
         decision.seats += (question.seat,)
     decision.first_round = min(decision.first_round, question.round)
-    for move in reversed(known):
-        if move.round < question.round or decision.responds:
-            break
-        decision.responds = move.seat != question.seat
+    decision.responds = decision.responds or _responds(question, known)
     widest = decision.space
     if (
         isinstance(widest, Amount)

@@ -9,6 +9,8 @@ from labconsole.games.declaration import MOST_ROUNDS
 from labconsole.games.spaces import Move, Prose, Value
 from labconsole.games.table import Question, Script, Settle, Tell
 
+_MOST_PARTS = 1000
+
 
 @dataclass(slots=True)
 class Wave:
@@ -65,6 +67,8 @@ def _checked(step: object, seats: tuple[str, ...]) -> list[Question]:
 def _numbered(question: Question, asked: Counter[tuple[str, int, str]]) -> Question:
     key = (question.seat, question.round, question.name)
     asked[key] += 1
+    if asked[key] > _MOST_PARTS:
+        raise UserError(f"The script never ends round {question.round}. Number its rounds, and end it.")
     return question if asked[key] == 1 else replace(question, part=asked[key])
 
 

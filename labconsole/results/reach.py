@@ -42,6 +42,6 @@ def unreached(cell: Cell, other: Cell, measure: Measure, fork_round: int = 1) ->
     if start == 0:
         return ""
     reached = start if responds else start + 1
-    if min(measure.last_round, cell.horizon.rounds or math.inf) < reached or reached == math.inf:
+    if min(max(measure.last_round, 1), cell.horizon.rounds or math.inf) < reached or reached == math.inf:
         return f"decided before {' or '.join(differing(cell, other))} can matter"
     return ""

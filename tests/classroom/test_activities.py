@@ -310,3 +310,24 @@ def test_headless_with_openssh(server, cli):
         assert teacher.exit_status() == 130
         assert b"Traceback" not in teacher.raw
     assert [(row["player"], row["source"]) for row in cli.rows()] == [("student 1", "person"), ("mock", "model")]
+
+
+async def test_a_classs_rounds_are_of_every_students_own_decisions(server, cli):
+    async with classroom(server, "public-goods") as door:
+        laptops = [await join(door, f"student{number}") for number in range(6)]
+        await until(lambda: len(door.room.present) == 6)
+        activity = await door.room.start("public-goods", "classmate")
+        for number in (1, 2, 3):
+            for own, laptop in enumerate(laptops):
+                await laptop.sees(f"Round {number} of 3", "Type an amount")
+                laptop.send(f"{12 - 3 * number + own}\r")
+        await until(lambda: not activity.playing)
+    summary = cli("report", "last", "--json").json
+    cell = summary["cells"][0]
+    # The second group had two stand-ins.
+    assert [(point["mean"], point["n"]) for point in cell["by_round"]] == [(11.5, 6), (8.5, 6), (5.5, 6)]
+    assert [(cell["outcomes"][name]["mean"], cell["outcomes"][name]["n"]) for name in ("mean", "last")] == [
+        (8.5, 6),
+        (5.5, 6),
+    ]
+    assert summary["comparisons"]["humans"][0]["unit"] == "match"
