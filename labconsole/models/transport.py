@@ -23,6 +23,7 @@ _NOT_CONNECTED = httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError
 class Transport:
     def __init__(self, endpoint: Endpoint, url: str, key: str) -> None:
         self._endpoint, self._url = endpoint, url
+        self._completions = f"{url}/chat/completions"  # Whole, or the SDK would rebuild it for each request.
         self._headers = endpoint.headers(key)
         if endpoint.constraint == "grammar":
             # llama.cpp closes a connection after a streamed reply without saying so, and a reuse would fail.
@@ -61,7 +62,7 @@ class Transport:
             async with (
                 asyncio.timeout(self._endpoint.timeout),
                 await client.post(
-                    "/chat/completions", cast_to=object, body=request, stream=True, stream_cls=_STREAM
+                    self._completions, cast_to=object, body=request, stream=True, stream_cls=_STREAM
                 ) as stream,
             ):
                 await _collect(stream.response, reply)

@@ -149,9 +149,8 @@ def test_an_old_run_whose_rules_are_gone_is_read_from_its_events(cli):
 @pytest.mark.parametrize("names", [["pick"] * 10, [f"row{row}" for row in range(10)]], ids=["alike", "named"])
 def test_ten_questions_to_one_seat_are_ten_requests(cli, server, write, names):
     script = f"""
-        picks = yield [
-            Question("player-1", 1, name, Options(("Safe", "Risky")), {{"row": row}}) for row, name in enumerate({names})
-        ]
+        space, names = Options(("Safe", "Risky")), {names}
+        picks = yield [Question("player-1", 1, name, space, {{"row": row}}) for row, name in enumerate(names)]
         yield Settle(1, {{"player-1": picks.index("risky")}})
     """
     install(write, "ladder", script, dict.fromkeys(names, "Row {{ row }}."), seats=1)
