@@ -122,7 +122,7 @@ def _analysis(results: list[CellResult]) -> list[str]:
         "match where several students played one, and otherwise the " if any(r.tested_by_match for r in results) else ""
     )
     sentences = [
-        f"The outcomes compared were {'; '.join(dict.fromkeys(measure.label for measure in compared))}. "
+        f"The outcomes compared were {listed(f'{m.what} ({m.when})' if m.when else m.what for m in compared)}. "
         f"The unit of analysis was the {unit}subject."
     ]
     if any(measure.yes_or_no for measure in compared):

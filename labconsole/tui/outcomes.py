@@ -16,7 +16,7 @@ async def choose_outcome(page: Page, data: Dataset, current: str) -> str | None:
         labels.setdefault(measure.name, {})[measure.label] = None
     choices = [Choice(name, "; ".join(own)) for name, own in labels.items()]
     repeats = any(result.outcomes.main and result.outcomes.horizon.repeats for result in results)
-    about = "Or type some rounds, as in round:3 or mean:2-5." if repeats else ""
+    about = "Pick one, or type some rounds, as in round:3 or mean:2-5." if repeats else ""
     chosen = await page.pick("Compare cells on", choices, current or USUAL, typed=repeats, about=about)
     if chosen is None:
         return None

@@ -126,9 +126,13 @@ def outcomes(results: list[CellResult]) -> list[Table]:
     games = list(dict.fromkeys(game for game, _, _ in groups))
     for game, key, label in sorted(groups, key=lambda group: games.index(group[0])):
         where = f"{game}: " if len(games) > 1 else ""
-        table.headings[len(table.rows)] = f"{where}{label} [{key}]"
-        table.rows += groups[game, key, label]
-    table.notes.append("Each subject gives one value. The names in brackets choose what is compared.")
+        if len(results) == 1:
+            table.columns[0] = "outcome"
+            table.rows.append([f"{label} [{key}]", *groups[game, key, label][0][1:]])
+        else:
+            table.headings[len(table.rows)] = f"{where}{label} [{key}]"
+            table.rows += groups[game, key, label]
+    table.notes.append("Each subject gives one value. To compare cells on one, give --outcome its name in brackets.")
     if any(measure.rescaling for result in results for measure in result.described):
         table.notes.append("Money is divided by the stake.")
     if any(result.tested_by_match for result in results):

@@ -178,6 +178,7 @@ def differences(results: list[CellResult]) -> Iterator[Plot]:
 def by_round(results: list[CellResult]) -> Iterator[Plot]:
     shown, which = principal(results)
     items = [(r, measure) for r in shown for measure in r.outcomes.by_round if dynamics.by_round(r, measure)]
-    yield from panels(
-        ("Rounds", "By round", f"Means in each round, with humans where there is data.{which}"), items, _rounds
-    )
+    caption = f"Means in each round, with humans where there is data.{which}"
+    if any(not result.outcomes.horizon.rounds for result, _ in items):
+        caption += " Where matches differ in length, later rounds have fewer subjects."
+    yield from panels(("Rounds", "By round", caption), items, _rounds)

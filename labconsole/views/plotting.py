@@ -63,4 +63,4 @@ def panels(
 
 def set_title(axes: Axes, result: CellResult) -> None:
     variant = f", {result.cell.variant}" if result.cell.changes else ""
-    axes.set_title(f"{one_line(result.who, 40)}\n{one_line(result.cell.game + variant, 46)}")
+    axes.set_title(f"{one_line(result.who, 40)}\n{one_line(result.cell.game + variant, 42)}")
