@@ -12,7 +12,7 @@ from labconsole.design.cautions import cautions
 from labconsole.design.downloads import supply_downloads
 from labconsole.design.entry import first_cell
 from labconsole.design.expand import make_plan
-from labconsole.design.plan import Cell, Plan, Player
+from labconsole.design.plan import STUDENTS, Cell, Plan
 from labconsole.engine.control import Control
 from labconsole.engine.seating import Seating
 from labconsole.errors import UserError
@@ -21,7 +21,6 @@ from labconsole.models.pool import Pool
 from labconsole.runs.database import Database
 from labconsole.runs.run import Run
 
-STUDENTS = Player("person", "students")
 _CLASS_CONCURRENCY = 32
 
 

@@ -47,6 +47,8 @@ def cautions(plan: Plan) -> list[str]:
         if "seed" in endpoint.extra
     ]
     for cell in plan.cells:
+        if cell.declared.has("tells") and not plan.games[cell.game].wording["feedback"]:
+            found.append(f"{cell.game} has no `feedback` template, so its seats are not told what happened.")
         chosen = chosen_sampling(cell.conditions)
         for label, endpoint in plan.seated_models(cell).items():
             sampling = sampling_for(endpoint, cell.conditions)

@@ -115,6 +115,8 @@ def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Set
             if key in Design.__struct_fields__:
                 raise UserError(f"`{key}` is not a condition. In a preset it goes at the top, above every [table].")
             raise UserError(f"There is no condition `{key}`. {nearest(key, [*conditions, *settable(game)])}")
+        if key == "seat":
+            value = rules_named(game.rules).other_names.get(str(value).strip().lower(), value)
         if key in conditions or key not in ("seat", "partner"):
             value = cond.checked(key, value, cond.choices(key, list(catalog.personas), seats))
         if key in conditions:

@@ -101,8 +101,7 @@ def checked(key: str, value: Any, allowed: tuple[Setting, ...]) -> Any:
             return None
         allowed = EFFORTS
     if key == "seat" and len(allowed) == 2:
-        word = str({"first": allowed[0], "second": allowed[1], "receiver": "responder"}.get(word, word))
-        word = str({"1": allowed[0], "2": allowed[1]}.get(word, word))
+        word = str({"first": allowed[0], "1": allowed[0], "second": allowed[1], "2": allowed[1]}.get(word, word))
     word = _SWITCHES.get(word, word) if "on" in allowed else word.removesuffix(".0")
     for option in allowed:
         if str(option).lower().replace("_", "-") == word:

@@ -25,6 +25,9 @@ class Player(Struct, frozen=True):
     label: str
 
 
+STUDENTS = Player("person", "students")
+
+
 class Cell(Struct, omit_defaults=True):
     number: int
     game: str
@@ -127,6 +130,8 @@ class Fork(Struct, omit_defaults=True):
     round: int
     world: tuple[int, int]
     """The original subject's, so that every branch meets the same draws."""
+    again: tuple[str, ...] = ()
+    """The subject's decisions in the round before that are sampled anew, as they follow a changed move."""
 
 
 class Plan(Struct, kw_only=True):

@@ -97,5 +97,5 @@ def check_playable(plan: Plan, origins: Mapping[str, Path]) -> None:
 
 def _refuse_undeclared(cell: Cell, question: Question) -> None:
     declared = [decision.name for decision in cell.declared.of(question.seat)]
-    if question.purpose == "decision" and question.name not in declared:
+    if question.purpose == "decision" and question.name not in declared and not cell.declared.has("undeclared"):
         raise UserError(f"{cell.game} asks {question.seat} for `{question.name}`. Add that to its declared decisions.")

@@ -27,7 +27,8 @@ def _joined(items: list[Any], separator: str = ", ") -> str:
 
 
 _FILTERS: dict[str, Any] = {
-    "money": text.money,
+    # Adding 0 has Jinja name a variable that is undefined.
+    "money": lambda value: text.money(value + 0),
     "number": text.number,
     "percent": lambda share: f"{text.number(float(share) * 100)}%",
     "round": lambda value, digits=0: round(float(value), int(digits)),

@@ -54,9 +54,10 @@ def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None =
     roster = Roster(catalog, server)
     plain = _cell(parent, origin, events, roster, wish.partner)
     changed, changed_prefix = _changed(parent, plain, prefix, roster, wish)
+    control, again = _as_far_as(prefix, changed_prefix, origin.seat)
     arms = [(changed, changed_prefix)]
     if wish.control and changed.changes:
-        arms.insert(0, (plain, prefix))
+        arms.insert(0, (plain, control))
     cells = [
         structs.replace(
             cell,
@@ -67,12 +68,26 @@ def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None =
         )
         for index, (cell, _) in enumerate(arms, 1)
     ]
-    run = Run.create(parent.database, _plan(parent, cells, events, catalog, roster, wish))
+    plan = _plan(parent, cells, events, catalog, roster, wish)
+    assert plan.fork
+    plan.fork.again = again
+    run = Run.create(parent.database, plan)
     for cell, (_, shared) in zip(cells, arms, strict=True):
         for event in shared:
             parent.database.append(run.id, cell.number, PREFIX, event)
     parent.database.flush()
     return run
+
+
+def _as_far_as(prefix: list[ev.Event], changed: list[ev.Event], seat: str) -> tuple[list[ev.Event], tuple[str, ...]]:
+    """The control's history, and the subject's decisions that it too must sample, or one draw would count as many."""
+    step = max((event.step for event in changed if isinstance(event, ev.Answer)), default=-1)
+    cut = [e for e in prefix if isinstance(e, ev.Answer) and e.seat == seat and e.step > step]
+    if not cut:
+        return prefix, ()
+    return [event for event in prefix if not _follows(event, step, cut[0].round)], tuple(
+        dict.fromkeys(a.name for a in cut)
+    )
 
 
 def _plan(
@@ -134,7 +149,7 @@ def last_round(events: list[ev.Event], cell: Cell) -> int:
     latest = 1 if imported else max(begun, 1)
     while all((latest, *decision) in made for decision in owed):
         latest += 1
-    return min(latest, cell.horizon.rounds or max(begun, 1))
+    return min(latest, max(cell.horizon.rounds or 1, begun))
 
 
 def _prefix(events: list[ev.Event], cell: Cell, wish: Branching) -> list[ev.Event]:

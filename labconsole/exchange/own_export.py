@@ -21,6 +21,7 @@ from labconsole.games.registry import all_strategies
 from labconsole.games.spaces import Allocation, Move, Options, Prose, Value
 from labconsole.models.settings import SAMPLING
 from labconsole.runs.dataset import Dataset
+from labconsole.runs.events import STAND_IN
 from labconsole.runs.record import Paid, Record, Status
 from labconsole.runs.scoring import score_all
 
@@ -36,7 +37,7 @@ def recognises(sheet: Sheet) -> bool:
 
 
 def read_export(sheet: Sheet, game: str, catalog: Catalog) -> Dataset:
-    numeric = ("value", "payoff", "return_a", "return_b", "points_a", "points_b")
+    numeric = ("value", "total_payoff", "return_a", "return_b", "points_a", "points_b")
     sheet.learn_decimal_mark([index for index, name in enumerate(sheet.header) if name in numeric])
     groups: dict[tuple[str, str], list[tuple[int, Fields]]] = defaultdict(list)
     games, columns = set(), [(i, name) for i, name in enumerate(sheet.header) if name != "reply"]
@@ -80,7 +81,9 @@ def _cell(catalog: Catalog, game: str, number: int, row: Fields) -> Cell:
     )
     seats = dict(cell.players)
     if stated.get("partner", "none") != "none":
-        seats = dict.fromkeys(cell.rules.seats(cell.staked), _partner(stated["partner"])) | {cell.seat: player}
+        seats = dict.fromkeys(
+            cell.rules.seats(cell.staked), player if stated["partner"] == "classmate" else _partner(stated["partner"])
+        ) | {cell.seat: player}
     forked = {key: row[key] for key in _FORK_CHANGES if row.get(key)}
     sampling = {key: checked(key, stated[key].replace(",", "."), ()) for key in SAMPLING if key in stated}
     kept = {key: value for key, value in stated.items() if key not in ("stake", "seat")} | sampling
@@ -115,6 +118,7 @@ def _relate(cells: list[Cell], rows: list[Fields]) -> None:
 
 def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]]) -> None:
     records = data.records(cell.number)
+    totals: dict[int, dict[str, float]] = defaultdict(dict)
     seen, seats = set(), {row["seat"] for _, row in rows}
     for number, row in rows:
         if cell.seat not in seats and "role" not in row and row["player"] == row["model"]:
@@ -141,9 +145,13 @@ def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]
                 seen.add(key)
                 record.moves.append(move)
                 record.accepted += own
-                if own and (row.get("payoff") or row.get("outcome")):
-                    payoffs = {cell.seat: sheet.number(number, row["payoff"])} if row.get("payoff") else {}
-                    record.paid.append(Paid(played, payoffs, row.get("outcome", "")))
+                if not move.stand_in:
+                    record.players.setdefault(move.seat, row["player"])
+                if own and row.get("outcome"):
+                    record.paid.append(Paid(played, {}, row["outcome"]))
+            if row.get("total_payoff"):
+                earner = row["seat"] if row["seat"] in cell.subject_seats else cell.seat
+                totals[subject][earner] = sheet.number(number, row["total_payoff"])
         except (Skip, KeyError) as cause:
             lack = f"no column {cause}" if isinstance(cause, KeyError) else cause
             raise UserError(
@@ -153,9 +161,8 @@ def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]
     for record in records.values():
         record.moves.sort(key=lambda move: move.round)
         record.in_parts = sorted({move.name for move in record.moves if move.part > 1})
-        if cell.declared.pays == "each round":  # A round with no payoff in the table leaves the total unknown.
-            unpaid = {move.round for move in record.moves} - {paid.round for paid in record.paid}
-            record.paid = sorted([*record.paid, *(Paid(number, {}, "") for number in unpaid)], key=lambda p: p.round)
+        if earned := totals.get(record.subject):  # The rounds keep their notes, and one more entry holds the totals.
+            record.paid = [*(Paid(p.round, dict.fromkeys(earned, 0), p.note) for p in record.paid), Paid(0, earned, "")]
         if "status" not in sheet.header:
             record.status = "complete" if len(record.of(cell.seat)) == longest else "dropped"
     score_all([record for record in records.values() if record.moves], cell)
@@ -164,10 +171,13 @@ def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]
 
 def _move(sheet: Sheet, number: int, row: Fields, played: int, cell: Cell) -> Move:
     """An export from before decisions had names has one for each seat."""
-    made = cell.declared.of(row["seat"]) or cell.declared.of(cell.seat)
-    decision = cell.declared.decision(row.get("decision", "")) or made[0]
+    named, stand_in = row.get("decision"), row["player"] == STAND_IN
     part = int(sheet.number(number, row["part"])) if row.get("part") else 1
-    return Move(played, row["seat"], *_value(sheet, number, row, decision), decision.name, part)
+    usual = (cell.declared.of(row["seat"]) or cell.declared.of(cell.seat))[0]
+    decision = cell.declared.decision(named) if named else usual
+    if decision is None:  # It is in no result.
+        return Move(played, row["seat"], row["value"], None, named or "", part, stand_in)
+    return Move(played, row["seat"], *_value(sheet, number, row, decision), decision.name, part, stand_in)
 
 
 def _value(sheet: Sheet, number: int, row: Fields, decision: Decision) -> tuple[Value, Value]:

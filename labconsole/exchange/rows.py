@@ -9,7 +9,8 @@ from labconsole.design.plan import Cell
 from labconsole.games.spaces import Amount, Move
 from labconsole.models.prices import own_price
 from labconsole.models.request import ABANDONED
-from labconsole.runs.events import Answer, Event, Failed, Note, Prompt
+from labconsole.results.cell import CellResult, cell_results
+from labconsole.runs.events import STAND_IN, Answer, Event, Failed, Note, Prompt
 from labconsole.runs.readings import Reading, readings
 from labconsole.runs.record import Paid, Record
 from labconsole.runs.run import Run
@@ -20,7 +21,7 @@ DETAILS = (
     *("rescaled_value", "given", "return_a", "return_b", "points_a", "points_b", "payoff", "outcome", "inherited"),
     *("truncated", "seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served", "time"),
     *("parameters", "reply", "sent", "host", "cost", "estimated", "cache_read_tokens", "cache_write_tokens"),
-    *("decision", "part", "baseline_cell"),
+    *("decision", "part", "baseline_cell", "counted", "total_payoff"),
 )
 _OF_A_CALL = (
     *("seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served", "host", "cost"),
@@ -50,12 +51,26 @@ def subjects(run: Run) -> Iterator[tuple[Cell, Record]]:
 
 
 def rows(run: Run, nicknames: bool = False) -> Iterator[Row]:
-    for cell, record in subjects(run):
-        if record.status != "unused":
-            yield from subject_rows(run, cell, record, nicknames)
+    for result in cell_results(run):
+        counted = {(subject.record.subject, subject.seat) for subject in result.subjects}
+        for record in sorted(result.records, key=lambda record: record.subject):
+            if record.status != "unused":
+                totals = _totals(result, record)
+                for row in _subject_rows(run, result.cell, record, nicknames):
+                    decided = row["valid"] and row["purpose"] == "decision" and row["player"] != STAND_IN
+                    row["counted"] = decided and (record.subject, row["seat"]) in counted
+                    row["total_payoff"] = totals.get(row["seat"], totals.get(result.cell.seat))
+                    yield row
 
 
-def subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool = False) -> Iterator[Row]:
+def _totals(result: CellResult, record: Record) -> dict[str, float | None]:
+    """A seat can be paid in a round in which it decides nothing, and so has no row."""
+    if result.outcomes.payoff is None:
+        return {}
+    return {seat: record.earned(seat) for seat in result.cell.subject_seats}
+
+
+def _subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool) -> Iterator[Row]:
     parameters = {key: value for key, value in cell.parameters.items() if key not in cell.declared.bulky}
     common = {_column(key): value for key, value in (cell.changes | run.plan.conditions(cell)).items()} | {
         "run": run.id,
@@ -85,7 +100,7 @@ def subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool = False) 
             # A reply that holds many moves carries its text and its tokens on the first row only.
             once = {} if index else _about_call(run, answer) | {"reply": answer.text}
             paid = None
-            # A round's payoff is on one row of each seat, so that the column can be summed.
+            # A round's payoff is on one row of each seat, so that none is counted twice.
             if reading.counts and answer.purpose == "decision" and (move.seat, move.round) not in paid_rows:
                 paid = settled.get(move.round)
                 paid_rows.add((move.seat, move.round))

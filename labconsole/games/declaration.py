@@ -1,11 +1,12 @@
 """What a game declares: its horizon, decisions and outcomes. A plan stores this, so reading a run needs no rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from msgspec import Struct
 
+from labconsole.errors import UserError, nearest
 from labconsole.games.spaces import Move, Space, Value
 
 Kind = Literal["amount", "share", "index"]
@@ -47,15 +48,21 @@ class Decision(Struct, omit_defaults=True):
     """At its widest, where the range depends on the subject or on the play."""
     seats: tuple[str, ...] = ()
     """Those that make it; every seat, if left out."""
-    responds: bool = False
-    """It is made after seeing what others did in the same round."""
+    after: tuple[str, ...] = ()
+    """The decisions of other seats that come before it in the same round."""
     first_round: int = 1
+    last_round: int | None = None
+    """Where the subject stops making it before the game ends."""
     varies: bool = False
     """The widest range is not known beforehand, so results take it from the questions that were asked."""
     items: tuple[str, ...] = ()
     """In a survey, what each round asks about."""
     hints: dict[str, list[str]] = {}
     """By seat, a few words beside each option on a person's keys."""
+
+
+class UnknownDecision(UserError):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,12 +75,18 @@ class Play:
     """Every seat's, in order."""
     p: Any
     """The game's parameters."""
+    decisions: Collection[str]
+
+    def _named(self, decision: str) -> list[Move]:
+        if decision not in self.decisions:
+            raise UnknownDecision(f"the game has no decision '{decision}'. {nearest(decision, self.decisions)}")
+        return [move for move in self.moves if move.name == decision]
 
     def own(self, decision: str) -> list[Move]:
-        return [move for move in self.moves if move.seat == self.seat and move.name == decision]
+        return [move for move in self._named(decision) if move.seat == self.seat]
 
     def others(self, decision: str) -> list[Move]:
-        return [move for move in self.moves if move.seat != self.seat and move.name == decision]
+        return [move for move in self._named(decision) if move.seat != self.seat]
 
     def values(self, decision: str) -> list[Value]:
         """The subject's own."""
@@ -96,6 +109,8 @@ class Outcome(Struct, omit_defaults=True):
     """Cells are described and compared by these, in place of the main decision."""
     early: bool = False
     """It can be scored before the match has ended."""
+    seats: tuple[str, ...] = ()
+    """Those that it applies to; every seat, if left out."""
     humans: str = ""
     """The table of human data that holds it."""
     meaning: str = ""
@@ -111,7 +126,10 @@ class Declaration(Struct, omit_defaults=True):
     traits: tuple[str, ...] = ()
     """Those of the rules, and any that hold under this cell's conditions."""
     schedules: dict[str, list[str]] = {}
-    """For a setting that the subject meets only as play goes on, what it brings in each round. The last repeats."""
+    """For a setting that the subject meets only as play goes on, what it brings in each round. The last repeats.
+
+    `partner:NAME` is what the setting `partner` brings in the decision NAME.
+    """
     notes: dict[str, str] = {}
     """For each note on a round's payoffs that later decisions are grouped by, its words. The first is the mishap."""
     profile: str = ""
@@ -131,6 +149,10 @@ class Declaration(Struct, omit_defaults=True):
 
     def has(self, trait: str) -> bool:
         return trait in self.traits
+
+
+def in_round(schedule: list[str], index: int) -> str:
+    return schedule[min(index, len(schedule) - 1)]
 
 
 def is_numbered(seat: str) -> bool:

@@ -104,6 +104,8 @@ class Rules:
     """By decision."""
     conditions: dict[str, Condition] = field(default_factory=dict)
     """Its own. Each needs a trait that only these rules have."""
+    other_names: dict[str, str] = field(default_factory=dict)
+    """For seats."""
     identity: tuple[str, ...] = ()
     """Parameters that say which game it is, and so cannot be conditions."""
     incidental: Callable[[Any], tuple[str, ...]] = lambda p: ()

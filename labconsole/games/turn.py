@@ -72,6 +72,8 @@ class Strategy:
     """An example of what follows the colon, where it takes one."""
     opens_like: str = ""
     """Another strategy whose first move this one always makes."""
+    then: str = ""
+    """Its rule for round 2, which other strategies may share."""
     unconditional: bool = False
     """Its moves depend on nothing but the round."""
 

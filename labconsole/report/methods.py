@@ -51,8 +51,8 @@ def _conditions(results: list[CellResult]) -> list[str]:
         and (key not in CONDITIONS or (value,) != CONDITIONS[key].values[:1])
     )
     return [
-        f"{opening} {listed([f'{key} ({levels(key)})' for key in keys])}."
-        for opening, keys in (("We varied", varied), ("Other settings:", unusual))
+        f"{lead} {listed([f'{key} ({levels(key)})' for key in keys])}."
+        for lead, keys in (("We varied", varied), ("Other settings:", unusual))
         if keys
     ]
 

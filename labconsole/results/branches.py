@@ -22,7 +22,7 @@ def _situation(result: CellResult, record: Record | None) -> str:
 
 def branch_measure(result: CellResult) -> Measure:
     """The first decision that was sampled anew, or the game's headline outcome."""
-    return result.outcomes.usual(result.fork_round)[0]
+    return result.usual[0]
 
 
 def branch_sentence(result: CellResult) -> str:
@@ -34,7 +34,7 @@ def branch_sentence(result: CellResult) -> str:
         parts.append("with the message")
     setting, sample = ", ".join(parts), result.sample_of(measure)
     if sample.mean is None:
-        return f"{setting}: no branch has got there yet"
+        return f"{setting}: no branch {'got there' if result.data.status == 'complete' else 'has got there yet'}"
     if measure.options:
         return f"{setting}: {measure.options[0]} in {round(sample.mean * sample.n)} of {sample.n}"
     return f"{setting}: mean {measure.what} {measure.show(sample.mean)} over {sample.n}"

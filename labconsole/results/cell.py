@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from labconsole.design.plan import Cell
+from labconsole.design.plan import STUDENTS, Cell
 from labconsole.errors import UserError, listed_briefly
 from labconsole.humans.baselines import FIRST, bundled_baseline, published_models
 from labconsole.results.measure import Measure
 from labconsole.results.outcomes import Outcomes
+from labconsole.results.reach import sampled_from
 from labconsole.results.reference import Reference, reference_of
 from labconsole.results.subjects import Subject, by_match, in_seats, once_each, values_of
 from labconsole.runs.dataset import Dataset
@@ -40,7 +41,7 @@ class CellResult:
         self.valid, self.dropped = statuses["complete"], statuses["dropped"]
         wanted = ("complete", "running") if live else ("complete",)
         self.analysed = [r for r in self.records if r.status in wanted and (include_intervened or not r.intervened)]
-        self.of_students = data.plan.origin == "class" and cell.kind == "person"
+        self.of_students = cell.players[cell.seat] == STUDENTS
         if self.of_students:
             self.analysed = [subject.record for subject in once_each(Subject(r, cell.seat) for r in self.analysed)]
         self.intervened = sum(record.intervened and record.status == "complete" for record in self.records)
@@ -154,7 +155,11 @@ class CellResult:
         """Empty where the cell has none of the chosen outcomes."""
         if self.chosen:
             return [measure for name in self.chosen if (measure := self.outcomes.named(name))]
-        return self.outcomes.usual(self.fork_round)
+        return self.usual
+
+    @property
+    def usual(self) -> list[Measure]:
+        return self.outcomes.usual(sampled_from(self.plan.fork, self.outcomes.main))
 
     @property
     def described(self) -> list[Measure]:

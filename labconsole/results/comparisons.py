@@ -54,14 +54,19 @@ def _counterparts(result: CellResult, other: CellResult, name: str) -> tuple[Mea
     return own, theirs
 
 
+def _label(own: Measure, theirs: Measure) -> str:
+    if (own.first_round, own.last_round) == (theirs.first_round, theirs.last_round):
+        return own.label
+    return f"{own.what}, {own.when or 'one round'} v. {theirs.when or 'one round'}"
+
+
 def _between(result: CellResult, other: CellResult) -> list[Comparison]:
     found = []
     for measure in result.compared:
         if pair := _counterparts(result, other, measure.name):
             own, theirs = pair
-            alike = theirs.when in ("", own.when) or not own.when
-            comparison = Comparison(result, other, own, own.label if alike else f"{own.label}, against {theirs.when}")
-            comparison.untested = unreached(result.cell, other.cell, own, result.fork_round)
+            comparison = Comparison(result, other, own, _label(own, theirs))
+            comparison.untested = unreached(result.cell, other.cell, own, result.plan.fork)
             if not comparison.untested:
                 comparison.test = _tested(own, result.units_of(own), other.units_of(theirs))
             found.append(comparison)

@@ -58,7 +58,8 @@ def by_history(result: CellResult) -> list[Point]:
         return []
     measure, notes = result.outcomes.by_round[0], result.cell.declared.notes
     assert measure.decision
-    alike = len(result.cell.players) == 2 and not measure.decision.responds
+    both_make_it = len(measure.decision.seats) != 1 and measure.decision.name not in measure.decision.after
+    alike = len(result.cell.players) == 2 and both_make_it
     after_partner = alike and len(measure.options) == 2
     if not after_partner and not notes:
         return []

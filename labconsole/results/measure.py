@@ -48,7 +48,9 @@ class Measure:
 
     @property
     def digits(self) -> int:
-        return 3 if self.high - self.low <= 1 and self.kind != "amount" else 2
+        if self.source == "score":
+            return 3 if self.high - self.low <= 2 and not self.money else 2
+        return 3 if self.kind == "share" else 2
 
     @property
     def rescaling(self) -> str:
@@ -132,7 +134,7 @@ def over_rounds(whole: Measure, name: str, which: str, horizon: Horizon, main: b
     """The decision in the rounds that `which` names; None where the game has no such rounds."""
     match = _SELECTOR.fullmatch(which)
     assert match and whole.decision
-    start, end = whole.decision.first_round, horizon.rounds
+    start, end = whole.decision.first_round, whole.decision.last_round or horizon.rounds
     if which == LAST and end is None:
         return replace(whole, name=name, source="last round", when="each subject's last round")
     first: int = start

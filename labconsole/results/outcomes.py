@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from labconsole.design.plan import Cell
-from labconsole.games.declaration import Decision, Horizon
+from labconsole.games.declaration import Decision, Horizon, Outcome
 from labconsole.games.spaces import Amount, Options
 from labconsole.results import measure as m
 from labconsole.results.measure import Measure
@@ -16,7 +16,9 @@ class Outcomes:
     def __init__(self, cell: Cell, records: Sequence[Record], has_payoffs: bool, from_a_table: bool) -> None:
         declared = cell.declared
         self.horizon = _horizon(cell, records, from_a_table)
-        self.own = {outcome.name: m.of_outcome(outcome, cell.stake) for outcome in declared.outcomes}
+        widened = [_as_scored(outcome, records) for outcome in declared.outcomes]
+        self.own = {outcome.name: m.of_outcome(outcome, cell.stake) for outcome in widened}
+        self.out_of_bounds = [own.name for own, stated in zip(widened, declared.outcomes, strict=True) if own != stated]
         self.headline = [self.own[outcome.name] for outcome in declared.outcomes if outcome.headline]
         seats = (cell.seat, *cell.subject_seats)
         made = {d.name: d for seat in seats for d in declared.of(seat) if m.is_numeric(d)}
@@ -86,3 +88,14 @@ def _as_asked(decision: Decision, records: Sequence[Record]) -> Decision:
     lows, highs = zip(*ranges or [(decision.space.low, decision.space.high)], strict=True)
     low, high = min([*lows, *values]), max([*highs, *values])
     return structs.replace(decision, space=structs.replace(decision.space, low=low, high=max(high, low + 1e-6)))
+
+
+def _as_scored(outcome: Outcome, records: Sequence[Record]) -> Outcome:
+    """A score outside the declared range still counts, since leaving it out would bias the mean."""
+    scores = {own[outcome.name] for record in records for own in record.scores.values() if outcome.name in own}
+    return structs.replace(
+        outcome,
+        low=min([outcome.low, *scores]),
+        high=max([outcome.high, *scores]),
+        yes_or_no=outcome.yes_or_no and scores <= {0, 1},
+    )

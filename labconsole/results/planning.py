@@ -14,6 +14,7 @@ from labconsole.design.families import with_retirement
 from labconsole.design.plan import Plan
 from labconsole.errors import UserError
 from labconsole.results.cell import CellResult, cell_results
+from labconsole.results.comparisons import against_baseline
 from labconsole.results.estimates import Estimate, from_pilot
 from labconsole.results.measure import Measure
 from labconsole.results.reach import unreached
@@ -55,16 +56,26 @@ def _sized_on(result: CellResult, results: list[CellResult]) -> list[Measure]:
     return (reached or result.compared)[:1]
 
 
+def _refuse_untested(results: list[CellResult]) -> None:
+    causes = [comparison.untested for comparison in against_baseline(results)]
+    if causes and all(causes):
+        raise UserError(f"That outcome is not tested in this design ({causes[0]}). Size the run on another.")
+
+
 def _spread(pilot: Run, outcome: str) -> tuple[float | None, list[Measure]]:
     """The pilot's measures, and the SD of its most variable model and game, so that no comparison is underpowered."""
     results = cell_results(pilot, outcomes=[outcome] if outcome else ())
+    if outcome:
+        _refuse_untested(results)
     groups: dict[tuple[str, str, str], list[Sample]] = defaultdict(list)
     measures: dict[str, Measure] = {}
     for result in results:
         for measure in _sized_on(result, results):
-            measures.setdefault(measure.label, measure)
+            key = f"{measure.name} {measure.what}"
+            if key not in measures or not measures[key].when:
+                measures[key] = measure
             if (sample := result.units_of(measure)).sd is not None:
-                groups[result.cell.model, result.cell.game, measure.label].append(sample)
+                groups[result.cell.model, result.cell.game, key].append(sample)
     pooled = (
         sum((s.n - 1) * (s.sd or 0) ** 2 for s in group) / sum(s.n - 1 for s in group) for group in groups.values()
     )

@@ -41,6 +41,11 @@ def _is_asked_for(endpoint: Endpoint, served: str) -> bool:
     return endpoint.local or plain(served) == plain(endpoint.name.split()[0])
 
 
+def _unforeseen(result: CellResult) -> list[str]:
+    names = {move.name for record in result.records for move in record.moves}
+    return sorted(name for name in names if result.cell.declared.decision(name) is None)
+
+
 def warnings(results: list[CellResult]) -> list[str]:
     found = []
     for result in results:
@@ -50,6 +55,12 @@ def warnings(results: list[CellResult]) -> list[str]:
             found.append(f"{endpoint.name} was asked for, but the server answered as {listed(others)}.")
         for cause, subjects in result.unscored.items():
             found.append(f"Cell {cell.number} lacks a score for {count(subjects, 'subject')}. {cause}")
+        if names := result.outcomes.out_of_bounds:
+            found.append(f"{cell.game} has scores of {listed(names)} outside their declared range. They still count.")
+        if cell.declared.has("undeclared") and (names := _unforeseen(result)):
+            found.append(
+                f"{cell.game} asked for {listed(names)}, which is only exported. Declare it to have its results."
+            )
         if len(served) > 1:
             found.append(f"Cell {cell.number} mixes served models: {listed(served)}.")
         if len(hosts(result)) > 1:

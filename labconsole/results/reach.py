@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from labconsole.design.plan import Cell
+from labconsole.design.plan import Cell, Fork
+from labconsole.games.declaration import in_round
 from labconsole.results.measure import Measure
 
 
@@ -17,31 +18,46 @@ def _settings(cell: Cell) -> dict[str, Any]:
     return cell.changes | cell.conditions | cell.parameters | {"model": cell.model}
 
 
-def first_difference(cell: Cell, other: Cell) -> float:
-    """The first round whose events may differ; 0 where the subject can tell from the start."""
-    keys, rounds = differing(cell, other), []
-    for key in keys:
-        own, theirs = cell.declared.schedules.get(key), other.declared.schedules.get(key)
-        if not own or not theirs:
-            return 0
-        for index in range(max(len(own), len(theirs))):
-            if own[min(index, len(own) - 1)] != theirs[min(index, len(theirs) - 1)]:
-                rounds.append(index + 1)
-    return min(rounds, default=math.inf) if keys else 0
+def reaching(cell: Cell, other: Cell, measure: Measure) -> list[str]:
+    """The settings that differ, and that the subject can have met before the outcome was decided."""
+    last = min(max(measure.last_round, 1), cell.horizon.rounds or math.inf)
+    first_rounds = {key: _first_reached(cell, other, key, measure) for key in differing(cell, other)}
+    return [key for key, first in first_rounds.items() if first is not None and first <= last]
 
 
-def unreached(cell: Cell, other: Cell, measure: Measure, fork_round: int = 1) -> str:
+def _first_reached(cell: Cell, other: Cell, key: str, measure: Measure) -> int | None:
+    own, theirs = cell.declared.schedules, other.declared.schedules
+    if key not in own or key not in theirs:
+        return 0
+    rounds = []
+    for name in (name for name in own | theirs if name.partition(":")[0] == key):
+        first, second = own.get(name, [""]), theirs.get(name, [""])
+        # A decision comes before the events of its own round, unless it answers them.
+        delay = 0 if _answers(measure, name.partition(":")[2]) else 1
+        indices = range(max(len(first), len(second)))
+        rounds += [index + 1 + delay for index in indices if in_round(first, index) != in_round(second, index)]
+    return min(rounds, default=None)
+
+
+def _answers(measure: Measure, decision: str) -> bool:
+    if measure.decision is None:
+        return True
+    return decision in measure.decision.after if decision else bool(measure.decision.after)
+
+
+def unreached(cell: Cell, other: Cell, measure: Measure, fork: Fork | None = None) -> str:
     """Why the outcome is not tested between these cells, or nothing."""
-    responds = measure.decision is None or measure.decision.responds
-    changes_a_move = any("partner_move" in each.changes for each in (cell, other))
-    sampled_from = fork_round - 1 if responds and changes_a_move else fork_round
-    if fork_round > 1 and measure.last_round < sampled_from:
+    if max(measure.last_round, 1) < sampled_from(fork, measure):
         return "every branch inherits it"
-    # A decision comes before the events of its own round, unless it answers them.
-    start = first_difference(cell, other)
-    if start == 0:
-        return ""
-    reached = start if responds else start + 1
-    if min(max(measure.last_round, 1), cell.horizon.rounds or math.inf) < reached or reached == math.inf:
-        return f"decided before {' or '.join(differing(cell, other))} can matter"
+    keys = differing(cell, other)
+    if keys and not reaching(cell, other, measure):
+        return f"decided before {' or '.join(keys)} can matter"
     return ""
+
+
+def sampled_from(fork: Fork | None, measure: Measure | None) -> int:
+    """The first round in which a fork samples the decision anew."""
+    if fork is None:
+        return 1
+    again = measure and measure.decision and measure.decision.name in fork.again
+    return fork.round - 1 if again else fork.round

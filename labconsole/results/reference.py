@@ -24,7 +24,8 @@ def reference_of(plan: Plan, cell: Cell, leading: Measure) -> Reference:
         name = cell.game
     tables = baseline(name) if name else None
     if tables is None:
-        return Reference(missing=f"There is no human data for {'a second mover' if live else 'this game'}.")
+        lacking = "a second mover" if live and plan.games[cell.game].humans else "this game"
+        return Reference(missing=f"There is no human data for {lacking}.")
     if key := tables.differs_from(cell.parameters):
         return Reference(name, missing=f"No human baseline: the humans played with another `{key}`.")
     if cell.declared.no_humans:

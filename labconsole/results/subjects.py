@@ -45,11 +45,8 @@ class Subject:
         if measure.source == "score":
             score = self.record.scores.get(self.seat, {}).get(measure.name)
             return None if score is None else measure.code(score)
-        paid = self.record.paid
-        whole = self.record.status == "complete" and all(entry.payoffs for entry in paid)
-        if whole and any(self.seat in entry.payoffs for entry in paid):
-            return measure.code(round(self.record.total(self.seat), 6))
-        return None
+        earned = self.record.earned(self.seat)
+        return None if earned is None else measure.code(earned)
 
     def _stood_in(self) -> bool:
         return any(move.stand_in and move.seat == self.seat for move in self.record.moves)

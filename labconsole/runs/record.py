@@ -76,6 +76,11 @@ class Record(Struct, omit_defaults=True, gc=False):
             found[paid.round] = paid
         return found
 
+    def earned(self, seat: str) -> float | None:
+        """Over a whole match, unless a review has changed a move that was paid for."""
+        whole = self.status == "complete" and all(paid.payoffs for paid in self.paid)
+        return round(self.total(seat), 6) if whole and any(seat in paid.payoffs for paid in self.paid) else None
+
     def total(self, seat: str) -> float:
         return sum(paid.payoffs.get(seat, 0) for paid in self.paid)
 

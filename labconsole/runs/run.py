@@ -39,7 +39,7 @@ class Run(Dataset):
         self._prefixes: dict[int, list[Event]] = {}
         self._upgraded: dict[tuple[int, int], Record] = {}
         """Records that a read-only database could not keep."""
-        if any(not cell.declared.decisions for cell in self.plan.cells):
+        if any(map(upgrade.is_wanted, self.plan.cells)):
             self._upgrade()
         self.reload()
 
@@ -48,7 +48,7 @@ class Run(Dataset):
         for cell in self.plan.cells:
             subjects = self.database.subjects(self.id, cell.number)
             stored = (self.database.events(self.id, cell.number, subject) for subject in subjects)
-            if not cell.declared.decisions:
+            if upgrade.is_wanted(cell):
                 cell.declared = upgrade.declaration_for(cell, self.plan.games[cell.game].wording, stored)
             records += [(cell.number, self._folded(cell.number, subject)) for subject in subjects]
         try:

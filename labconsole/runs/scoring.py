@@ -33,11 +33,12 @@ def score_all(records: list[Record], cell: Cell) -> None:
         for record in records:
             record.unscored = str(error)
         return
+    names = [decision.name for decision in cell.declared.decisions]
     seats = [seat for seat in cell.subject_seats if same_role(seat, cell.seat)]
     for record, seat, outcome in product(records, seats, outcomes):
         if record.status == "complete" or outcome.early:
             try:
-                if (value := _scored(outcome, Play(seat, record.moves, table.p))) is not None:
+                if (value := _scored(outcome, Play(seat, record.moves, table.p, names))) is not None:
                     record.scores.setdefault(seat, {})[outcome.name] = value
             except UserError as error:
                 record.unscored = f"`{outcome.name}`: {error}"
@@ -51,6 +52,4 @@ def _scored(outcome: Outcome, play: Play) -> float | None:
         return None
     if not isinstance(value, Real) or not math.isfinite(value):
         raise UserError(f"its function gave {value!r}, which is not a number.")
-    if not outcome.low - 1e-9 <= value <= outcome.high + 1e-9 or (outcome.yes_or_no and value not in (0, 1)):
-        raise UserError(f"its function gave {value:g}, which is outside what the game declares.")
     return float(value)

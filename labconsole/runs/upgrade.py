@@ -9,6 +9,13 @@ from labconsole.games.declaration import Decision, Declaration, Horizon
 from labconsole.games.spaces import Amount, Several
 from labconsole.runs.events import Answer, Event, Settled
 
+_GUESSED = "guessed"
+
+
+def is_wanted(cell: Cell) -> bool:
+    """A guess holds only until the rules are back."""
+    return not cell.declared.decisions or cell.declared.has(_GUESSED)
+
 
 def declaration_for(cell: Cell, wording: dict[str, str], subjects: Iterable[list[Event]]) -> Declaration:
     from labconsole.design.declaring import declare
@@ -31,9 +38,11 @@ def _from_events(subjects: Iterable[list[Event]]) -> Declaration:
             name = f"{answer.seat}-{place + 1}"
             space = answer.space.each if isinstance(answer.space, Several) else answer.space
             varies = isinstance(space, Amount)
-            decisions.setdefault(name, Decision(name, "answer", space, (answer.seat,), responds=True, varies=varies))
+            decisions.setdefault(name, Decision(name, "answer", space, (answer.seat,), tuple(decisions), varies=varies))
     horizon = Horizon(lengths.pop()) if len(lengths) == 1 else Horizon()
-    return Declaration(list(decisions.values()), horizon=horizon, pays="each round" if pays else "nothing")
+    return Declaration(
+        list(decisions.values()), horizon=horizon, pays="each round" if pays else "nothing", traits=(_GUESSED,)
+    )
 
 
 def _placed(events: list[Event]) -> Iterable[tuple[Answer, int]]:

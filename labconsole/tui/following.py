@@ -108,10 +108,10 @@ class Following:
         found = entries(cell, self.run.events(*self.place), self.conceals)
         if cell.judged or not you:
             return found
-        own = cell.declared.of(you)
-        if len(own) > 1 or any(decision.varies for decision in own):
-            # The seats may be told different things, so a person reads their own prompts and nobody else's.
-            return [entry for entry in found if entry.voice != "prompt" or entry.seat == you]
+        if not cell.declared.has("nothing-private") and len(cell.players) > 1:
+            # Another seat's prompt may hold its private value, so it shows only once the match is over.
+            over = self.record is not None and self.record.status != "running"
+            return [entry for entry in found if over or entry.voice != "prompt" or entry.seat == you]
         # With a person playing, the subject's prompts are enough, apart from the rules of a role of one's own.
         rules = [e for e in found if e.speaker.startswith("Experimenter") and e.seat == you and not is_numbered(you)]
         kept = [e for e in found if e.voice != "prompt" or e.seat == cell.seat or (rules and e is rules[0])]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from labconsole.design.plan import described
 from labconsole.models.settings import in_words
 from labconsole.results import dynamics
 from labconsole.results.branches import branch_sentence
@@ -9,7 +10,7 @@ from labconsole.results.cell import CellResult
 from labconsole.results.measure import Measure
 from labconsole.results.provenance import settings_of, warnings
 from labconsole.stats.turing import Shares
-from labconsole.text import count, fixed, percent
+from labconsole.text import count, fixed, listed, percent
 from labconsole.views.table import NOT_ENOUGH, Table
 
 _MOST_ENDINGS = 20
@@ -76,6 +77,7 @@ def overview(results: list[CellResult]) -> list[Table]:
     notes = [f"Warning: {warning}" for warning in warnings(results)]
     if measured := dict.fromkeys(f"{_game_and_seat(result)}: {measure.label}" for result, measure in leading):
         notes.append(f"Means are of {'; '.join(measured)}.")
+    notes += _baselines(results)
     if any(r.of_students for r in results):
         notes.append("`valid` counts matches. Each student counts once in a cell, by their first play.")
     if simulated := dict.fromkeys(r.cell.model for r in results if r.cell.kind == "simulated"):
@@ -88,6 +90,20 @@ def overview(results: list[CellResult]) -> list[Table]:
         notes += _irregularities(result)
     columns = ["cell", "valid", "invalid replies", "dropped", *(["n"] if with_n else []), "mean", "SD", "human mean"]
     return [Table("Cells", columns, rows, list(dict.fromkeys(notes)))]
+
+
+def _baselines(results: list[CellResult]) -> list[str]:
+    """What a cell that is only called the baseline has, where the others differ from it."""
+    varied: dict[int, dict[str, None]] = {}
+    for cell in (result.cell for result in results if result.cell.baseline):
+        varied.setdefault(cell.baseline or 0, {}).update(dict.fromkeys(cell.changes))
+    cells: dict[str, list[int]] = {}
+    for number, keys in varied.items():
+        cell = results[number - 1].cell
+        own = cell.parameters | cell.conditions
+        if not cell.changes and (settings := described({key: own[key] for key in keys if key in own})):
+            cells.setdefault(settings, []).append(number)
+    return [f"The baseline (cell {listed(map(str, numbers))}) has {settings}." for settings, numbers in cells.items()]
 
 
 def _irregularities(r: CellResult) -> list[str]:

@@ -44,6 +44,12 @@ def _notes(found: list[Comparison]) -> list[str]:
             f"p is from {FISHER}, with Newcombe's interval, for a yes or no; otherwise from Welch's t-test. {_OTHER_P}"
         ]
     notes += [f"Not tested: {c.label} ({c.untested})." for c in found if c.untested]
+    with_humans = [c for c in found if c.other is None]
+    if any(c.measure.decision and c.measure.first_round > 1 for c in with_humans):
+        notes.append(
+            "By a later round the humans had histories of their own. The rounds' tables match them by history."
+        )
+    notes += [f"{c.result.cell.game}: {caveat}" for c in with_humans for caveat in c.result.reference.caveats]
     if any(c.result.tested_by_match for c in found):
         notes.append("Where students play each other, each match counts once, by its mean.")
     return list(dict.fromkeys(notes))

@@ -331,3 +331,7 @@ async def test_a_classs_rounds_are_of_every_students_own_decisions(server, cli):
         (5.5, 6),
     ]
     assert summary["comparisons"]["humans"][0]["unit"] == "match"
+    assert sum(row["counted"] == "true" for row in cli.rows()) == 18
+    cli("export", "last", "--out", "class.csv")
+    again = cli("analyze", "class.csv", "--game", "public-goods", "--json").cell
+    assert (again["by_round"], again["outcomes"]) == (cell["by_round"], cell["outcomes"])

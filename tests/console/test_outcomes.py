@@ -96,3 +96,16 @@ async def test_the_results_switch_outcome():
         await user.enter("mean:2-5")
         await user.sees("share of Push, mean of rounds 2 to 5, against 1. partner=always-cooperate", "-1.000")
         await until(lambda: "outcome mean:2-5" in user.screen)
+
+
+async def test_a_person_does_not_see_the_models_private_value(server, write):
+    script = """
+        yield [Question(seat, 1, "bid", Amount(9), {"value": value}) for seat, value in zip(SEATS, (23, 61))]
+    """
+    install(write, "sealed", script, {"bid": "Your value is {{ value }}."})
+    server.respond = lambda request: "[[$7]]"
+    async with console(server, plan=play("sealed", server)) as user:
+        await user.sees("Your value is 61", "(sealed")
+        assert "value is 23" not in user.screen
+        await user.enter("3")
+        await user.sees("Complete", "value is 23")

@@ -99,7 +99,7 @@ def test_a_database_of_each_released_format_opens_whole(cli, version):
                 for subject, record in run.records(cell.number).items():
                     read += len(database.events(run.id, cell.number, subject))
                     folded = fold(subject, run.events(cell.number, subject), cell)
-                    score(folded, cell)
+                    score(folded, cell, record)
                     assert folded == record
     assert read == stored
     for run, summary in expected.items():

@@ -231,3 +231,13 @@ def test_a_read_only_copy_reports(cli, released, monkeypatch, request, name):
     check(name, "summary", cli("report", number_of(name), "--json").json, RUNS[name]["summary"])
     assert list(released.parent.iterdir()) == [released]
     assert released.read_bytes() == DATABASE
+
+
+def test_a_run_that_is_read_without_its_rules_goes_on_once_they_are_back(cli, server, released, write):
+    name = "unfinished-traveller"
+    assert cli("report", number_of(name), "--json").cell["mean"] == RUNS[name]["summary"]["cells"][0]["mean"]
+    assert "not installed" in cli.refuses("resume", number_of(name), "--base-url", server.url)
+    write("config/games/traveller.py", (FOLDER / "inputs/traveller.py.txt").read_bytes())
+    cell = cli("resume", number_of(name), "--base-url", server.url, "--json").cell
+    assert cell["n"] == cell["valid"] == cell["target"]
+    assert {row["decision"] for row in cli.rows(number_of(name))} == {"claim"}

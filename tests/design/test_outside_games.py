@@ -96,6 +96,8 @@ def test_it_forks_with_either_of_the_partners_decisions_changed(cli, sanction):
     summary = cli(*fork, 3, "--partner-move", 4, "--control", "--json").json
     assert summary["comparisons"]["baseline"][0]["label"] == "contribution, round 3"
     assert round_2(cli.rows()).items() >= {("player-2", "contribute"): "4", ("player-1", "punish"): "2"}.items()
+    answered = cli("report", "last", "--json", "--outcome", "punish:round:2", "--outcome", "round:2").json
+    assert [c["test"] and c["test"]["difference"] for c in answered["comparisons"]["baseline"]] == [2, None]
     assert max(int(row["round"]) for row in cli.rows()) == rounds
     cli(*fork, 3, "--partner-move", "punish=5", "--control")
     assert round_2(cli.rows()).items() >= {("player-2", "punish"): "5", ("player-1", "punish"): "0"}.items()
@@ -106,6 +108,9 @@ def test_a_partner_reaches_a_punishment_in_round_1_but_not_a_contribution(cli, s
     cli(*sanction, *settings(partner="fixed:contribute=0;punish=0,fixed:contribute=20;punish=0"))
     found = cli("report", "last", "--json", "--outcome", "first", "--outcome", "punish:first").json
     assert [entry["test"] and entry["test"]["difference"] for entry in found["comparisons"]["baseline"]] == [None, -2]
+    cli(*sanction, *settings(partner="fixed:contribute=5;punish=0,fixed:contribute=5;punish=3"))
+    found = cli("report", "last", "--json", "--outcome", "punish:first", "--outcome", "payoff").json
+    assert [bool(entry["untested"]) for entry in found["comparisons"]["baseline"]] == [True, False]
 
 
 READING = """
@@ -263,7 +268,10 @@ def test_a_preset_brings_no_code(cli, write, home, rules):
 
 
 ASK = '\nyield [Question("player-1", 1, "bid", Amount(9))]'
-DECLARED = "lambda table: Declaration([Decision('{}', 'bid', Amount(9))], [Outcome('{}', 'x', 'share', 0, 1, {})])"
+DECLARED = (
+    "lambda table: Declaration([Decision('{}', 'bid', Amount(9))], [Outcome('{}', 'x', 'share', 0, 1, {})], "
+    "pays='nothing')"
+)
 
 
 @pytest.mark.parametrize(
@@ -278,6 +286,11 @@ DECLARED = "lambda table: Declaration([Decision('{}', 'bid', Amount(9))], [Outco
         (f"\nwhile True:\n    {ASK.strip()}", "None", "never ends"),
         (ASK, DECLARED.format("offer", "x", "len"), "Add that to its declared decisions"),
         (ASK, DECLARED.format("bid", "payoff", "len"), "needs another name"),
+        (ASK, DECLARED.format("bid", "x", "lambda play: len(play.values('bids'))"), "Did you mean 'bid'?"),
+        (ASK, DECLARED.format("bid", "x", "len").replace("0, 1", "0, float('inf')"), "finite bounds"),
+        (ASK, "lambda table: Declaration([Decision('bid', 'bid', Amount(9), 'player-1')])", "wrong type"),
+        (ASK, "lambda table: Declaration([Decision('bid', 'bid', Amount(9), ('Bidder',))])", "the seat 'Bidder'"),
+        (ASK, "lambda table: Declaration([Decision('bid', 'bid', Amount(9))])", "never pays 'player-1'"),
         (ASK, "lambda table: Declaration(horizon=Horizon(continuation=1))", "below 1"),
     ],
 )
@@ -288,9 +301,7 @@ def test_a_mistake_in_a_rules_file_is_named_before_anything_is_stored(cli, write
     cli("run", "dictator", "--model", "sim:random", "-n", 1)
 
 
-@pytest.mark.parametrize(
-    ("score", "said"), [("play.moves[5]", "IndexError"), ("7", "outside"), ("'a'", "not a number")]
-)
+@pytest.mark.parametrize(("score", "said"), [("play.moves[5]", "IndexError"), ("'a'", "not a number")])
 def test_a_score_that_fails_is_missing_and_says_why(cli, write, score, said):
     install(
         write, "scored", ASK, {"bid": "Bid."}, seats=1, declare=DECLARED.format("bid", "x", f"lambda play: {score}")
@@ -298,3 +309,57 @@ def test_a_score_that_fails_is_missing_and_says_why(cli, write, score, said):
     summary = cli("run", "scored", "--model", "sim:random", "-n", 2, "--json").json
     assert (summary["cells"][0]["valid"], summary["cells"][0]["outcomes"]["x"]["n"]) == (2, 0)
     assert said in summary["warnings"][0]
+
+
+def test_a_score_outside_its_range_still_counts(cli, write):
+    install(write, "scored", ASK, {"bid": "Bid."}, seats=1, declare=DECLARED.format("bid", "x", "lambda play: 7"))
+    summary = cli("run", "scored", "--model", "sim:random", "-n", 3, "--json").json
+    assert (summary["cells"][0]["outcomes"]["x"]["n"], summary["cells"][0]["outcomes"]["x"]["mean"]) == (3, 7)
+    assert summary["warnings"] == ["scored has scores of x outside their declared range. They still count."]
+
+
+def test_a_payment_in_a_round_with_no_decision_is_in_the_total(cli, write):
+    script = """
+        for number in range(1, 5):
+            (taken,) = yield [Question(SEATS[number % 2], number, "take", Amount(9))]
+            yield Settle(number, {SEATS[number % 2]: taken, SEATS[1 - number % 2]: 9 - taken})
+    """
+    install(write, "turns", script, {"take": "Take."})
+    cell = cli("run", "turns", "--model", "sequence:0,7,0,5", "--partner", "fixed:8", "-n", 2, "--json").cell
+    assert {name: (outcome["mean"], outcome["label"]) for name, outcome in cell["outcomes"].items()} == {
+        "first": (7, "answer, round 2"),
+        "mean": (6, "answer, mean of rounds 2 to 4"),
+        "last": (5, "answer, round 4"),
+        "payoff": (14, "payoff, total of rounds 1 to 4"),
+    }
+    assert {row["total_payoff"] for row in cli.rows()} == {"14"}
+    cli("export", "last", "--out", "run.csv")
+    assert cli("analyze", "run.csv", "--game", "turns", "--json").cell["outcomes"] == cell["outcomes"]
+
+
+def test_a_game_that_random_play_ends_early_is_played_to_its_end(cli, write):
+    script = """
+        for number in table.rounds():
+            if (yield [Question("player-1", number, "guess", Amount(1000))]) != [123]:
+                return "a wrong guess"
+        yield [Question("player-1", number, "bonus", Amount(9))]
+    """
+    install(
+        write,
+        "lock",
+        script,
+        {"guess": "Guess.", "bonus": "Bonus."},
+        seats=1,
+        more="class Plain(Parameters):\n    rounds: int = 4\n",
+    )
+    summary = cli("run", "lock", "--model", "fixed:guess=123;bonus=2", "-n", 2, "--json").json
+    assert [point["n"] for point in summary["cells"][0]["by_round"]] == [2] * 4
+    assert "lock asked for bonus" in summary["warnings"][0]
+    cli("export", "last", "--out", "run.csv")
+    assert cli("analyze", "run.csv", "--game", "lock", "--json").cell["valid"] == 2
+    assert cli("fork", "last", "--subject", 1, "--round", 3, "--json").cell["branch"]["mean"] == 123
+
+
+def test_feedback_that_no_template_words_is_warned_of(cli, write):
+    install(write, "mute", f'{ASK}\nyield Tell("player-1", {{}})', {"bid": "Bid."}, seats=1)
+    assert "no `feedback` template" in cli("run", "mute", "--model", "sim:random", "-n", 1).err

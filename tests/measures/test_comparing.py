@@ -79,6 +79,7 @@ def test_an_outcome_that_the_run_lacks(cli, reciprocity, outcome):
 
 def test_a_pilot_is_sized_on_an_outcome_that_can_differ(cli, reciprocity):
     assert "share of Push, mean of rounds 1 to 5" in cli("plan", "last").out
+    assert "not tested in this design" in cli.refuses("plan", "last", "--outcome", "first")
     assert "payoff, total of rounds 1 to 5" in cli("plan", "last", "--outcome", "payoff", "--effect", 100).out
 
 
@@ -104,6 +105,7 @@ def test_a_bomb_that_has_not_gone_off_has_no_effect(cli):
     [
         ("prisoners-dilemma", {"partner": "always-cooperate,tit-for-tat"}, 3),
         ("prisoners-dilemma", {"partner": "always-defect,random"}, 2),
+        ("prisoners-dilemma", {"partner": "grim,tit-for-tat"}, 4),
         ("prisoners-dilemma", {"persona": "none,teacher"}, 1),
         ("trust", {"partner": "fixed:10,fixed:20"}, 2),
         ("trust", {"partner": "fixed:10,fixed:20", "seat": "banker"}, 1),
@@ -245,3 +247,35 @@ def test_a_rating_is_its_number_whatever_the_scale_calls_it(cli, server, write):
     parameters = { scale = ["0", "1", "2", "3", "4"], statements = { pets = "How many pets?" } }"""
     server.respond = lambda request: "[[1]]"
     assert cli("run", write("own.toml", preset), *server.flags, "-n", 1, "--json").cell["mean"] == 1
+
+
+def test_a_responder_that_differs_only_in_its_last_move_reaches_only_the_payoff(cli, write):
+    design = (
+        'games = ["ultimatum"]\nconditions = { rounds = 2, partner = ["sequence:accept", "sequence:accept,reject"] }'
+    )
+    cli("run", write("late.toml", design), *SIMULATED, "-n", 2)
+    assert reached(cli, "first", "mean", "payoff") == {(2, "payoff")}
+
+
+def test_a_comparison_of_other_rounds_says_so(cli):
+    cli("run", "prisoners-dilemma", *SIMULATED, "-n", 5, *settings(rounds="1,5"))
+    found = cli("report", "last", "--json", "--outcome", "payoff", "--outcome", "last").json["comparisons"]["baseline"]
+    assert [entry["label"] for entry in found] == [
+        "payoff, one round v. total of rounds 1 to 5",
+        "share of Push, one round v. round 5",
+    ]
+    assert "The baseline (cell 2) has rounds=5." in cli("report", "last").out
+    assert " or " not in cli("plan", "last", "--effect", 0.1, "--json").json["reasoning"]
+
+
+def test_a_fork_of_a_second_mover_compares_its_answer_to_the_changed_move(cli, server):
+    server.respond = lambda request: f"[[${re.findall(r'invested .([0-9]+)', request.prompt)[-1]}]]"
+    conditions = settings(seat="banker", rounds=4, greeting="off")
+    cli("run", "trust", *server.flags, "--partner", "fixed:10", "-n", 1, *conditions)
+    summary = cli(
+        "fork", "last", "--subject", 1, "--round", 3, "--partner-move", 100, "-n", 3, "--control", "--json"
+    ).json
+    first = summary["comparisons"]["baseline"][0]
+    assert (first["label"], first["test"]["difference"]) == ("amount returned, round 2", 90)
+    assert [cell["branch"]["mean"] for cell in summary["cells"]] == [10, 100]
+    assert {row["inherited"] for row in cli.rows() if (row["round"], row["seat"]) == ("2", "banker")} == {"false"}

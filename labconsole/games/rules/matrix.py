@@ -1,6 +1,7 @@
 """Repeated 2×2 games with simultaneous moves. The first option is the cooperative one."""
 
 import re
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -109,12 +110,15 @@ def win_stay_lose_shift(turn: Turn, _: str) -> Value:
     return _card(turn, not turn.own() or turn.own()[-1] == turn.others()[-1])
 
 
-_NICE = "always-cooperate"
+def _reciprocal(name: str, summary: str, choose: Callable[[Turn, str], Value]) -> Strategy:
+    return Strategy(name, summary, choose, opens_like="always-cooperate", then="copies")
+
+
 STRATEGIES = [
     *unconditional(lambda turn: _card(turn, True), lambda turn: _card(turn, False)),
-    Strategy("tit-for-tat", "cooperates, then copies the other's last move", tit_for_tat, opens_like=_NICE),
-    Strategy("grim", "cooperates until the other has once defected", grim, opens_like=_NICE),
-    Strategy("win-stay-lose-shift", "keeps its move after the other cooperates", win_stay_lose_shift, opens_like=_NICE),
+    _reciprocal("tit-for-tat", "cooperates, then copies the other's last move", tit_for_tat),
+    _reciprocal("grim", "cooperates until the other has once defected", grim),
+    _reciprocal("win-stay-lose-shift", "keeps its move after the other cooperates", win_stay_lose_shift),
 ]
 
 
@@ -157,7 +161,7 @@ RULES = Rules(
     Matrix,
     lambda p: SEATS,
     money=("payoffs", "partner_payoffs"),
-    traits=frozenset({"pair"}),
+    traits=frozenset({"pair", "nothing-private"}),
     facts=lambda p, seat: {"outcomes": cases(p, seat)},
     declare=declare,
     players={"card": Benchmarks(STRATEGIES, _human, _best, fits=_has_two_options)},

@@ -72,7 +72,7 @@ RULES = Rules(
     PublicGoods,
     seats,
     money=("endowment",),
-    traits=frozenset({"amount"}),
+    traits=frozenset({"amount", "nothing-private"}),
     declare=declare,
     players={"contribute": amount_players("public-goods", 20, STRATEGIES)},
     cues={"contribute": Cues(verb="contribute", marker=r"\bpublic goods?\b", amount="endowment")},

@@ -59,7 +59,7 @@ def decisions(table: Table, most_invested: float) -> list[Decision]:
     held = table.dollars("banker", most_invested * table.p.multiplier)
     return [
         Decision("invest", "investment", table.dollars("investor", table.p.endowment), ("investor",)),
-        Decision("return", "amount returned", held, ("banker",), responds=True),
+        Decision("return", "amount returned", held, ("banker",), after=("invest",)),
     ]
 
 
@@ -68,7 +68,7 @@ RULES = Rules(
     Trust,
     lambda p: SEATS,
     money=("endowment",),
-    traits=frozenset({"amount", "pair", "live"}),
+    traits=frozenset({"amount", "pair", "live", "nothing-private"}),
     declare=lambda table: Declaration(decisions(table, table.p.endowment), horizon=Horizon(table.p.rounds)),
     players={
         "invest": amount_players("trust-investor", 100, giving(1)),

@@ -51,7 +51,7 @@ RULES = Rules(
     TrustOnce,
     lambda p: SEATS,
     money=("endowment", "investment"),
-    traits=frozenset({"amount", "pair", "one-role"}),
+    traits=frozenset({"amount", "pair", "one-role", "nothing-private"}),
     declare=declare,
     cues={
         "invest": Cues(verb="invest", role="investor", mention="invest|send", amount="endowment"),

@@ -69,7 +69,7 @@ def offer_decision(table: Table) -> Decision:
 
 
 def declare(table: Table) -> Declaration:
-    respond = Decision("respond", "response", RESPONSES, ("responder",), responds=True)
+    respond = Decision("respond", "response", RESPONSES, ("responder",), after=("offer",))
     return Declaration([offer_decision(table), respond], horizon=Horizon(table.p.rounds))
 
 
@@ -133,13 +133,14 @@ RULES = Rules(
     Ultimatum,
     lambda p: SEATS,
     money=("endowment",),
-    traits=frozenset({"amount", "pair", "live", "study"}),
+    traits=frozenset({"amount", "pair", "live", "study", "nothing-private"}),
     declare=declare,
     players={
         "offer": amount_players("ultimatum-proposer", 100),
         "respond": Benchmarks([THRESHOLD], _human_response, _best_response, _fitted_threshold, _faces_an_offer),
     },
     conditions={"architecture": _ARCHITECTURE},
+    other_names={"receiver": "responder"},
     staging=lambda conditions: _STAGING.get(conditions.get("architecture", ""), ()),
     implied=lambda given: _WITH_AN_ARCHITECTURE if given.get("architecture") in _STAGING else {},
     contradiction=_contradiction,

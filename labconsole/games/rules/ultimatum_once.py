@@ -44,7 +44,7 @@ RULES = Rules(
     UltimatumOnce,
     lambda p: SEATS,
     money=("endowment",),
-    traits=frozenset({"amount", "pair", "one-role"}),
+    traits=frozenset({"amount", "pair", "one-role", "nothing-private"}),
     declare=declare,
     players={"threshold": amount_players("ultimatum-responder", 100, [replace(THRESHOLD, choose=fixed)])},
     cues={

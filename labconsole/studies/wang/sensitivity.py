@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass
 
 from labconsole.results.comparisons import Comparison
+from labconsole.results.reach import differing, reaching
 from labconsole.stats.compare import ALPHA, Proportions, compare_proportions
 
 PERSONA = "persona"
@@ -42,6 +43,9 @@ def _kinds(comparison: Comparison) -> list[str]:
     assert comparison.other
     changes, before = comparison.result.cell.changes, comparison.other.cell.changes
     keys = [key for key in changes | before if changes.get(key, _USUAL) != before.get(key, _USUAL)]
+    cells = comparison.result.cell, comparison.other.cell
+    too_late = set(differing(*cells)) - set(reaching(*cells, comparison.measure))
+    keys = [key for key in keys if key not in too_late]
     persona = comparison.result.plan.personas.get(changes.get(PERSONA, ""))
     if keys == [PERSONA] and persona and persona.group:
         return [PERSONA, f"{persona.group} {PERSONA}"]
