@@ -56,15 +56,28 @@ def read_export(sheet: Sheet, game: str, catalog: Catalog) -> Dataset:
     data = Dataset(foreign_plan(catalog, f"{sheet.path.name}: {game}", cells_made, False))
     for cell, rows in zip(cells_made, groups.values(), strict=True):
         _fill(data, sheet, cell, rows)
-    inherited = [
-        int(sheet.number(number, row["round"]))
-        for rows in groups.values()
-        for number, row in rows
-        if row.get("inherited", "").lower() == "true" and row.get("role") == "subject"
-    ]
-    if inherited:  # The export does not name the parent.
-        data.plan.fork = Fork(0, 0, 0, max(inherited) + 1, (0, 0))
+    data.plan.fork = _fork(sheet, [row for rows in groups.values() for row in rows])
     return data
+
+
+def _fork(sheet: Sheet, rows: list[tuple[int, Fields]]) -> Fork | None:
+    """Without its parent, which the export does not name."""
+    own = [(number, row) for number, row in rows if row.get("role") == "subject" and row.get("purpose") != "prior"]
+    inherited = {number for number, row in own if row.get("inherited", "").lower() == "true"}
+    rounds = {number: _whole(sheet, number, row, "round") for number, row in own}
+    stated = [_whole(sheet, number, row, "fork_round") for number, row in own if row.get("fork_round")]
+    if not stated:  # An older export, or no fork.
+        return Fork(0, 0, 0, max(rounds[number] for number in inherited) + 1, (0, 0)) if inherited else None
+    begins = max(stated)
+    again = (row.get("decision", "") for number, row in own if rounds[number] < begins and number not in inherited)
+    return Fork(0, 0, 0, begins, (0, 0), tuple(dict.fromkeys(again)))
+
+
+def _whole(sheet: Sheet, number: int, row: Fields, column: str) -> int:
+    try:
+        return int(sheet.number(number, row[column]))
+    except Skip as cause:
+        raise UserError(f"{sheet.path}, row {number}: {cause} in `{column}`. Export the run again.") from None
 
 
 def _cell(catalog: Catalog, game: str, number: int, row: Fields) -> Cell:

@@ -41,7 +41,8 @@ def columns(run: Run, nicknames: bool = False) -> list[str]:
     about_class = ["guess", "partner_was"] if plan.origin == "class" else []
     if nicknames:
         about_class.append("nickname")
-    return [*LEADING, *conditions, *about_class, *DETAILS]
+    about_fork = ["fork_round"] if plan.fork else []
+    return [*LEADING, *conditions, *about_class, *DETAILS, *about_fork]
 
 
 def subjects(run: Run) -> Iterator[tuple[Cell, Record]]:
@@ -85,6 +86,8 @@ def _subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool) -> Iter
         "truncated": any(note.topic == "truncation" for note in record.notes),
         "parameters": json.dumps(parameters, separators=(",", ":")),
     }
+    if run.plan.fork:
+        common["fork_round"] = run.plan.fork.round
     events = run.events(cell.number, record.subject)
     settled, paid_rows = record.paid_by_round(), set()
     for reading in readings(events):

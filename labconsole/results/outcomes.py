@@ -30,7 +30,9 @@ class Outcomes:
                 name: m.of_decision(_as_asked(decision, records), cell.stake, name in in_parts)
                 for name, decision in made.items()
             }
-        self.payoff = m.of_payoff(self.horizon, declared.pays == "each round", cell.stake) if has_payoffs else None
+        # A total covers the whole match, whichever of its rounds a table has rows for.
+        paid_over = _horizon(cell, records, from_a_table=False)
+        self.payoff = m.of_payoff(paid_over, declared.pays == "each round", cell.stake) if has_payoffs else None
 
     @property
     def main(self) -> Measure | None:

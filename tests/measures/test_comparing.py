@@ -279,3 +279,16 @@ def test_a_fork_of_a_second_mover_compares_its_answer_to_the_changed_move(cli, s
     assert (first["label"], first["test"]["difference"]) == ("amount returned, round 2", 90)
     assert [cell["branch"]["mean"] for cell in summary["cells"]] == [10, 100]
     assert {row["inherited"] for row in cli.rows() if (row["round"], row["seat"]) == ("2", "banker")} == {"false"}
+
+
+@pytest.mark.parametrize(("seat", "number"), [("banker", 2), ("banker", 3), ("investor", 2), ("investor", 3)])
+def test_a_forks_export_gives_the_forks_own_labels_and_tests(cli, seat, number):
+    flags = ["--model", "sim:random", "--seed", 1, "--partner", "sequence:0,1,2"]
+    cli("run", "trust", *flags, "-n", 1, *settings(seat=seat, rounds=3))
+    change = ["--round", number, "--partner-move", 3, "--control"]
+    forked = cli("fork", "last", "--subject", 1, *change, "-n", 5, "--seed", 1, "--json").json
+    cli("export", "last", "--out", "fork.csv")
+    again = cli("analyze", "fork.csv", "--game", "trust", "--json").json
+    assert f"after the partner's 3 in round {number - 1}" in again["cells"][1]["branch"]["summary"]
+    assert [cell["branch"] for cell in again["cells"]] == [cell["branch"] for cell in forked["cells"]]
+    assert again["comparisons"] == forked["comparisons"]
