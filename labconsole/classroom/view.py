@@ -167,7 +167,7 @@ def _own_panel(student: Student, match: ClassMatch, width: int) -> list[Text]:
     saved = match.run.record(match.cell.number, match.subject)
     assert saved
     # The match's own moves, which gain a partner's only once the step has closed for everyone.
-    record = Record(match.subject, moves=match.moves, paid=saved.paid)
+    record = Record(match.subject, saved.status, moves=match.moves, paid=saved.paid)
     width = min(width, 56)
     scene = Scene(
         CellResult(match.run, match.cell, records=[]), record, width - layout.FRAME, 4, you=student.seat, called="you"

@@ -141,7 +141,7 @@ def _cell(result: CellResult) -> Json:
 
 def _outcome(result: CellResult, measure: Measure) -> Json:
     sample = result.sample_of(measure)
-    return {
+    fields: Json = {
         "n": sample.n,
         "mean": sample.mean,
         "sd": sample.sd,
@@ -149,6 +149,10 @@ def _outcome(result: CellResult, measure: Measure) -> Json:
         "label": measure.label + measure.rescaling,
         "kind": measure.kind,
     }
+    if result.tested_by_match:
+        matches = result.units_of(measure)
+        fields["by_match"] = {"n": matches.n, "mean": matches.mean, "sd": matches.sd}
+    return fields
 
 
 def _in_a_profile(result: CellResult, measure: Measure) -> Json:

@@ -77,7 +77,7 @@ def overview(results: list[CellResult]) -> list[Table]:
     notes = [f"Warning: {warning}" for warning in warnings(results)]
     if measured := dict.fromkeys(f"{_game_and_seat(result)}: {measure.label}" for result, measure in leading):
         notes.append(f"Means are of {'; '.join(measured)}.")
-    notes += _baselines(results)
+    notes += _caveats(leading) + _baselines(results)
     if any(r.of_students for r in results):
         notes.append("`valid` counts matches. Each student counts once in a cell, by their first play.")
     if simulated := dict.fromkeys(r.cell.model for r in results if r.cell.kind == "simulated"):
@@ -90,6 +90,12 @@ def overview(results: list[CellResult]) -> list[Table]:
         notes += _irregularities(result)
     columns = ["cell", "valid", "invalid replies", "dropped", *(["n"] if with_n else []), "mean", "SD", "human mean"]
     return [Table("Cells", columns, rows, list(dict.fromkeys(notes)))]
+
+
+def _caveats(shown: list[tuple[CellResult, Measure]]) -> list[str]:
+    """What to know of the human means beside these outcomes."""
+    compared = (result for result, measure in shown if result.humans_for(measure))
+    return list(dict.fromkeys(f"{r.cell.game}: {caveat}" for r in compared for caveat in r.reference.caveats))
 
 
 def _baselines(results: list[CellResult]) -> list[str]:
@@ -123,22 +129,26 @@ def _irregularities(r: CellResult) -> list[str]:
     return notes
 
 
+def _outcome_row(result: CellResult, measure: Measure, with_matches: bool) -> list[str]:
+    sample, bounds, humans = result.sample_of(measure), result.interval_of(measure), result.humans_for(measure)
+    row = [name(result), f"{sample.n:,}", measure.show(sample.mean)]
+    if with_matches:
+        matches = result.units_of(measure)
+        row.append(f"{measure.show(matches.mean)} ({matches.n:,})" if result.tested_by_match else "–")
+    interval = " to ".join(map(measure.show, bounds)) if bounds else "–"
+    return [*row, interval, _sd(measure, sample.sd), measure.show(humans.mean if humans else None)]
+
+
 def outcomes(results: list[CellResult]) -> list[Table]:
     """Every outcome of every cell, under the names that --outcome takes."""
+    shown = [(result, measure) for result in results for measure in result.described]
+    with_matches = any(result.tested_by_match for result in results)
     groups: dict[tuple[str, str, str], list[list[str]]] = {}
-    for result in results:
-        for measure in result.described:
-            sample, bounds, humans = result.sample_of(measure), result.interval_of(measure), result.humans_for(measure)
-            row = [
-                name(result),
-                f"{sample.n:,}",
-                measure.show(sample.mean),
-                " to ".join(map(measure.show, bounds)) if bounds else "–",
-                _sd(measure, sample.sd),
-                measure.show(humans.mean if humans else None),
-            ]
-            groups.setdefault((_game_and_seat(result), measure.name, measure.label), []).append(row)
-    table = Table("Outcomes", ["cell", "n", "mean", "95% interval", "SD", "human mean"], [])
+    for result, measure in shown:
+        row = _outcome_row(result, measure, with_matches)
+        groups.setdefault((_game_and_seat(result), measure.name, measure.label), []).append(row)
+    by_match = ["by match (n)"] if with_matches else []
+    table = Table("Outcomes", ["cell", "n", "mean", *by_match, "95% interval", "SD", "human mean"], [])
     games = list(dict.fromkeys(game for game, _, _ in groups))
     for game, key, label in sorted(groups, key=lambda group: games.index(group[0])):
         where = f"{game}: " if len(games) > 1 else ""
@@ -149,10 +159,11 @@ def outcomes(results: list[CellResult]) -> list[Table]:
             table.headings[len(table.rows)] = f"{where}{label} [{key}]"
             table.rows += groups[game, key, label]
     table.notes.append("Each subject gives one value. To compare cells on one, give --outcome its name in brackets.")
-    if any(measure.rescaling for result in results for measure in result.described):
+    if any(measure.rescaling for _, measure in shown):
         table.notes.append("Money is divided by the stake.")
-    if any(result.tested_by_match for result in results):
-        table.notes.append("Where students play each other, the interval is over matches.")
+    if with_matches:
+        table.notes.append("Where students play each other, intervals and tests are of the mean by match.")
+    table.notes += _caveats(shown)
     return [table] if groups else []
 
 

@@ -43,7 +43,11 @@ def _notes(found: list[Comparison]) -> list[str]:
         notes = [
             f"p is from {FISHER}, with Newcombe's interval, for a yes or no; otherwise from Welch's t-test. {_OTHER_P}"
         ]
-    notes += [f"Not tested: {c.label} ({c.untested})." for c in found if c.untested]
+    untested: dict[tuple[str, str], list[str]] = {}
+    for comparison in (c for c in found if c.untested):
+        untested.setdefault((comparison.label, comparison.untested), []).append(str(comparison.result.cell.number))
+    for (label, why), cells in untested.items():
+        notes.append(f"Not tested: {label}, in {'cells' if len(cells) > 1 else 'cell'} {listed(cells)} ({why}).")
     with_humans = [c for c in found if c.other is None]
     if any(c.measure.decision and c.measure.first_round > 1 for c in with_humans):
         notes.append(
@@ -51,7 +55,7 @@ def _notes(found: list[Comparison]) -> list[str]:
         )
     notes += [f"{c.result.cell.game}: {caveat}" for c in with_humans for caveat in c.result.reference.caveats]
     if any(c.result.tested_by_match for c in found):
-        notes.append("Where students play each other, each match counts once, by its mean.")
+        notes.append("Where students play each other, each match counts once: the difference is of the mean by match.")
     return list(dict.fromkeys(notes))
 
 

@@ -3,6 +3,8 @@ import re
 import shutil
 import signal
 import threading
+from collections import defaultdict
+from statistics import fmean
 
 import pytest
 
@@ -11,6 +13,7 @@ from labconsole.errors import UserError
 from labconsole.models.pool import Pool
 from support.classroom import classroom, join
 from support.console import User
+from support.games import install_sanction
 from support.model_server import answer, error, obedient, tokens
 from support.runs import until
 from support.shell import COMMAND
@@ -331,7 +334,32 @@ async def test_a_classs_rounds_are_of_every_students_own_decisions(server, cli):
         (5.5, 6),
     ]
     assert summary["comparisons"]["humans"][0]["unit"] == "match"
+    gave = defaultdict(list)
+    for row in cli.rows():
+        if row["counted"] == "true" and row["round"] == "1":
+            gave[row["subject"]].append(float(row["value"]))
+    by_match = fmean(map(fmean, gave.values()))
+    assert cell["outcomes"]["first"]["by_match"]["mean"] == pytest.approx(by_match)
+    assert summary["comparisons"]["humans"][0]["test"]["difference"] == pytest.approx(by_match - cell["humans"]["mean"])
+    report = cli("report", "last").out
+    assert f"${by_match:.2f} (2)" in report
+    cells, outcomes = report.split("Turing test")[0].split("\nOutcomes\n")
+    assert "choices are from round 3" in cells and "choices are from round 3" in outcomes
     assert sum(row["counted"] == "true" for row in cli.rows()) == 18
     cli("export", "last", "--out", "class.csv")
     again = cli("analyze", "class.csv", "--game", "public-goods", "--json").cell
     assert (again["by_round"], again["outcomes"]) == (cell["by_round"], cell["outcomes"])
+
+
+async def test_a_finished_match_of_random_length_shows_no_further_round(server, write):
+    install_sanction(write)
+    async with classroom(server, "sanction", {"continuation": 0.000001}) as door:
+        laptops = [await join(door, name) for name in ("ada", "bob")]
+        await until(lambda: len(door.room.present) == 2)
+        await door.room.start("sanction", "classmate")
+        for question in ("contribute?", "How many points"):
+            for laptop in laptops:
+                await laptop.sees(question)
+                laptop.send("2\r")
+        await laptops[0].sees("Waiting for the teacher")
+        assert re.findall(r"│ (\d) ", laptops[0].screen) == ["1"]

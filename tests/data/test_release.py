@@ -38,6 +38,8 @@ CORRECTED_ON_PURPOSE = {
         for run in ("*-partnered", "dilemma", "public-goods", "trust", "ultimatum")
     },
     **{(run, "summary.sensitivity*"): _ONE_KIND for run in ("*-partnered", "conditions", "sreedhar2024*")},
+    **{(run, "summary.tactics.4.*"): "its wording has no example" for run in ("*traveller", "*beauty-contest")},
+    ("*big-five", "summary.tactics.[34].detail"): "a survey has neither stakes nor an example",
     ("class*", "summary.cells.0.by_*"): "every student's decisions count, and not one seat's",
     ("class*", "summary.comparisons.humans.1 against *"): "classmates' matches are the unit",
     ("unfinished-big-five*", "summary.cells.0.branch.summary"): "it names the one score that it gives",

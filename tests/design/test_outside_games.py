@@ -337,6 +337,27 @@ def test_a_payment_in_a_round_with_no_decision_is_in_the_total(cli, write):
     assert cli("analyze", "run.csv", "--game", "turns", "--json").cell["outcomes"] == cell["outcomes"]
 
 
+def test_a_total_names_a_last_round_in_which_nobody_decides(cli, write):
+    script = """
+        for number in (1, 2):
+            (taken,) = yield [Question(SEATS[0], number, "take", TAKE)]
+            yield Settle(number, {SEATS[0]: taken})
+        yield Settle(3, {SEATS[0]: 100})
+    """
+    declare = 'lambda table: Declaration([Decision("take", "taken", TAKE)], horizon=Horizon(3), pays="each round")'
+    install(write, "bonus", script, {"take": "Take."}, seats=1, more="TAKE = Amount(9)", declare=declare)
+    ran = cli("run", "bonus", "--model", "fixed:4", "-n", 2, "--json").cell
+    cli("export", "last", "--out", "run.csv")
+    for cell in (ran, cli("analyze", "run.csv", "--game", "bonus", "--json").cell):
+        payoff = cell["outcomes"]["payoff"]
+        assert (payoff["mean"], payoff["label"]) == (108, "payoff, total of rounds 1 to 3")
+
+
+def test_the_checklist_credits_no_example_that_a_game_lacks(cli, sanction):
+    tactic = cli(*sanction, "--dry-run", "--json").json["tactics"][4]
+    assert (tactic["followed"], tactic["detail"]) == (False, "sanction lacks an example")
+
+
 def test_a_game_that_random_play_ends_early_is_played_to_its_end(cli, write):
     script = """
         for number in table.rounds():

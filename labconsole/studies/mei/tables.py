@@ -41,7 +41,8 @@ def across_games(results: list[CellResult]) -> list[Table]:
             "unless you have registered returns at other investments."
         ),
         "public-goods": (
-            "Public goods payoffs are net of the endowment, with the others giving $9.04; its humans are from round 3."
+            "Public goods payoffs are net of the endowment, with the others giving $9.04; its humans are from round 3. "
+            "Its combined payoff counts all three partners."
         ),
     }
     relevant = [note for game, note in caveats.items() if game in games]

@@ -5,7 +5,7 @@ from labconsole.results.cell import CellResult
 from labconsole.results.comparisons import Comparison
 from labconsole.studies.wang.rationality import rationality
 from labconsole.studies.wang.sensitivity import counted, sensitivity, sensitivity_tests
-from labconsole.studies.wang.tactics import tactics
+from labconsole.studies.wang.tactics import Tactic, tactics
 from labconsole.text import fixed, p_value, percent
 from labconsole.views.cell_tables import name, shares
 from labconsole.views.table import Table
@@ -45,8 +45,14 @@ def consistency(results: list[CellResult]) -> list[Table]:
     return [Table("Rationality", columns, rows, [meaning, *dict.fromkeys(notes)])] if rows else []
 
 
+def _standing(tactic: Tactic) -> str:
+    if not tactic.applies:
+        return "– no need"
+    return "✓ follows" if tactic.followed else "✗ departs"
+
+
 def tactics_table(plan: Plan) -> Table:
-    rows = [[f"{t.number}. {t.name}", "✓ follows" if t.followed else "✗ departs", t.detail] for t in tactics(plan)]
+    rows = [[f"{t.number}. {t.name}", _standing(t), t.detail] for t in tactics(plan)]
     return Table("Wang et al.'s eight tactics", ["tactic", "this design", "detail"], rows)
 
 
@@ -62,7 +68,8 @@ def sensitivity_tables(comparisons: list[Comparison]) -> list[Table]:
     outcomes = dict.fromkeys(f"{c.result.cell.game}: {c.label}" for c in counted(comparisons))
     notes = [
         "For one kind of variation, the share of its cells that differ from their reference at p < 0.05, unadjusted.",
-        f"Each cell counts once, by the first outcome tested. {'; '.join(outcomes)}.",
+        "Each cell counts once, by its first tested outcome, under the variations that can have reached that outcome.",
+        f"The outcomes are {'; '.join(outcomes)}.",
     ]
     tables = [Table("Sensitivity λ", ["variation", "λ", "comparisons"], rows, notes)]
     pairs = [

@@ -10,6 +10,7 @@ from labconsole.text import count
 
 CONVENTIONAL_N = 64
 """Per cell, for 80% power at d = 0.5 and α = 0.05."""
+_OF_GAMES_ONLY = (4, 5)
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Tactic:
     name: str
     followed: bool
     detail: str
+    applies: bool = True
 
 
 def _set(**usual: object) -> Callable[[Cell], list[str]]:
@@ -25,8 +27,13 @@ def _set(**usual: object) -> Callable[[Cell], list[str]]:
 
 
 def _examples(cell: Cell) -> list[str]:
-    complex_task = cell.declared.has("no-feedback")
-    return (_set(example="on", comprehension="on") if complex_task else _set(example="on"))(cell)
+    if cell.declared.has("survey"):
+        return []
+    wanted = {"example": "an example"}
+    if cell.declared.has("no-feedback"):
+        wanted["comprehension"] = "comprehension questions"
+    lacking = [f"{cell.game} lacks {what}" for key, what in wanted.items() if key not in cell.conditions]
+    return lacking + _set(**dict.fromkeys(wanted, "on"))(cell)
 
 
 _CHECKS: dict[int, tuple[str, Callable[[Cell], list[str]], str]] = {
@@ -47,7 +54,11 @@ def tactics(plan: Plan) -> list[Tactic]:
     """Judged on the baseline cells. Varying something on purpose is no departure."""
     found = [_sample_size(plan), Tactic(8, "Report invalid replies", True, "their share goes with every result")]
     cells = [structs.replace(cell, conditions=plan.conditions(cell)) for cell in plan.cells]
+    only_surveys = all(cell.declared.has("survey") for cell in cells)
     for number, (name, departures, usual) in _CHECKS.items():
+        if only_surveys and number in _OF_GAMES_ONLY:
+            found.append(Tactic(number, name, True, "a survey has none", applies=False))
+            continue
         departed = dict.fromkeys(d for cell in cells if not cell.baseline for d in departures(cell))
         varied = sum(bool(departures(cell)) for cell in cells if cell.baseline)
         detail = ", ".join(departed) or (f"in the baseline; varied in {count(varied, 'cell')}" if varied else usual)
