@@ -1,5 +1,7 @@
 """Tables that set cells against one another and against humans."""
 
+from itertools import groupby
+
 from labconsole.results.cell import CellResult
 from labconsole.results.comparisons import Comparison
 from labconsole.results.reach import differing
@@ -105,17 +107,13 @@ def interval_plots(found: list[Comparison]) -> list[Table]:
     for (game, label), comparisons in grouped([c for c in found if c.test]).items():
         tested = [(c, c.test) for c in comparisons if c.test]
         reach = max(max(abs(test.low), abs(test.high)) for _, test in tested) or 1
-        rows = [
-            [
-                name(c.result),
-                reference_name(c),
-                interval_bar(t.low, t.difference, t.high, reach, 19),
-                fixed(t.difference, 3),
-            ]
-            for c, t in tested
-        ]
         note = f"● is the difference, ━ its 95% interval, │ zero; the scale is ±{reach:.3g}."
-        table = Table(f"Differences in {game}: {label}", ["cell", "against", "interval", "difference"], rows, [note])
+        table = Table(f"Differences in {game}: {label}", ["cell", "interval", "difference"], [], [note])
         table.only_in_text = True
+        for reference, group in groupby(tested, key=lambda pair: reference_name(pair[0])):
+            table.headings[len(table.rows)] = f"against {reference}"
+            for comparison, test in group:
+                bar = interval_bar(test.low, test.difference, test.high, reach, 19)
+                table.rows.append([name(comparison.result), bar, fixed(test.difference, 3)])
         tables.append(table)
     return tables

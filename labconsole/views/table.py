@@ -12,6 +12,7 @@ from rich.text import Text
 from labconsole.text import literal
 
 NOT_ENOUGH, NOT_TESTED = "not enough data", "not tested"
+_LEAST_TEXT, _LONGEST_WORD = 20, 32
 _NUMERIC = re.compile(r"[-+–<$\d](?:[\d\s.,%$/()<+–-]|to)*")
 
 
@@ -66,8 +67,14 @@ def _grid(table: Table, widths: dict[int, int], numeric: set[int], rows: list[li
 
 
 def _least_width(table: Table, column: int) -> int:
-    longest = max(cell_len(row[column]) for row in table.rows)
-    return max(longest if table.numeric(column) else min(longest, 20), 1, *map(len, table.columns[column].split()))
+    """Numbers never wrap, and text wraps between its words."""
+    cells = [row[column] for row in table.rows]
+    least = max(map(cell_len, cells))
+    if not table.numeric(column) and least > _LEAST_TEXT:
+        # A cell's number stays with the word after it, as in `2. partner=grim`.
+        words = (word for cell in cells for word in re.findall(r"(?:^\d+\. )?\S+", cell))
+        least = max(_LEAST_TEXT, min(max(map(cell_len, words), default=0), _LONGEST_WORD))
+    return max(least, 1, *map(len, table.columns[column].split()))
 
 
 def _widths(table: Table, columns: list[int], width: int) -> list[int]:

@@ -109,3 +109,11 @@ async def test_a_person_does_not_see_the_models_private_value(server, write):
         assert "value is 23" not in user.screen
         await user.enter("3")
         await user.sees("Complete", "value is 23")
+
+
+async def test_a_cells_name_is_not_broken_within_a_word():
+    partners = ["always-cooperate", "always-defect"]
+    async with console(plan=planned("prisoners-dilemma", models=["tit-for-tat"], n=3, partner=partners)) as user:
+        await user.sees("Complete")
+        await user.press("r", "right", "right")
+        await user.sees("Tests between cells", "2. partner=always-defect  not tested")

@@ -188,9 +188,10 @@ def test_each_difference_names_its_own_reference(cli, write):
     design = 'games = ["dictator"]\nconditions.persona = ["none", "teacher"]\nvary.witness = "on"'
     cli("run", write("crossed.toml", design), *SIMULATED, "-n", 3)
     report = cli("report", "last").out
-    assert re.search(r"2\. witness=on +1\. baseline", report)
-    assert re.search(r"4\. persona=teacher, witness=on +3\. persona=teacher", report)
-    assert re.search(r"against 3\. persona=teacher\n4\. persona=teacher, witness=on", report)
+    plot, tests = report.split("Differences in dictator")[1].split("Tests between cells")
+    for table in (plot, tests):
+        assert "against 1. baseline\n2. witness=on" in table
+        assert "against 3. persona=teacher\n4. persona=teacher, witness=on" in table
 
 
 def test_lambda_is_of_one_kind_of_variation_at_a_time(cli, server, write):
