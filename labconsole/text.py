@@ -2,11 +2,22 @@
 
 import re
 from collections.abc import Iterable
+from fractions import Fraction
 
 # Control characters, and the bidirectional overrides that can reorder what is shown.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_THINK_CLOSE = re.compile(r"</(?:think|thinking|thought|reasoning)>|\[/think\]|◁/think▷", re.IGNORECASE)
-_THINK_OPEN = re.compile(r"<(?:think|thinking|thought|reasoning)>|\[think\]|◁think▷", re.IGNORECASE)
+# gpt-oss: <|channel|>analysis<|message|>THOUGHT<|end|><|start|>assistant<|channel|>final<|message|>ANSWER
+# Gemma: <|channel>thought THOUGHT<channel|>ANSWER
+_THINK_CLOSE = re.compile(
+    r"</(?:think|thinking|thought|reasoning)>|\[/think\]|◁/think▷|<channel\|>"
+    r"|(?:<\|end\|>\s*)?(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>",
+    re.IGNORECASE,
+)
+_THINK_OPEN = re.compile(
+    r"<(?:think|thinking|thought|reasoning)>|\[think\]|◁think▷|<\|channel>thought"
+    r"|(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>",
+    re.IGNORECASE,
+)
 
 
 def literal(text: str) -> str:
@@ -45,6 +56,12 @@ def split_reasoning(text: str) -> tuple[str, str]:
 def number(value: float) -> str:
     """A plain decimal without trailing zeros or an exponent."""
     return f"{value + 0.0:.6f}".rstrip("0").rstrip(".")
+
+
+def fraction(value: float) -> str:
+    """2/3 where it is one, and otherwise a decimal."""
+    simple = Fraction(value).limit_denominator(12)
+    return str(simple) if abs(simple - value) < 1e-9 else number(value)
 
 
 def money(value: float) -> str:

@@ -107,6 +107,7 @@ class Lesson:
         # Blind only where the model can hold either seat, or the seats are alike.
         alike = is_numbered(cell.seat) and not cell.declared.has("unlike-seats")
         blind = len(cell.players) == 2 and (alike or "seat" in cell.conditions)
+        blind = blind and not cell.conditions.get("chat")  # A model's prose would give it away.
         return ["model", "classmate", "blind", "alone"] if blind else ["classmate", "model", "alone"]
 
     def add_cell(self, game: str, mode: Mode, subject: str = "", partner: str = "", seat: str = "") -> Cell:

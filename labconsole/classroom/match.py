@@ -60,7 +60,7 @@ class ClassMatch(Match):
             self.emit(ev.Note("nickname", student.nickname, seat))
 
     async def _gather(self) -> str:
-        timed = is_timed(self.mode) and self.questions[0].purpose == "decision"
+        timed = is_timed(self.mode) and self.questions[0].purpose in ("decision", "message")
         self.deadline = time.monotonic() + self.lesson.settings.timer if timed else None
         reason = await super()._gather()
         await self._in_step(self)
@@ -122,6 +122,9 @@ class ClassMatch(Match):
 
     def _stand_in(self, question: Question, cause: str) -> None:
         """Draws from the human data where there is any. The subject is marked, and left out of the statistics."""
+        if question.purpose == "message":  # Silence is no move, so it marks nobody.
+            self.emit(self._answer(question, STAND_IN, "simulated", "", ""))
+            return
         self.stood_in.add(question.seat)
         if isinstance(self.players[question.seat], ModelPlayer):
             self.moves_for_the_model += 1

@@ -77,4 +77,6 @@ def own_result(student: Student, revealed: bool) -> str:
         f"You chose {decision.space.show(own[0].value)}. " if decision and isinstance(decision.space, Amount) else ""
     )
     earned = f"You earned {text.money(record.total(student.seat))}." if record.paid else ""
+    if len(record.paid) == 1 and record.paid[0].note and not declared.notes:
+        chose += f"{record.paid[0].note[0].upper()}{record.paid[0].note[1:]}. "
     return f"{chose + earned or 'You have finished.'} {match.about_stand_ins(student.seat)}".strip()

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from labconsole.classroom.match import ClassMatch
 from labconsole.classroom.settings import LONGEST_NICKNAME, RECONNECT_GRACE
+from labconsole.games.spaces import Prose
 from labconsole.players.person import Person
 from labconsole.results.subjects import student_label
 from labconsole.views.move import Keypad
@@ -67,6 +68,12 @@ class Student:
     @property
     def deciding(self) -> bool:
         return self.person is not None and self.person.turn is not None
+
+    @property
+    def writing(self) -> bool:
+        """Every letter is then part of their text."""
+        turn = self.person.turn if self.person else None
+        return turn is not None and isinstance(turn.question.space, Prose)
 
     def take_seat(self, match: ClassMatch, seat: str) -> None:
         self.match, self.seat, self.guess, self.reading_rules = match, seat, "", False

@@ -111,7 +111,9 @@ class StudentApp(ChannelApp, inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.Key):
             await super().on_event(event)
-        elif event.key in ("q", "ctrl+c", "ctrl+d", "ctrl+q"):
+        elif event.key in ("ctrl+c", "ctrl+d", "ctrl+q") or (
+            event.key == "q" and not (self._proven and self._student.writing)
+        ):
             self.dismiss(f"You have left. Your PIN, to come back, is {self._student.pin}." if self._proven else "")
         elif self._proven:
             await self._press(event)
@@ -125,11 +127,12 @@ class StudentApp(ChannelApp, inherit_bindings=False):
         person, activity = student.person, room.activity
         if student.terminal is not self or room.broadcast_to(student):
             return
-        if event.key == "r" and not student.keypad.typed:
+        if event.key == "r" and not student.keypad.typed and not student.writing:
             student.reading_rules = not student.reading_rules
         elif person and person.turn and student.keypad.takes(event.key, event.character, person.turn.question.space):
             try:
-                if move := student.keypad.press(event.key, event.character, person.turn.question.space):
+                move = student.keypad.press(event.key, event.character, person.turn.question.space)
+                if move is not None:
                     person.submit(move)
                     student.keypad, student.reading_rules = Keypad(), False
             except UserError as error:

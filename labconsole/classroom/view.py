@@ -63,7 +63,9 @@ class View:
         if len(body) > room_for:
             body = [line for line in body if line.plain][-room_for:]
         keys = f"q leave · to come back you need your PIN, {student.pin}"
-        if student.match and not student.match.over:
+        if student.writing:
+            keys = keys.replace("q leave", "ctrl+c leave")
+        elif student.match and not student.match.over:
             keys = f"r rules · {keys}"
         padding = [Text()] * (height - 3 - len(body) - len(controls))
         inside = [Text(), *body, *padding, *controls, Text(keys, "dim")]
@@ -120,7 +122,11 @@ class View:
             body += [Text(), *_own_panel(student, match, width)]
         if person is None or person.turn is None:
             made = match.ledger.answers.get((student.seat, match.step))
-            chose = f"You chose {made.space.show(made.value)}. " if made and made.source == "person" else ""
+            chose = (
+                f"You chose {made.space.show(made.value)}. "
+                if made and made.source == "person" and made.purpose == "decision"
+                else ""
+            )
             others = "the model" if mode == "model" and not simulated else "the other players"
             return body, [Text(f"{chose}Waiting for {others}…", "yellow")]
         return body, [*move_lines(person.turn, match.cell.declared, student.keypad), *_clock(match)]

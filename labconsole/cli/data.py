@@ -161,14 +161,19 @@ def humans(context: click.Context) -> None:
 @humans.command("list")
 def list_humans() -> None:
     """Who each game is compared with."""
-    from labconsole.humans.baselines import baseline
+    from labconsole.design.plan import described
+    from labconsole.humans.baselines import bundled, registered
     from labconsole.views.table import Table
 
     rows = []
     for game in options.load_catalog().games:
-        if (found := baseline(game)) and (sample := found.sample(next(iter(found.tables)))):
-            who = f"{found.who} (yours)" if found.registered else found.who
-            rows.append([game, f"{sample.n:,}", who, found.source, found.licence])
+        own = registered(game)
+        found = [*own, *(each for each in bundled(game) if all(each.differs_from(o.parameters) for o in own))]
+        for each in found:
+            telling = {k: v for k, v in each.parameters.items() if any(o.parameters.get(k, v) != v for o in found)}
+            treatment = described({k: float(f"{v:.3g}") if isinstance(v, float) else v for k, v in telling.items()})
+            who = f"{each.who} (yours)" if each.registered else each.who
+            rows.append([f"{game} {treatment}".strip(), f"{each.n:,}", who, each.source, each.licence])
     print_tables([Table("Human baselines", ["game", "n", "who", "source", "licence"], rows)])
 
 

@@ -98,6 +98,9 @@ design = _all(
         metavar="P",
         help="me, a strategy, sequence:pull,push, humans or a model.",
     ),
+    click.option(
+        "--tournament", is_flag=True, default=None, help="Pair every --model, strategies too, with every other."
+    ),
     settings,
     click.option("-n", type=COUNT, metavar="N", help="Valid subjects per cell."),
     seed,
@@ -139,6 +142,7 @@ def changes_of(flags: Flags) -> "Design":
         seed=flags.get("seed"),
         concurrency=flags.get("concurrency"),
         judge=flags.get("judge") or "",
+        tournament=flags.get("tournament"),
         max_cost=flags.get("max_cost"),
         max_total_tokens=flags.get("max_tokens"),
         conditions=parse_settings(list(flags.get("settings", ()))) | ({"partner": partners} if partners else {}),

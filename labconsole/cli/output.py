@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from labconsole.runs.dataset import Dataset
     from labconsole.views.table import Table
 
-_BRIEF = ("Summary", "Humans", "Study")
+_BRIEF = ("Summary", "Humans", "Strategies", "Punishment", "Study")
 
 
 def tell(message: str) -> None:
@@ -50,7 +50,9 @@ def print_results(
 
     results = cell_results(data, include_intervened, outcomes)
     print(literal("\n".join([headline(data), *([] if brief else filter(None, [data.reason])), *data.notes])) + "\n")
-    titles = _BRIEF if brief else SECTIONS
-    print_tables(table for title in titles for table in section(title, results))
+    tables = (table for title in (_BRIEF if brief else SECTIONS) for table in section(title, results))
+    if brief and data.plan.design.tournament:  # Its many cells would bury the standings.
+        tables = (table for table in (*section("Tournament", results), *section("Summary", results)[:1]))
+    print_tables(tables)
     if brief:
         print(f"More: labconsole report {data.id}")

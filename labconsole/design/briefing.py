@@ -11,7 +11,8 @@ from labconsole.errors import UserError
 from labconsole.games.procedure import replay, with_preamble
 from labconsole.games.spaces import Move
 from labconsole.games.stepping import Waves, in_waves
-from labconsole.games.table import Question, Table
+from labconsole.games.table import Question, Table, Tell
+from labconsole.games.talk import with_talk
 
 _SUBJECT_ONLY = {"persona": "none", "explain": "off", "witness": "off", "partner_gender": "none"}
 
@@ -31,17 +32,19 @@ class Briefing:
             "stake": 1,
             "rounds": cell.horizon.rounds,
             "continuation": cell.horizon.continuation,
-            **conditions,
+            "matches": 1,
+            **{key: value for key, value in conditions.items() if (key, value) != ("continuation", None)},
             **msgspec.structs.asdict(parameters),
             **facts,
+            **_open_ended(cell),
             "personality": cell.personality(seat),
             "seat": seat,
             "role": seat,
         }
         persona = plan.personas.get(conditions["persona"])
         self._variables["persona"] = self.fill("persona", **msgspec.structs.asdict(persona)) if persona else ""
-        self.feedback: list[dict[str, Any]] = []
-        """Rounds that the seat has not been told about yet."""
+        self.feedback: list[Tell] = []
+        """What the seat has not been told yet."""
         self._begun = False
         self._role: str | None = None
 
@@ -53,11 +56,13 @@ class Briefing:
         except UserError as error:
             raise UserError(f"`wording.{key}` of {self._cell.game}: {error}") from None
 
-    def checks(self) -> list[tuple[str, float]]:
-        listed = self._plan.games[self._cell.game].checks or []
+    def checks(self) -> list[tuple[str, float, bool]]:
+        def filled(source: str) -> str:
+            return templates.render(source, self._variables)
+
         try:
-            filled = [[templates.render(t, self._variables) for t in (c.ask, c.answer)] for c in listed]
-            return [(ask, float(answer)) for ask, answer in filled]
+            listed = self._plan.games[self._cell.game].checks or []
+            return [(filled(check.ask), float(filled(check.answer)), check.money) for check in listed]
         except (UserError, ValueError) as error:
             raise UserError(f"`checks` of {self._cell.game}: {error}") from None
 
@@ -79,11 +84,12 @@ class Briefing:
             return system, question.verbatim
         system = self.system() if question.fresh or not self._begun else None
         role = question.role or self.seat
-        facts = {"round": question.round, "role": role, **question.space.facts(), **question.facts}
+        facts: dict[str, Any] = {"round": question.own_round, "match": question.match, "role": role}
+        facts |= question.space.facts() | question.facts
         parts = []
         if question.purpose != "greeting" and (question.fresh or role != self._role):
             parts += self._instructions(role, switching=self._role not in (None, role))
-        parts += [self.fill("feedback", **told) for told in self.feedback]
+        parts += [self.fill(told.template, **told.facts) for told in self.feedback]
         parts.append(self.fill(question.template or f"ask_{question.name}", **facts))
         if not typed:
             explain = self.fill("explain", **facts) if self.explains(question) else ""
@@ -103,12 +109,23 @@ class Briefing:
         wanted = {
             "switch_role": switching and self._cell.conditions.get("prior_role") == "on",
             "rules": True,
+            "repetition": "repetition" in self._wording and self._cell.horizon.repeats,
+            "horizon": self._cell.continuation is not None,
+            "talk": bool(self._cell.conditions.get("chat")),
             "example": value("example") == "on",
             "payment": value("incentive") is not None,
             "partner_gender": value("partner_gender", "none") != "none",
             "witness": value("witness") == "on",
         }
         return [self.fill(key, role=role) for key, included in wanted.items() if included]
+
+
+def _open_ended(cell: Cell) -> dict[str, Any]:
+    """The game's own number of rounds must reach no prompt, since it does not hold."""
+    if cell.continuation is None:
+        return {}
+    remedy = "with `continuation` there is no last round to state. Put it inside {% if rounds %} and {% endif %}"
+    return {"rounds": templates.absent(remedy)}
 
 
 def waves_of(plan: Plan, cell: Cell, table: Table, moves: list[Move]) -> Waves:
@@ -118,7 +135,10 @@ def waves_of(plan: Plan, cell: Cell, table: Table, moves: list[Move]) -> Waves:
         return (yield from in_waves(script, table.seats, moves))
     checks = Briefing(plan, cell, cell.seat).checks() if table.on("comprehension") else []
     with outside_code():
-        script = with_preamble(table, cell.rules.script(table), checks, cell.declared.has("narrated"))
+        game = cell.rules.script(table)
+        if cell.conditions.get("chat"):
+            game = with_talk(table, game)
+        script = with_preamble(table, game, checks, cell.declared.has("narrated"))
         return (yield from in_waves(script, table.seats, moves))
 
 

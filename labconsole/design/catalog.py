@@ -23,12 +23,24 @@ def _toml_files(folder: Path, pattern: str) -> list[Path]:
     return sorted(p for p in folder.glob(pattern) if p.suffix.lower() == ".toml" and p.name[0] not in ".~")
 
 
-def _from_template(blank: Game, rules_name: str, games: dict[str, Game]) -> Game:
-    rules = rules_named(rules_name)
+def _from_template(blank: Game, game: Game, games: dict[str, Game]) -> Game:
+    """What a new game on bundled rules starts from."""
+    rules = rules_named(game.rules)
     if template := games.get(rules.template_game):
         shared = {"wording": template.wording, "checks": template.checks}
-        return msgspec.structs.replace(blank, rules=rules_name, partner=rules.template_partner, **shared)
+        return msgspec.structs.replace(
+            blank, rules=game.rules, partner=rules.template_partner(game.parameters), **shared
+        )
+    usual = paths.bundled("presets") / "rules" / f"{game.rules}.toml"
+    if usual.is_file():
+        return msgspec.structs.replace(blank, wording=blank.wording | read_preset(usual, bundled=True).design.wording)
     return blank
+
+
+def _is_another_game(game: Game, parent: Game) -> bool:
+    """With a formula or a table of its own, its parent's humans and theory no longer hold."""
+    changed = (value for key, value in game.parameters.items() if value != parent.parameters.get(key, value))
+    return game.rules not in ("", parent.rules) or any(isinstance(value, str | list | dict) for value in changed)
 
 
 def _is_a_question(key: str, game: Game, parent: Game) -> bool:
@@ -52,7 +64,7 @@ class Catalog:
         bundled = paths.bundled("presets")
         self._wording = read_preset(bundled / "wording.toml", bundled=True).design.wording
         self._bundled_keys: set[str] | None = None
-        for path in _toml_files(bundled, "**/*"):
+        for path in (file for pattern in ("*", "games/*", "experiments/*") for file in _toml_files(bundled, pattern)):
             self._add(read_preset(path, bundled=True))
         self._bundled_keys = {key for game in self.games.values() for key in game.wording}
         self.games = dict(sorted(self.games.items(), key=lambda item: item[1].order or math.inf))
@@ -95,12 +107,17 @@ class Catalog:
     def _inherited(self, name: str, game: Game, games: dict[str, Game]) -> Game:
         if game.extends and game.extends not in games:
             raise UserError(f"`extends`: there is no game '{game.extends}'. {nearest(game.extends, games)}")
-        parent = games.get(game.extends or name, Game(title=name, wording=self._wording))
+        blank = Game(title=name, wording=self._wording)
+        parent = games.get(game.extends or name, blank)
+        if parent.added and game.rules and not game.extends:
+            parent = blank
         rules = game.rules or parent.rules
         if rules not in bundled_names() and rules not in rules_names():
             raise UserError(f"`rules`: '{game.rules}' names no rules. {nearest(game.rules, rules_names())}")
-        if not parent.rules and self._bundled_keys and rules in bundled_names():
-            parent = _from_template(parent, rules, games)
+        if not parent.rules and rules in bundled_names():
+            parent = _from_template(parent, game, games)
+        elif parent.added and _is_another_game(game, parent):
+            parent = msgspec.structs.replace(parent, humans=None, theory=None)
         for key in game.wording:
             if self._bundled_keys and key not in self._bundled_keys and not _is_a_question(key, game, parent):
                 raise UserError(f"unknown key `wording.{key}`. {nearest(key, parent.wording)}")

@@ -2,10 +2,14 @@
 
 from datetime import date
 
-from labconsole.design.plan import Cell, Plan
+from labconsole.design.plan import Cell, Plan, described
 from labconsole.errors import UserError
+from labconsole.games.declaration import MOST_ROUNDS
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.settings import SAMPLING, chosen_sampling, sampling_for, sampling_sent, unapplied
+from labconsole.players.automata import HUMANS
+
+_OFTEN = 0.001
 
 
 def refuse_unapplied(plan: Plan) -> None:
@@ -49,6 +53,7 @@ def cautions(plan: Plan) -> list[str]:
     for cell in plan.cells:
         if cell.declared.has("tells") and not plan.games[cell.game].wording["feedback"]:
             found.append(f"{cell.game} has no `feedback` template, so its seats are not told what happened.")
+        found += _about_play(cell)
         chosen = chosen_sampling(cell.conditions)
         for label, endpoint in plan.seated_models(cell).items():
             sampling = sampling_for(endpoint, cell.conditions)
@@ -66,3 +71,28 @@ def cautions(plan: Plan) -> list[str]:
                 if key in endpoint.unconfirmed
             ]
     return list(dict.fromkeys(filter(None, found)))
+
+
+def _about_play(cell: Cell) -> list[str]:
+    found, chance = [], cell.horizon.continuation
+    simulated = [player.label for player in cell.players.values() if player.kind == "simulated"]
+    if chance is not None and chance**MOST_ROUNDS > _OFTEN:
+        found.append(
+            f"With continuation={chance:g}, {chance**MOST_ROUNDS:.1%} of matches would pass the cap of "
+            f"{MOST_ROUNDS:,} rounds. They end there."
+        )
+    if cell.conditions.get("chat") and simulated:
+        found.append(f"{simulated[0]} neither sends messages nor reads them. For talk, use --partner same or me.")
+    if cell.declared.has("unscored"):
+        found.append(
+            f"No humans played {cell.game} at these settings, so a lone choice has no group and is not scored."
+        )
+    if HUMANS in simulated and cell.humans and cell.declared.has("treatments"):
+        nearest = cell.nearest_people()
+        if nearest and cell.people() is None:
+            theirs = {key: value for key, value in nearest.parameters.items() if value != cell.settings.get(key)}
+            found.append(
+                f"Nobody in the data played {cell.game} at these settings, so `{HUMANS}` draws from people who had "
+                f"{described(theirs) or 'a known last round'}."
+            )
+    return found

@@ -1,44 +1,45 @@
 """Resolves one model, one game and one set of conditions into a cell."""
 
 import hashlib
-from typing import Any
+from contextlib import suppress
 
 import msgspec
 
 from labconsole.design import conditions as cond
 from labconsole.design.catalog import Catalog
 from labconsole.design.declaring import declare
+from labconsole.design.overrides import as_list
+from labconsole.design.parameters import changes_to, check_own, settable, typed
 from labconsole.design.plan import Cell, Player
 from labconsole.design.plugins import outside_code, rules_named
 from labconsole.design.roster import Roster
-from labconsole.design.schema import Design, Game, Settings, converted, located
+from labconsole.design.schema import Design, Game, Settings, located
+from labconsole.design.theory import predictions
 from labconsole.errors import UserError, listed_briefly, nearest
 from labconsole.games.registry import path_parameters
 from labconsole.games.spaces import Options
-from labconsole.models.settings import EFFORT, SAMPLING
+from labconsole.models.settings import SAMPLING
 
 SAME = "same"
 
 
-def settable(game: Game) -> list[str]:
-    """The parameters that can be set like conditions."""
-    rules = rules_named(game.rules)
-    fields = [field for field in msgspec.structs.fields(rules.parameters) if field.name not in rules.identity]
-    return [f.name for f in fields if isinstance(game.parameters.get(f.name, f.default), str | int | float)]
-
-
-def seats_of(catalog: Catalog, name: str) -> tuple[str, ...]:
+def seats_of(catalog: Catalog, name: str, settings: Settings | None = None) -> tuple[str, ...]:
+    """At the first value of each of the settings."""
     game = catalog.game(name)
     rules = rules_named(game.rules)
     with located(catalog.origins[name]), outside_code():
-        return rules.seats(converted(game.parameters, rules.parameters, f"game.{name}.parameters"))
+        seats = rules.seats(typed(rules, game.parameters, f"game.{name}.parameters"))
+    firsts = {key: as_list(value)[0] for key, value in (settings or {}).items() if value != []}
+    with suppress(UserError), outside_code():  # Planning reports a bad setting.
+        seats = rules.seats(typed(rules, game.parameters | changes_to(game, firsts)))
+    return seats
 
 
 def defaults(game: Game, seats: tuple[str, ...]) -> Settings:
     """Every condition that the game can have."""
     held = cond.traits(game, seats)
     usual = {key: c.values[0] if c.values else None for key, c in cond.CONDITIONS.items() if c.needs in held}
-    usual |= dict.fromkeys(SAMPLING)
+    usual = {key: value for key, value in usual.items() if key not in settable(game)} | dict.fromkeys(SAMPLING)
     own = {"seat": seats[0], "partner": game.partner or ("none" if "one-role" in held else SAME)}
     return usual | {key: value for key, value in own.items() if key in usual}
 
@@ -54,13 +55,15 @@ def make_cell(
 ) -> Cell:
     """`wording` is the experiment's own."""
     game = catalog.game(name)
+    rules, wording = rules_named(game.rules), game.wording | (wording or {})
+    with located(catalog.origins[name]):
+        check_own(game, wording, f"game.{name}.parameters")
     seats_of(catalog, name)
-    rules = rules_named(game.rules)
-    chosen = {**game.conditions, **settings}
-    changed = {key: _parameter(chosen.pop(key), game, key) for key in settable(game) if key in chosen}
+    changed = changes_to(game, game.conditions | settings)
+    chosen = {key: value for key, value in (game.conditions | settings).items() if key not in changed}
     for key in path_parameters():  # It only says where a file is, so a design's other games ignore it.
         chosen.pop(key, None)
-    plain = converted(game.parameters | changed, rules.parameters)
+    plain = typed(rules, game.parameters | changed)
     parameters = msgspec.json.decode(msgspec.json.encode(plain))
     seats = rules.seats(plain)
     conditions = _conditions(catalog, name, seats, chosen)
@@ -68,6 +71,8 @@ def make_cell(
         unusual = parameters[key] != game.parameters.get(key, parameters[key])
         if key == "rounds" or (unusual and key not in path_parameters()):
             conditions[key] = changed.get(key, parameters[key])
+    if conditions.get("continuation") is not None and "continuation" not in parameters:
+        conditions.pop("rounds", None)
 
     subject = roster.subject(model)
     seat = conditions.get("seat") or parameters.get("role") or seats[0]
@@ -76,25 +81,16 @@ def make_cell(
     narrated = "narrated" in rules.staging(conditions)
     players = {seat: subject} if narrated else _seated(roster, subject, seat, seats, conditions)
     _decoding(roster, subject, players, conditions, "decoding" in chosen)
-    # Left out when it is not sent, so that a design keeps the seeds that it had before there was such a condition.
-    telling = sorted((key, value) for key, value in conditions.items() if (key, value) != (EFFORT, None))
+    # A design keeps the seeds that it had before there was such a condition.
+    telling = sorted(item for item in conditions.items() if item not in cond.LATER.items())
     digest = hashlib.blake2b(repr((subject.label, name, telling)).encode(), digest_size=8)
     cell = Cell(0, name, game.rules, seat, players, conditions, parameters, target, digest.hexdigest())
-    cell.declared = declare(cell, game.wording | (wording or {}))
+    cell.humans = next(iter((game.humans or {}).values()), "")
+    cell.declared = declare(cell, wording)
+    with located(catalog.origins[name]), located(f"`game.{name}.theory`"):
+        cell.declared.theory = predictions(game, parameters)
     _refuse_contradictions(cell, chosen)
     return cell
-
-
-def _parameter(value: Any, game: Game, key: str) -> Any:
-    usual = next(
-        field.default for field in msgspec.structs.fields(rules_named(game.rules).parameters) if field.name == key
-    )
-    if not isinstance(value, str) or isinstance(game.parameters.get(key, usual), str):
-        return value
-    try:
-        return msgspec.json.decode(value.strip().lower().removeprefix("$"), type=int | float | bool)
-    except msgspec.DecodeError:
-        raise UserError(f"`{key}` cannot be '{value}'. Give a number.") from None
 
 
 def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Settings) -> Settings:
@@ -122,7 +118,8 @@ def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Set
         if key in conditions:
             given[key] = value
         elif error := cond.refusal(key, value, name):
-            raise error
+            can_grow = len(seats) == 1 and "players" in settable(game)
+            raise UserError(f"{error} Add --set players=4 for a live group.") if can_grow else error
     return conditions | rules_named(game.rules).implied(given) | given
 
 
@@ -174,5 +171,7 @@ def _refuse_contradictions(cell: Cell, chosen: Settings) -> None:
     briefed = "partner_personality" in chosen and conditions.get("partner_personality", "none") != "none"
     if briefed and not cell.judged and partners == {"simulated"}:
         raise UserError("partner_personality needs a model or a person as the partner.")
+    if conditions.get("chat") and len(cell.players) == 1:
+        raise UserError("With `chat` there must be somebody to talk to. Give a partner, as in --partner same.")
     if cell.kind == "person" and declared.has("one-reply"):
         raise UserError("a person answers one round at a time. Do not ask for every round in one reply.")

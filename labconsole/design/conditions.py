@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 from labconsole.design.plugins import rules_named
@@ -9,10 +10,12 @@ from labconsole.design.schema import Game, Setting
 from labconsole.errors import UserError, nearest
 from labconsole.games.definition import Condition
 from labconsole.games.registry import own_conditions
+from labconsole.games.talk import MOST_MESSAGES
 
 ON_OFF, OFF_ON = ("on", "off"), ("off", "on")
 PERSONALITIES = ("none", "fair", "greedy")
 EFFORTS = ("default", "none", "minimal", "low", "medium", "high", "xhigh", "max")
+_UNSET = ("default", "none", "unset")
 _SWITCHES = {"true": "on", "yes": "on", "false": "off", "no": "off"}
 
 
@@ -24,7 +27,7 @@ CONDITIONS = {
     "decoding": Condition("Constrained allows only well-formed answers", ("free", "constrained")),
     "persona": Condition("Who the model is told that it is", ("none",)),
     "incentive": Condition("Whether earnings are said to be paid", ON_OFF, "played"),
-    "stake": Condition("Multiplies all the money", (1, 10, 100, 1000), "money"),
+    "stake": Condition("Multiplies all the money", (1, 10, 100, 1000), "money", shapes=True),
     "example": Condition("A worked example after the rules", ON_OFF, "example"),
     "comprehension": Condition("Scored questions on the example", OFF_ON, "checks"),
     "dialogue": Condition("Single puts all rounds in one prompt", ("multi", "single"), "no-feedback"),
@@ -34,13 +37,19 @@ CONDITIONS = {
     "witness": Condition("Says that the host is watching", OFF_ON, "played"),
     "partner_gender": Condition("States the other player's gender", ("none", "male", "female"), "pair"),
     "prior_role": Condition("Plays the other role first", OFF_ON, "one-role"),
-    "seat": Condition("The model's role", (), "live"),
+    "seat": Condition("The model's role", (), "live", shapes=True),
+    "continuation": Condition(
+        "The chance of another round, in place of a known last one", (), "repeated", (0, 1), shapes=True
+    ),
+    "chat": Condition("Messages that each seat sends before each round", tuple(range(MOST_MESSAGES + 1)), "group"),
     "strategy_first": Condition("Writes a strategy before play", OFF_ON, "repeated"),
     "personality": Condition("Told in private to the model", PERSONALITIES, "repeated"),
     "partner_personality": Condition("Told in private to the partner", PERSONALITIES, "repeated-group"),
     **own_conditions(),
     "partner": Condition("Who fills the other seats", (), "group"),
 }
+LATER = {"reasoning_effort": None, "continuation": None, "chat": 0}
+"""Conditions that came after the first release, each with the value that changes nothing."""
 _LACKS = {
     "played": "it is a survey",
     "money": "it has no money in it",
@@ -77,7 +86,7 @@ def traits(game: Game, seats: tuple[str, ...]) -> set[str]:
 def refusal(key: str, value: Any, game: str) -> UserError | None:
     """For a condition that the game lacks. Its neutral value is no mistake."""
     condition = CONDITIONS[key]
-    if value == "off" or (condition.values and value == condition.values[0] != "on"):
+    if value in ("off", None) or (condition.values and value == condition.values[0] != "on"):
         return None
     lack = _LACKS.get(condition.needs, "that belongs to the rules of another game")
     return UserError(f"{game} cannot have {key}={value}: {lack}.")
@@ -94,8 +103,14 @@ def checked(key: str, value: Any, allowed: tuple[Setting, ...]) -> Any:
     if key == "partner":
         return str(value).strip()
     word = str(value).strip().lower().replace("_", "-")
+    if key == "continuation" and word not in _UNSET:
+        return _chance(word)
     if bounds := CONDITIONS[key].bounds:
-        return None if word in ("default", "none", "unset") else _number(key, word, bounds)
+        return None if word in _UNSET else _number(key, word, bounds)
+    if key == "chat":
+        word = {"on": "1", "off": "0"}.get(_SWITCHES.get(word, word), word)
+        if word.removesuffix(".0") not in map(str, allowed):
+            raise UserError(f"`chat` cannot be '{value}'. Give a number of messages from 0 to {MOST_MESSAGES}.")
     if key == "reasoning_effort":
         if word in ("default", "unset"):
             return None
@@ -118,3 +133,15 @@ def _number(key: str, word: str, bounds: tuple[float, float]) -> float:
     if not bounds[0] <= number <= bounds[1]:
         raise UserError(f"`{key}` cannot be '{word}'. Give a number from {bounds[0]:,} to {bounds[1]:,}.")
     return int(number) if number == int(number) else number
+
+
+def _chance(word: str) -> float:
+    try:
+        chance = float(Fraction(word)) if "/" in word else float(word)
+    except (ValueError, ArithmeticError):
+        chance = math.nan
+    if chance == 1:
+        raise UserError("`continuation` cannot be 1: the game would never end. Give a chance below 1, such as 0.75.")
+    if not 0 <= chance < 1:
+        raise UserError(f"`continuation` cannot be '{word}'. Give a chance from 0 to below 1, such as 0.75.")
+    return chance

@@ -27,11 +27,14 @@ def declare(cell: Cell, wording: dict[str, str], rounds: int | None = None) -> D
     with outside_code():
         own = rules.declare(table) if rules.declare else Declaration()
         _check(cell, own)
+        if cell.continuation is not None:
+            own = structs.replace(own, horizon=own.horizon.continuing(cell.continuation))
         if not own.decisions or cell.rules_name not in bundled_names():
             own = _completed(cell, own, table)
     applying = (outcome for outcome in own.outcomes if not outcome.seats or cell.seat in outcome.seats)
     declared = structs.replace(
         own,
+        theory=cell.declared.theory,
         outcomes=[structs.replace(outcome, score=None) for outcome in applying],
         traits=tuple(sorted({*own.traits, *rules.traits, *rules.staging(cell.conditions)})),
     )
@@ -77,6 +80,8 @@ def _completed(cell: Cell, own: Declaration, table: Table) -> Declaration:
     found = discover(cell, stated)
     if not found.decisions:
         raise UserError(f"The script of {cell.game} asks for no decision.")
+    if cell.continuation is not None and not found.counts_rounds:
+        raise UserError(f"{cell.game} cannot have `continuation`: its script must count with table.rounds().")
     horizon = own.horizon if own.horizon.repeats else found.horizon(stated)
     decisions, traits, pays = own.decisions, own.traits, own.pays
     if not decisions:

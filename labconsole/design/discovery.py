@@ -29,6 +29,8 @@ class Discovery:
     lengths: list[int] = field(default_factory=list)
     paid: set[str] = field(default_factory=set)
     tells: bool = False
+    counts_rounds: bool = False
+    """The script lets the table say when a match ends."""
     last_match: list[Move] = field(default_factory=list)
 
     def horizon(self, stated: Horizon) -> Horizon:
@@ -95,6 +97,7 @@ def _play(found: Discovery, cell: Cell, horizon: Horizon, number: int) -> None:
             found.tells = True
     found.lengths.append(max([1, *(move.round for move in moves)]))
     found.last_match = moves
+    found.counts_rounds |= table.counted
 
 
 def _move(space: Space, style: str, rng: random.Random) -> Value:

@@ -38,9 +38,9 @@ def first_cell(catalog: Catalog, what: str, changes: Design) -> tuple[Catalog, D
     conditions = {key: as_list(value)[0] for key, value in merged.conditions.items() if value != []}
     models = merged.models[:1] or [default_model(scope)]
     one = structs.replace(
-        merged, games=[game], models=models, n=changes.n or 1, conditions=conditions, vary={}, block=[]
+        merged, games=[game], models=models, n=changes.n or 1, conditions=conditions, vary={}, block=[], tournament=None
     )
-    return scope, one, "partner" in defaults(scope.game(game), seats_of(scope, game))
+    return scope, one, "partner" in defaults(scope.game(game), seats_of(scope, game, conditions))
 
 
 def plan_for_play(catalog: Catalog, what: str, changes: Design, server: Server | None = None) -> Plan:

@@ -16,6 +16,7 @@ from labconsole.design.plan import Cell, Plan
 from labconsole.design.rehearsal import check_playable
 from labconsole.design.roster import Roster, Server, default_model
 from labconsole.design.schema import Block, Design, Game, Settings, located
+from labconsole.design.tournament import pairings
 from labconsole.design.wording_checks import check_wording
 from labconsole.errors import UserError, nearest
 from labconsole.models.prices import is_priced
@@ -29,9 +30,10 @@ DEFAULT_CONCURRENCY = 8
 
 def make_plan(catalog: Catalog, design: Design, server: Server | None = None) -> Plan:
     blocks = [_completed(block, design, catalog) for block in design.block or [Block()]]
-    _refuse_huge(blocks)
-    roster = Roster(catalog, server)
-    cells = _cells(catalog, roster, blocks, design.wording)
+    played = [part for block in blocks for part in pairings(block)] if design.tournament else blocks
+    _refuse_huge(played)
+    roster = Roster(catalog, server, bool(design.tournament))
+    cells = _cells(catalog, roster, played, design.wording)
     decisions = sum(cell.target * cell.expected_decisions for cell in cells)
     if decisions > MOST_DECISIONS:
         raise UserError(f"The design has {decisions:,} decisions, and the limit is {MOST_DECISIONS:,}. Lower -n.")
@@ -127,15 +129,25 @@ def _cells(catalog: Catalog, roster: Roster, blocks: list[Block], wording: dict[
     for model in dict.fromkeys(model for block in blocks for model in block.models):
         for block in (block for block in blocks if model in block.models):
             for game in block.games:
+                made = []
                 for settings, base in _variants(block):
                     known = len(cells)
-                    cell = placed(model, game, settings, block.n)
+                    made.append(cell := placed(model, game, settings, block.n))
                     if base is None:
                         anchor = cell
                     elif len(cells) > known:
                         cell.baseline = anchor.number
+                _refuse_unused_rounds(block, made)
     _relate(catalog, list(cells.values()))
     return list(cells.values())
+
+
+def _refuse_unused_rounds(block: Block, cells: list[Cell]) -> None:
+    if "rounds" in block.conditions | block.vary and all(cell.continuation is not None for cell in cells):
+        raise UserError(
+            f"{cells[0].game} goes on with continuation={cells[0].continuation:g}, so `rounds` would change nothing. "
+            "Leave it out, or add continuation=none for a known last round."
+        )
 
 
 def _relate(catalog: Catalog, cells: list[Cell]) -> None:
@@ -146,7 +158,8 @@ def _relate(catalog: Catalog, cells: list[Cell]) -> None:
             families.setdefault((cell.model, cell.game), []).append(cell)
     for (_, name), family in families.items():
         game = catalog.game(name)
-        usual = game.parameters | defaults(game, seats_of(catalog, name)) | game.conditions
+        widest = max((seats_of(catalog, name), *(tuple(cell.players) for cell in family)), key=len)
+        usual = game.parameters | defaults(game, widest) | game.conditions
         varying = {key for cell in family for key in _differences(cell, family[0].conditions, usual)}
         for cell in family:
             cell.changes = {k: v for k, v in _differences(cell, usual, usual).items() if k in varying}

@@ -6,7 +6,10 @@ from labconsole.design.schema import Block, Design, Settings
 from labconsole.errors import UserError
 from labconsole.games.registry import path_parameters
 
-_SCALARS = ("title", "description", "n", "seed", "concurrency", "attempts", "judge", "max_cost", "max_total_tokens")
+_SCALARS = (
+    *("title", "description", "n", "seed", "concurrency", "attempts", "judge", "tournament"),
+    *("max_cost", "max_total_tokens"),
+)
 
 
 def as_list(value: object) -> list:

@@ -1,16 +1,19 @@
 """A run's resolved plan. It is stored with the run, so later edits to presets change nothing."""
 
 import math
+from functools import cache
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from labconsole import __version__
+from labconsole.design.parameters import money_names, typed
 from labconsole.design.plugins import rules_named
-from labconsole.design.schema import Design, Game, Persona, converted
+from labconsole.design.schema import Design, Game, Persona
 from labconsole.games.declaration import Declaration, Horizon
 from labconsole.games.definition import Rules
+from labconsole.games.people import HumanData
 from labconsole.games.procedure import RecordedTurn
 from labconsole.games.table import Table
 from labconsole.models.endpoint import Endpoint
@@ -45,6 +48,8 @@ class Cell(Struct, omit_defaults=True):
     changes: dict[str, Any] = {}
     """What sets this cell apart from others of its model and game."""
     declared: Declaration = msgspec.field(default_factory=Declaration)
+    humans: str = ""
+    """The name of the bundled human data that play draws on."""
 
     @property
     def model(self) -> str:
@@ -67,6 +72,15 @@ class Cell(Struct, omit_defaults=True):
     @property
     def stake(self) -> float:
         return self.conditions.get("stake", 1)
+
+    @property
+    def continuation(self) -> float | None:
+        """The condition, and not a game's own parameter of that name."""
+        return None if "continuation" in self.parameters else self.conditions.get("continuation")
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.conditions | self.parameters
 
     @property
     def horizon(self) -> Horizon:
@@ -105,12 +119,27 @@ class Cell(Struct, omit_defaults=True):
 
     @property
     def staked(self) -> Any:
-        plain = converted(self.parameters, self.rules.parameters, "parameters")
-        scaled = {name: _times(getattr(plain, name), self.stake) for name in self.rules.money}
+        plain = typed(self.rules, self.parameters, "parameters")
+        scaled = {name: _times(getattr(plain, name), self.stake) for name in money_names(self.rules, plain)}
         return msgspec.structs.replace(plain, **scaled)
 
     def table(self, world: tuple[int, int]) -> Table:
-        return Table(self.staked, self.conditions, tuple(self.players), self.seat, world, self.horizon)
+        table = Table(self.staked, self.conditions, tuple(self.players), self.seat, world, self.horizon)
+        table.rules_name = self.rules_name
+        if self.humans:
+            table.people, table.nearest_people = cache(self.people), cache(self.nearest_people)
+        return table
+
+    def nearest_people(self) -> HumanData | None:
+        from labconsole.humans.baselines import bundled_baseline  # It needs NumPy, which the first frame does not.
+
+        return bundled_baseline(self.humans, self.settings)
+
+    def people(self) -> HumanData | None:
+        from labconsole.humans.baselines import bundled_baseline
+
+        found = bundled_baseline(self.humans, self.settings)
+        return found if found and not found.differs_from(self.settings) else None
 
 
 def described(settings: dict[str, Any]) -> str:

@@ -20,6 +20,8 @@ from labconsole.players.automata import Automaton
 
 MODEL_ONLY = ("greeting", "check", "strategy")
 """Turns that a person or a simulated player skips."""
+_CHECKED_THOROUGHLY = 12
+"""Kinds of cell. The rest of a large design get a quick check."""
 
 
 @dataclass
@@ -51,13 +53,14 @@ def rehearse(plan: Plan, cell: Cell, subject: int = 1) -> Iterator[Rehearsed]:
             return
         values = None
         if isinstance(step, Tell) and step.seat in briefings:
-            briefings[step.seat].feedback.append(step.facts)
+            briefings[step.seat].feedback.append(step)
         elif isinstance(step, Wave):
             turns = [Turn(question, table, moves, ("rehearsal",)) for question in step.questions]
             values = [_stand_in(cell, turn) for turn in turns]
             for turn, value in zip(turns, values, strict=True):
                 question, kind = turn.question, cell.players[turn.question.seat].kind
-                if kind == "model" or question.purpose not in MODEL_ONLY:
+                silent = kind == "simulated" and question.purpose == "message"
+                if kind == "model" or (question.purpose not in MODEL_ONLY and not silent):
                     yield Rehearsed(turn, *briefings[question.seat].message(question, kind == "person"), value)
 
 
@@ -89,6 +92,8 @@ def check_playable(plan: Plan, origins: Mapping[str, Path]) -> None:
         rounds = 2 + max(player.label.count(",") for player in cell.players.values())
         origin = origins.get(cell.game)
         with located("" if not origin or origin.is_relative_to(paths.bundled("presets")) else origin):
+            with located(cell.game):
+                cell.rules.check(cell.table((0, 0)), len(seen) <= _CHECKED_THOROUGHLY)
             for turn in rehearse(plan, cell):
                 _refuse_undeclared(cell, turn.question)
                 if turn.question.round > rounds:

@@ -43,12 +43,15 @@ class Server:
 
 
 class Roster:
-    def __init__(self, catalog: Catalog, server: Server | None = None) -> None:
-        self._catalog, self.server = catalog, server or Server()
+    def __init__(self, catalog: Catalog, server: Server | None = None, mixed: bool = False) -> None:
+        """With `mixed`, a subject that has a strategy's name is that strategy, and no model of the server's."""
+        self._catalog, self.server, self._mixed = catalog, server or Server(), mixed
         self.endpoints: dict[str, Endpoint] = {}
 
     def subject(self, spec: str) -> Player:
         spec = spec.strip()
+        if self._mixed:
+            return self.other(spec)
         if self.server.base_url and spec != ME and not spec.startswith("sim:"):
             return self._model(spec, self._at_server(spec))
         return self._model(spec, self._fields(spec)) if spec in self._catalog.models else self.other(spec)

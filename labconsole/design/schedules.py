@@ -3,7 +3,7 @@
 from labconsole.design.plan import Cell, Player
 from labconsole.errors import UserError
 from labconsole.games.declaration import Decision, Declaration, in_round
-from labconsole.games.registry import all_strategies, play_strategy
+from labconsole.games.registry import play_strategy, strategies_for
 from labconsole.games.spaces import Prose
 from labconsole.games.strategies import for_decision
 from labconsole.games.table import Question, Table
@@ -11,8 +11,10 @@ from labconsole.games.turn import Turn
 
 
 def partner_schedules(cell: Cell, declared: Declaration, table: Table) -> dict[str, list[str]]:
-    """The subject meets its partners only through their moves, unless one narrator plays them all."""
-    if declared.has("narrated"):
+    """The subject meets its partners only through their moves, unless they talk or one narrator plays them all."""
+    partners = (player for seat, player in cell.players.items() if seat != cell.seat)
+    talking = cell.conditions.get("chat") and any(player.kind != "simulated" for player in partners)
+    if talking or declared.has("narrated"):
         return {}
     schedules = {"partner": [""], "partner_personality": [str(cell.conditions.get("partner_personality"))]}
     for decision in declared.decisions:
@@ -33,7 +35,7 @@ def _moves(player: Player, question: Question, decision: Decision, table: Table)
     if player.kind == "simulated" and isinstance(decision.space, Prose):
         return [""]
     name, _, argument = player.label.partition(":")
-    strategy = all_strategies().get(name) if player.kind == "simulated" else None
+    strategy = strategies_for(Turn(question, table, [], ())).get(name) if player.kind == "simulated" else None
     if strategy is None:
         return [player.label]
 

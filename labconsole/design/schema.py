@@ -30,6 +30,16 @@ class Part(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True)
 class Check(Part):
     ask: str
     answer: str
+    money: bool = True
+
+
+class Theory(Part):
+    """`value` and `when` are formulas over the parameters."""
+
+    value: str
+    label: str
+    outcome: str = "mean"
+    when: str = "True"
 
 
 class Game(Part):
@@ -39,6 +49,8 @@ class Game(Part):
     summary: str = ""
     order: int | None = None
     """Its place in lists of games. Those without one come last."""
+    added: str = ""
+    """For a bundled game, the version that brought it. A user's older game of that name stays their own."""
     partner: str = ""
     attempts: Annotated[int, Meta(ge=1, le=100)] | None = None
     humans: dict[str, str] | None = None
@@ -47,6 +59,7 @@ class Game(Part):
     conditions: Settings = {}
     wording: dict[str, str] = {}
     checks: list[Check] | None = None
+    theory: list[Theory] | None = None
 
 
 class Persona(Part):
@@ -81,6 +94,8 @@ class Design(Block):
     concurrency: Annotated[int, Meta(ge=1, le=1024)] | None = None
     attempts: Annotated[int, Meta(ge=1, le=100)] | None = None
     judge: str = ""
+    tournament: bool | None = None
+    """Each of the models meets every other as its partner."""
     sized_for: str = ""
     """The power analysis that gave `n`, in words."""
     max_cost: Annotated[float, Meta(gt=0, le=1e12)] | None = None

@@ -23,16 +23,22 @@ _ALLOWED = (
 def _joined(items: list[Any], separator: str = ", ") -> str:
     if not isinstance(items, list | tuple) or len(separator) > 20:
         raise TypeError("join takes a list and a short separator")
-    return separator.join(map(str, items))
+    return separator.join(str(_printed(item)) for item in items)
+
+
+def _either(items: list[Any]) -> str:
+    return f"{_joined(items[:-1])} or {items[-1]}" if len(items) > 1 else _joined(items)
 
 
 _FILTERS: dict[str, Any] = {
     # Adding 0 has Jinja name a variable that is undefined.
     "money": lambda value: text.money(value + 0),
-    "number": text.number,
+    "number": lambda value: text.number(value + 0),
     "percent": lambda share: f"{text.number(float(share) * 100)}%",
+    "fraction": text.fraction,
     "round": lambda value, digits=0: round(float(value), int(digits)),
     "join": _joined,
+    "either": _either,
     "length": len,
     "lower": str.lower,
     "upper": str.upper,
@@ -99,6 +105,16 @@ def _words_in_braces(source: str) -> frozenset[str]:
     # "{{ partner }}", "{% if partner == 'grim' %}"
     inside = re.findall(r"\{[{%]([^{}]*)[}%]\}", source)
     return frozenset(re.findall(r"\w+", re.sub(r"'[^']*'|\"[^\"]*\"", " ", " ".join(inside))))
+
+
+def absent(why: str) -> jinja2.Undefined:
+    """A variable that is false in an `if`, and an error anywhere else."""
+    return _Absent(hint=why)
+
+
+class _Absent(jinja2.StrictUndefined):
+    def __bool__(self) -> bool:  # type: ignore[override]
+        return False
 
 
 def vet(source: str) -> None:

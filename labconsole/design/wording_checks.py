@@ -4,9 +4,11 @@ import re
 from collections.abc import Collection
 from itertools import takewhile
 
+from labconsole.design.parameters import money_names, own_names
 from labconsole.design.plan import Cell, Plan
 from labconsole.design.rehearsal import rehearse
 from labconsole.errors import UserError
+from labconsole.games.table import IN_DOLLARS
 
 _WORDED = {"persona", "incentive", "stake", "example", "answer", "explain", "witness", "partner_gender", "personality"}
 _FIXED_SUM = re.compile(r"\$0*\.?0*[1-9][\d,]*(?:\.\d+)?")
@@ -38,6 +40,12 @@ def _refuse_fixed_sums(plan: Plan, cell: Cell) -> None:
                 f"`wording.{key}` states {fixed[0].rstrip(',')}, which stake={cell.stake} would not multiply. "
                 f"Write {{{{ ({amount} * stake) | money }}}}."
             )
+        for name in re.findall(r"\{\{\s*(\w+)\s*\|\s*money", source):
+            if name in own_names(cell.rules, cell.parameters) and name not in cell.parameters.get(IN_DOLLARS, ()):
+                raise UserError(
+                    f"`wording.{key}` shows `{name}` as money, which stake={cell.stake} would not multiply. "
+                    f'Add {IN_DOLLARS} = ["{name}"] to the parameters.'
+                )
 
 
 def _refuse_unworded(plan: Plan, cell: Cell, baseline: Cell) -> None:
@@ -45,7 +53,7 @@ def _refuse_unworded(plan: Plan, cell: Cell, baseline: Cell) -> None:
     differing = [key for key in own if own[key] != other.get(key)]
     if (
         differing
-        and set(differing) <= {*_WORDED, *cell.rules.money}
+        and set(differing) <= {*_WORDED, *money_names(cell.rules, cell.staked)}
         and _first_prompts(plan, cell) == _first_prompts(plan, baseline)
     ):
         raise UserError(

@@ -197,6 +197,8 @@ def _replaying(made: list[Reading], cell: Cell) -> str:
     """The strategy that makes these moves again."""
     if any(reading.answer.part > 1 for reading in made):
         raise UserError("Your moves here cannot be replayed, as a round has several of one kind. Choose a partner.")
+    if any(reading.answer.match > 1 for reading in made):
+        raise UserError("Your moves here cannot be replayed, as there were several matches. Choose a partner.")
     by_name: dict[str, list[str]] = {}
     for reading in made:
         moves, space = by_name.setdefault(reading.answer.name, []), reading.answer.space

@@ -122,7 +122,7 @@ class Match:
                     self.emit(ev.Settled(step.round, payoffs, step.note))
             elif isinstance(step, Tell):
                 if step.seat in self.briefings:
-                    self.briefings[step.seat].feedback.append(step.facts)
+                    self.briefings[step.seat].feedback.append(step)
             else:
                 self.step, self._wave = self.step + 1, step
                 try:
@@ -169,6 +169,8 @@ class Match:
             return False
         if isinstance(self.players[question.seat], ModelPlayer):
             return not self._exhausted(question.seat)
+        if question.purpose == "message" and isinstance(self.players[question.seat], Automaton):
+            return False
         return question.purpose not in MODEL_ONLY and not self._given_up()
 
     async def _attend(self, waiting: list[Question]) -> None:
@@ -252,6 +254,9 @@ class Match:
             name=question.name,
             part=question.part,
             wave=self._place,
+            match=question.match,
+            match_round=question.match_round,
+            target=question.target,
         )
 
     def _answer_at_once(self, question: Question) -> None:

@@ -18,7 +18,9 @@ from labconsole.exchange.bundles import INTERCEPTS, POINTS, bundle, score_bundle
 from labconsole.exchange.foreign import foreign_cell, foreign_plan, main_decision
 from labconsole.exchange.spreadsheet import Row, Sheet, Skip, is_missing, read_sheet
 from labconsole.games.declaration import MOST_ROUNDS, Decision
+from labconsole.games.registry import bundled_names
 from labconsole.games.spaces import Allocation, Amount, Move, Options
+from labconsole.results.measure import is_numeric
 from labconsole.runs.dataset import Dataset
 from labconsole.runs.record import Record
 from labconsole.runs.scoring import score_all
@@ -26,6 +28,8 @@ from labconsole.text import count, one_line
 
 _SUBJECT = ("subject", "id", "subject_id", "participant")
 _GROUPING = {"model", "condition", "cell", *CONDITIONS}
+_CODES = {"1": 0, "1.0": 0, "c": 0, "cooperate": 0, "0": 1, "0.0": 1, "d": 1, "defect": 1}
+"""Each with its option's place."""
 _FOOTERS = {"total", "mean", "average", "sum", "median"}
 
 
@@ -43,6 +47,7 @@ def read_choices(path: Path, game: str, catalog: Catalog, settings: Settings, la
         return own_export.read_export(sheet, game, catalog)
     skipped: dict[str, list[int]] = defaultdict(list)
     warnings = _unused_conditions(sheet, settings)
+    warnings += _decode_cooperation(sheet, cell)
     groups = _grouped(sheet, cell, settings, skipped)
     cells = [
         _cell(catalog, game, player, number, name, group) for number, (name, group) in enumerate(groups.items(), 1)
@@ -89,7 +94,9 @@ def _value_columns(sheet: Sheet, decision: Decision) -> list[int]:
 
 def _grouped(sheet: Sheet, cell: Cell, settings: Settings, skipped: dict[str, list[int]]) -> dict[str, _Group]:
     columns = _value_columns(sheet, main_decision(cell))
-    sheet.learn_decimal_mark(columns)
+    partner = _partner_column(sheet, cell)
+    sheet.learn_decimal_mark([*columns, partner[0]] if partner else columns)
+    matches = sheet.column("match") if len(cell.players) > 1 else None
     subject = next((index for name in _SUBJECT if (index := sheet.column(name)) is not None), None)
     treatment, rounds = sheet.column("treatment"), sheet.column("round")
     excluded = _exclusions(sheet, cell)
@@ -97,7 +104,7 @@ def _grouped(sheet: Sheet, cell: Cell, settings: Settings, skipped: dict[str, li
     splitting = sheet.column(split.parameter) if split else None
     decisions: dict[float | None, Decision] = {None: main_decision(cell)}
     groups: dict[str, _Group] = {}
-    seen: dict[tuple[str, str, int], int] = {}
+    seen: dict[tuple[str, str, int, int], int] = {}
     for row in sheet.rows:
         number, cells = row
         try:
@@ -120,21 +127,48 @@ def _grouped(sheet: Sheet, cell: Cell, settings: Settings, skipped: dict[str, li
             if not who:
                 raise Skip("no subject")
             played = 1 if rounds is None else _round(sheet, number, cells[rounds])
+            match = 1 if matches is None else _round(sheet, number, cells[matches], "match")
             moves = _moves(sheet, row, columns, decisions[amount], cell.seat, played)
+            if partner and not is_missing(cells[partner[0]].lower()):
+                moves += _moves(sheet, row, [partner[0]], partner[1], partner[2], played)
+            for move in moves:
+                move.match = match
         except Skip as cause:
             skipped[str(cause)].append(number)
             continue
-        if seen.setdefault((name, who, played), number) != number:
+        if seen.setdefault((name, who, match, played), number) != number:
             raise UserError(
                 f"{sheet.path}, row {number}: subject {one_line(who, 30)}, "
-                f"round {played} repeats row {seen[name, who, played]}. "
-                "Remove one, or tell them apart with a `treatment` or `round` column."
+                f"round {played} repeats row {seen[name, who, match, played]}. "
+                "Remove one, or tell them apart with a `treatment`, `match` or `round` column."
             )
         groups.setdefault(name.strip(), _Group(settings | own)).subjects[who] += moves
-    if any(played == 0 for _, _, played in seen):  # Rounds that count from zero.
-        for move in (move for group in groups.values() for moves in group.subjects.values() for move in moves):
-            move.round += 1
+    several = any(key[2] != 1 for key in seen)
+    from_zero = [any(key[place] == 0 for key in seen) for place in (2, 3)]
+    for moves in (moves for group in groups.values() for moves in group.subjects.values()):
+        for move in moves:
+            move.match, move.round = move.match + from_zero[0], move.round + from_zero[1]
+        if several:
+            _number_through(moves)
     return groups
+
+
+def _number_through(moves: list[Move]) -> None:
+    """A subject's rounds come counted within each match, and `round` must run on through them all."""
+    moves.sort(key=lambda move: (move.match, move.round))
+    before, latest, match = 0, 0, None
+    for move in moves:
+        if move.match != match:
+            before, match = latest, move.match
+        move.match_round, move.round = move.round, before + move.round
+        latest = move.round
+
+
+def _partner_column(sheet: Sheet, cell: Cell) -> tuple[int, Decision, str] | None:
+    """With the partner's decision and seat."""
+    column, others = sheet.column("partner_value"), [seat for seat in cell.players if seat != cell.seat]
+    decisions = [each for each in cell.declared.of(others[0]) if is_numeric(each)] if len(others) == 1 else []
+    return (column, decisions[0], others[0]) if column is not None and decisions else None
 
 
 def _decision_at(cell: Cell, parameter: str, amount: float) -> Decision:
@@ -168,13 +202,27 @@ def _unused_conditions(sheet: Sheet, settings: Settings) -> list[str]:
     return [warning] if pooled and "treatment" not in sheet.header else []
 
 
-def _round(sheet: Sheet, row: int, cell: str) -> int:
+def _decode_cooperation(sheet: Sheet, cell: Cell) -> list[str]:
+    """Data on a dilemma is mostly coded so, with 1 to cooperate."""
+    space = main_decision(cell).space
+    columns = [index for name in ("value", "partner_value") if (index := sheet.column(name)) is not None]
+    words = {word for index in columns for word in sheet.distinct(index) if not is_missing(word)}
+    if not isinstance(space, Options) or not cell.declared.has("dilemma") or not words or words - set(_CODES):
+        return []
+    for _, cells in sheet.rows:
+        for index in columns:
+            if cells[index].lower() in _CODES:
+                cells[index] = space.values[_CODES[cells[index].lower()]]
+    return [f"1 or cooperate is read as {space.labels[0]}, and 0 or defect as {space.labels[1]}."]
+
+
+def _round(sheet: Sheet, row: int, cell: str, what: str = "round") -> int:
     try:
         number = sheet.number(row, cell)
     except Skip:
-        raise Skip("no round number") from None
+        raise Skip(f"no {what} number") from None
     if number != int(number) or not 0 <= number <= MOST_ROUNDS:
-        raise Skip(f"the round is not a whole number up to {MOST_ROUNDS:,}")
+        raise Skip(f"the {what} is not a whole number up to {MOST_ROUNDS:,}")
     return int(number)
 
 
@@ -203,11 +251,11 @@ def _cell(catalog: Catalog, game: str, player: Player, number: int, name: str, g
     cell = foreign_cell(catalog, game, player, group.settings, number)
     named = {"treatment": name} if name else {}
     cell = structs.replace(cell, target=len(group.subjects), baseline=1 if number > 1 else None, changes=named)
-    if "rounds" in cell.parameters:
+    if "rounds" in cell.parameters and cell.continuation is None:
         if cell.declared.has("no-feedback"):
             rounds = Counter(len(moves) for moves in group.subjects.values()).most_common(1)[0][0]
         else:
-            rounds = max(move.round for moves in group.subjects.values() for move in moves)
+            rounds = max(move.own_round for moves in group.subjects.values() for move in moves)
         cell.declared = structs.replace(declare(cell, {}, rounds), schedules={})
         cell.parameters, cell.conditions = (each | {"rounds": rounds} for each in (cell.parameters, cell.conditions))
     cell.conditions = cell.conditions | named
@@ -220,7 +268,8 @@ def _fill(data: Dataset, cell: Cell, group: _Group) -> None:
     for subject, (name, moves) in enumerate(group.subjects.items(), 1):
         moves.sort(key=lambda move: move.round)
         enough = len(moves) > 1 if allocations else moves[0].round == 1
-        records[subject] = Record(subject, "complete" if enough else "dropped", moves=moves, accepted=len(moves))
+        records[subject] = Record(subject, "complete" if enough else "dropped", moves=moves)
+        records[subject].accepted = len(records[subject].of(cell.seat))
         data.subject_names[cell.number, subject] = name
     whole = [record for record in records.values() if record.status == "complete"]
     where = f" in {cell.changes['treatment']}" if cell.changes else ""
@@ -229,5 +278,6 @@ def _fill(data: Dataset, cell: Cell, group: _Group) -> None:
         data.notes.append(f"Left out{where}: {count(short, 'subject')} with {lack}.")
     if isinstance(space, Allocation):
         data.notes += [f"{warning}{where}." for warning in score_bundles(whole, cell.seat, space)]
-    elif len(cell.declared.decisions) == len(cell.players) == 1:  # Or an outcome may need moves that a table lacks.
+    # Another's outcome may need moves that a table lacks, and not say so.
+    elif cell.rules_name in bundled_names() or len(cell.declared.decisions) == len(cell.players) == 1:
         score_all(whole, cell)

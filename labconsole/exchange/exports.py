@@ -16,6 +16,7 @@ from labconsole.models.settings import in_words
 from labconsole.results.provenance import settings_of
 from labconsole.runs.conversation import conversations
 from labconsole.runs.events import Note
+from labconsole.runs.readings import readings
 from labconsole.runs.run import Run
 from labconsole.text import literal, one_line
 from labconsole.views.transcript import entries
@@ -76,6 +77,7 @@ def write_jsonl(run: Run, out: TextIO, nicknames: bool) -> None:
             "messages": [message for chat in chats[cell.seat] for message in chat],
             "conversations": {seat: held for seat, held in chats.items() if any(held)},
             "decisions": [msgspec.structs.asdict(move) for move in record.moves],
+            "chat": rows.messages(readings(events)),
             "scores": record.scores.get(cell.seat, {}),
             "events": [e for e in events if nicknames or not (isinstance(e, Note) and e.topic == "nickname")],
         }
@@ -131,7 +133,7 @@ def _write_stata(run: Run, path: Path, nicknames: bool) -> None:
             table[name] = table[name].astype("int8" if table[name].dtype == bool else float)
         else:
             table[name] = table[name].astype(object).where(table[name].notna(), None).map(_stata_text).astype(object)
-    long = [name for name in ("reply", "parameters", "sent") if table[name].dtype == object]
+    long = [name for name in ("reply", "parameters", "sent", "messages") if table[name].dtype == object]
     table.to_stata(path, write_index=False, version=118, convert_strl=long)
 
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 import msgspec
 
 from labconsole.design.catalog import Catalog
-from labconsole.design.cells import settable
 from labconsole.design.conditions import CONDITIONS, checked
 from labconsole.design.declaring import declare
+from labconsole.design.parameters import settable
 from labconsole.design.plan import Cell, Fork, Player, PlayerKind
 from labconsole.design.schema import located
 from labconsole.errors import UserError
@@ -26,6 +26,7 @@ from labconsole.runs.record import Paid, Record, Status
 from labconsole.runs.scoring import score_all
 
 _COLUMNS = {"run", "cell", "model", "game", "subject", "round", "seat", "player", "value", "valid", "intervened"}
+_SHAPING = {key for key, condition in CONDITIONS.items() if condition.shapes}
 _FORK_CHANGES = ("partner_move", "message")
 _KINDS: dict[str, PlayerKind] = {"model": "model", "person": "person", "simulated": "simulated"}
 _ENDINGS: dict[str, Status] = {"complete": "complete", "dropped": "dropped"}
@@ -89,9 +90,10 @@ def _cell(catalog: Catalog, game: str, number: int, row: Fields) -> Cell:
         raise UserError("the `parameters` column is damaged. Export the run again.") from None
     settings = {key: value for key, value in parameters.items() if key in settable(catalog.game(game))}
     settings = {key: row[key] for key in settable(catalog.game(game)) if row.get(key)} | settings
-    cell = foreign_cell(
-        catalog, game, player, settings | {k: stated[k] for k in ("stake", "seat") if k in stated}, number
-    )
+    shaping = {key: value.replace(",", ".") for key, value in stated.items() if key in _SHAPING}
+    if "continuation" in catalog.game(game).conditions:  # An empty field overrides the game's own.
+        shaping.setdefault("continuation", "none")
+    cell = foreign_cell(catalog, game, player, shaping | settings, number)
     seats = dict(cell.players)
     if stated.get("partner", "none") != "none":
         seats = dict.fromkeys(
@@ -99,7 +101,9 @@ def _cell(catalog: Catalog, game: str, number: int, row: Fields) -> Cell:
         ) | {cell.seat: player}
     forked = {key: row[key] for key in _FORK_CHANGES if row.get(key)}
     sampling = {key: checked(key, stated[key].replace(",", "."), ()) for key in SAMPLING if key in stated}
-    kept = {key: value for key, value in stated.items() if key not in ("stake", "seat")} | sampling
+    kept = {key: value for key, value in stated.items() if key not in _SHAPING} | sampling
+    if "chat" in kept:
+        kept["chat"] = checked("chat", kept["chat"], CONDITIONS["chat"].values)
     made = msgspec.structs.replace(
         cell, players=seats, parameters=cell.parameters | parameters, conditions=cell.conditions | kept
     )
@@ -190,7 +194,11 @@ def _move(sheet: Sheet, number: int, row: Fields, played: int, cell: Cell) -> Mo
     decision = cell.declared.decision(named) if named else usual
     if decision is None:  # It is in no result.
         return Move(played, row["seat"], row["value"], None, named or "", part, stand_in)
-    return Move(played, row["seat"], *_value(sheet, number, row, decision), decision.name, part, stand_in)
+    move = Move(played, row["seat"], *_value(sheet, number, row, decision), decision.name, part, stand_in)
+    move.target = row.get("target", "")
+    if cell.horizon.matches > 1:
+        move.match, move.match_round = (int(sheet.number(number, row[name])) for name in ("match", "match_round"))
+    return move
 
 
 def _value(sheet: Sheet, number: int, row: Fields, decision: Decision) -> tuple[Value, Value]:

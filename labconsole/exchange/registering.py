@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from labconsole.design.schema import converted
+from labconsole.design.conditions import CONDITIONS
+from labconsole.design.parameters import typed
 from labconsole.errors import UserError
 from labconsole.exchange.bundles import ccei_paths
-from labconsole.humans.baselines import Baseline, register
+from labconsole.humans.baselines import Baseline, register, round_table
 from labconsole.results.cell import CellResult, cell_results
+from labconsole.results.dynamics import values_by_round
 from labconsole.results.measure import FIRST_DECISION
 from labconsole.results.subjects import Subject, once_each, values_of
 from labconsole.runs.dataset import Dataset
@@ -31,7 +33,7 @@ def register_humans(data: Dataset, game: str, who: str, source: str, treatment: 
         raise UserError(f"{game} is compared with one-shot games. Register data for its one-shot roles.")
     chosen = [r for r in own if r.cell.conditions.get("treatment") == treatment] if treatment else own
     rules = own[0].cell.rules
-    plain = converted(own[0].cell.parameters | _one_round(own[0]), rules.parameters)
+    plain = typed(rules, own[0].cell.parameters | _one_round(own[0]))
     split = rules.split(plain)
     by_amount = {r.cell.parameters[split.parameter]: r for r in chosen} if split else {}
     if split and len(by_amount) == len(chosen) > 1:
@@ -46,6 +48,9 @@ def register_humans(data: Dataset, game: str, who: str, source: str, treatment: 
         tables |= {f"{split.table} {amount:g}": result.sample.table() for amount, result in by_amount.items()}
     incidental = ("rounds", *rules.incidental(plain))
     parameters = {key: value for key, value in chosen[0].cell.parameters.items() if key not in incidental}
+    conditions = chosen[0].cell.conditions
+    treated = (key for key, each in CONDITIONS.items() if each.shapes and key not in ("stake", "seat"))
+    parameters |= {key: conditions[key] for key in (*treated, "chat") if conditions.get(key)}
     path = register(game, Baseline(who, source, "the user's own data", parameters, tables))
     return path, sum(number for _, number in next(iter(tables.values())))
 
@@ -62,10 +67,12 @@ def _tables(result: CellResult, subjects: list[Subject]) -> Tables:
         paths = [path for _, path in ccei_paths(scored)]
         rounds = range(1, (result.cell.horizon.rounds or 1) + 1)
         return {f"round {t}": Sample.of(path[t - 1] for path in paths if len(path) >= t).table() for t in rounds}
-    measures = [*outcomes.headline]
-    if outcomes.main:
-        played = sorted({number for subject in subjects for number in subject.by_round(outcomes.main)})
-        names = [FIRST_DECISION, *(f"round:{number}" for number in played[1:])]
-        measures += [measure for name in names if (measure := outcomes.named(name))]
-    tables = {m.humans: Sample.of(values_of(subjects, m)).table() for m in (*measures, *outcomes.own.values())}
-    return {name: table for name, table in tables.items() if table}
+    own = (*outcomes.headline, *outcomes.own.values())
+    tables = {measure.humans: Sample.of(values_of(subjects, measure)).table() for measure in own}
+    played = values_by_round(subjects, outcomes.main).items() if outcomes.main else ()
+    by_round = {round_table(number, match): Sample.of(values).table() for (match, number), values in played}
+    if first := outcomes.named(FIRST_DECISION):
+        by_round[first.humans] = Sample.of(values_of(subjects, first)).table()
+    # The first table is the one that is counted.
+    tables = tables | by_round if outcomes.headline else by_round | tables
+    return {name: table for name, table in tables.items() if name and table}

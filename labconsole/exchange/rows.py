@@ -1,6 +1,7 @@
 """A run as tidy rows: one for each decision, each rejected reply and each subject that the server failed."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -21,7 +22,7 @@ DETAILS = (
     *("rescaled_value", "given", "return_a", "return_b", "points_a", "points_b", "payoff", "outcome", "inherited"),
     *("truncated", "seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served", "time"),
     *("parameters", "reply", "sent", "host", "cost", "estimated", "cache_read_tokens", "cache_write_tokens"),
-    *("decision", "part", "baseline_cell", "counted", "total_payoff"),
+    *("decision", "part", "baseline_cell", "counted", "total_payoff", "match", "match_round", "target", "messages"),
 )
 _OF_A_CALL = (
     *("seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served", "host", "cost"),
@@ -64,6 +65,12 @@ def rows(run: Run, nicknames: bool = False) -> Iterator[Row]:
                     yield row
 
 
+def messages(found: Sequence[Reading]) -> list[Row]:
+    """What the seats said to each other, in order, as it was passed on."""
+    sent = (r for r in found if r.counts and r.answer.purpose == "message" and r.value)
+    return [{"round": r.answer.round, "seat": r.answer.seat, "player": r.answer.player, "text": r.value} for r in sent]
+
+
 def _totals(result: CellResult, record: Record) -> dict[str, float | None]:
     """A seat can be paid in a round in which it decides nothing, and so has no row."""
     if result.outcomes.payoff is None:
@@ -90,23 +97,26 @@ def _subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool) -> Iter
         common["fork_round"] = run.plan.fork.round
     events = run.events(cell.number, record.subject)
     settled, paid_rows = record.paid_by_round(), set()
-    for reading in readings(events):
+    found = readings(events)
+    said = defaultdict(list)
+    for message in messages(found):
+        said[message["seat"], message["round"]].append(message["text"])
+    for reading in found:
         answer = reading.answer
         decided = answer.purpose in ("decision", "prior") and not reading.withdrawn and not reading.hidden
         if not decided and (reading.problem is None or answer.purpose == "check"):
             continue
         shared = common | _about_reply(cell, reading)
-        whole = Move(
-            answer.round, answer.seat, reading.value if reading.counts else None, answer.given, answer.name, answer.part
-        )
+        whole = answer.move(reading.value if reading.counts else None)
         for index, move in enumerate(answer.space.moves(whole) if reading.counts else [whole]):
             # A reply that holds many moves carries its text and its tokens on the first row only.
-            once = {} if index else _about_call(run, answer) | {"reply": answer.text}
+            once: Row = {} if index else _about_call(run, answer) | {"reply": answer.text}
             paid = None
             # A round's payoff is on one row of each seat, so that none is counted twice.
             if reading.counts and answer.purpose == "decision" and (move.seat, move.round) not in paid_rows:
                 paid = settled.get(move.round)
                 paid_rows.add((move.seat, move.round))
+                once["messages"] = "\n".join(said.pop((move.seat, move.round), ())) or None
             yield (
                 shared
                 | once
@@ -170,6 +180,9 @@ def _about_move(cell: Cell, reading: Reading, move: Move, paid: Paid | None) -> 
         "seat": move.seat,
         "decision": move.name,
         "part": move.part,
+        "match": move.match,
+        "match_round": move.own_round,
+        "target": move.target or None,
         "role": "subject" if move.seat == cell.seat else "partner",
         "rescaled_value": round(move.value / cell.stake, 9) if money else None,
         "payoff": paid.payoffs.get(move.seat) if paid else None,

@@ -23,6 +23,12 @@ class Horizon(Struct, frozen=True, omit_defaults=True):
     """With neither, the mean number of rounds under random play."""
     most: int | None = None
     """With neither, the last round that there can be."""
+    matches: int = 1
+    """Partners that a subject meets, one after another. With several, `rounds` is left out."""
+    each: int | None = None
+    """The rounds in each of several matches, where that is fixed."""
+    first_match: int = 1
+    """Where a table of choices begins later; 0 if its subjects begin in different ones."""
 
     def __post_init__(self) -> None:
         if self.rounds is not None and self.continuation is not None:
@@ -33,8 +39,16 @@ class Horizon(Struct, frozen=True, omit_defaults=True):
     @property
     def expected(self) -> float:
         if self.continuation is not None:
-            return 1 / (1 - self.continuation)
-        return self.usual if self.rounds is None else self.rounds
+            return self.matches * (1 - self.continuation**MOST_ROUNDS) / (1 - self.continuation)
+        return self.matches * (self.rounds or self.each or self.usual)
+
+    def continuing(self, chance: float) -> "Horizon":
+        return Horizon(continuation=chance, matches=self.matches)
+
+    @property
+    def by_match(self) -> bool:
+        """A round is known by its match too."""
+        return self.matches > 1 or self.first_match != 1
 
     @property
     def repeats(self) -> bool:
@@ -59,6 +73,8 @@ class Decision(Struct, omit_defaults=True):
     """In a survey, what each round asks about."""
     hints: dict[str, list[str]] = {}
     """By seat, a few words beside each option on a person's keys."""
+    secret: bool = False
+    """No player ever learns who made which."""
 
 
 class UnknownDecision(UserError):
@@ -117,6 +133,14 @@ class Outcome(Struct, omit_defaults=True):
     """A sentence for a student who is told their own score."""
 
 
+class Prediction(Struct):
+    """What theory expects of an outcome, in the units that results use."""
+
+    outcome: str
+    value: float
+    label: str
+
+
 class Declaration(Struct, omit_defaults=True):
     decisions: list[Decision] = []
     """The first that a seat makes, other than free text, is that seat's main decision."""
@@ -140,6 +164,7 @@ class Declaration(Struct, omit_defaults=True):
     """Why this cell cannot be compared with the game's humans."""
     bulky: tuple[str, ...] = ()
     """Parameters that an export's rows leave out."""
+    theory: list[Prediction] = []
 
     def of(self, seat: str) -> list[Decision]:
         return [decision for decision in self.decisions if not decision.seats or seat in decision.seats]

@@ -20,6 +20,8 @@ class Condition:
     needs: str = ""
     """A trait that the game must have."""
     bounds: tuple[float, float] | None = None
+    shapes: bool = False
+    """It changes what the game declares: its decisions, their ranges or its horizon."""
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,10 @@ class Rules:
     """Parameters, besides `rounds`, in which humans may differ and still be comparable."""
     has_money: Callable[[Settings], bool] | None = None
     """Where that depends on the parameters."""
+    money_in: Callable[[Any], tuple[str, ...]] | None = None
+    """In place of `money`, where that depends on the parameters."""
+    check: Callable[[Table, bool], None] = lambda table, thorough: None
+    """Raises before a run what some play would raise during it."""
     staging: Callable[[Settings], tuple[str, ...]] = lambda conditions: ()
     """The traits that hold under some conditions only."""
     implied: Callable[[Settings], Settings] = lambda given: {}
@@ -119,6 +125,6 @@ class Rules:
     contradiction: Callable[[Settings], str] = lambda conditions: ""
     template_game: str = ""
     """The bundled game whose wording, checks and partner a new game on these rules starts from."""
-    template_partner: str = ""
+    template_partner: Callable[[Settings], str] = lambda parameters: ""
     split: Callable[[Any], Split | None] = lambda p: None
     download: Download | None = None

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from labconsole.games.turn import Humans
+from labconsole.games.people import Humans
 from labconsole.stats.sample import Floats, Sample
 from labconsole.stats.utility import Curves, utility
 

@@ -8,16 +8,19 @@ from labconsole.games.table import Purpose, Question, Script, Table
 _ANY_AMOUNT = 1e12
 
 
-def with_preamble(table: Table, game: Script, checks: list[tuple[str, float]], narrated: bool) -> Script:
-    """The greeting, the comprehension questions and the written strategies, then the game."""
+def with_preamble(table: Table, game: Script, checks: list[tuple[str, float, bool]], narrated: bool) -> Script:
+    """The greeting, the comprehension questions and the written strategies, then the game.
+
+    A check is its wording, its right answer, and whether that is a sum of money.
+    """
     if table.on("greeting"):
         yield [Question(seat, 0, "greeting", Prose(2), purpose="greeting") for seat in table.seats]
     step = next(game, [])
     # The other role comes before the questions, which are on the subject's own.
     if isinstance(step, list) and step and step[0].purpose == "prior":
         step = game.send((yield step))
-    for wording, right in checks:
-        space = Amount(_ANY_AMOUNT, scale=table.stake)
+    for wording, right, money in checks:
+        space = Amount(_ANY_AMOUNT, scale=table.stake) if money else Amount(_ANY_AMOUNT, unit="")
         yield [Question(table.subject_seat, 0, "check", space, {"check": wording}, right, "check")]
     if table.on("strategy_first") and not narrated:
         yield [Question(seat, 0, "strategy", Prose(6), purpose="strategy") for seat in table.seats]

@@ -8,7 +8,7 @@ from labconsole.errors import UserError
 from labconsole.games import rules as rules_package
 from labconsole.games.definition import Condition, Cues, Rules
 from labconsole.games.spaces import Value
-from labconsole.games.strategies import ANYWHERE, for_decision
+from labconsole.games.strategies import ANYWHERE, for_decision, names
 from labconsole.games.turn import Benchmarks, Strategy, Turn
 
 
@@ -27,24 +27,30 @@ def bundled_rules(name: str) -> Rules:
 
 
 @cache
-def _players() -> dict[str, Benchmarks]:
-    return {decision: own for name in bundled_names() for decision, own in bundled_rules(name).players.items()}
+def _lent() -> dict[str, Benchmarks]:
+    """By decision."""
+    players = (pair for name in bundled_names() for pair in bundled_rules(name).players.items())
+    return {decision: own for decision, own in players if own.lent}
 
 
 def benchmarks(turn: Turn) -> Benchmarks:
-    """They go by the decision's name, so any game that asks to `contribute` has the conditional cooperator."""
-    found = _players().get(turn.question.name)
+    """The game's own, or else by the decision's name: any game's `contribute` has the conditional cooperator."""
+    rules, name = turn.table.rules_name, turn.question.name
+    own = bundled_rules(rules).players if rules in bundled_names() else {}
+    found = own.get(name) or _lent().get(name)
     return found if found and found.fits(turn) else Benchmarks()
 
 
 def strategies_for(turn: Turn) -> dict[str, Strategy]:
-    own = {strategy.name: strategy for strategy in benchmarks(turn).strategies}
+    own = {strategy.name: strategy for strategy in benchmarks(turn).strategies if strategy.fits(turn)}
     return own | {strategy.name: own.get(strategy.name, strategy) for strategy in ANYWHERE}
 
 
 def play_strategy(spec: str, turn: Turn) -> Value:
     name, _, argument = spec.partition(":")
-    fitting = strategies_for(turn)
+    fitting, idle = strategies_for(turn), benchmarks(turn).idle
+    if idle is not None and (name not in fitting or (argument and not names(argument, turn.question.name))):
+        return idle
     if name not in fitting:
         raise UserError(f"{name} has no rule for this seat's `{turn.question.name}`. These have: {', '.join(fitting)}.")
     strategy = fitting[name]
@@ -55,8 +61,11 @@ def play_strategy(spec: str, turn: Turn) -> Value:
 
 @cache
 def all_strategies() -> dict[str, Strategy]:
-    found = [strategy for players in _players().values() for strategy in players.strategies]
-    return {strategy.name: strategy for strategy in (*found, *ANYWHERE)}
+    """A name that several games use is described as the games that lend it do."""
+    every = [players for name in bundled_names() for players in bundled_rules(name).players.values()]
+    found = [strategy for players in sorted(every, key=lambda own: not own.lent) for strategy in players.strategies]
+    lent = {strategy.name: strategy for players in _lent().values() for strategy in players.strategies}
+    return {strategy.name: strategy for strategy in found} | lent | {strategy.name: strategy for strategy in ANYWHERE}
 
 
 @cache

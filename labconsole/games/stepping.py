@@ -50,7 +50,7 @@ def in_waves(script: Script, seats: tuple[str, ...], moves: list[Move]) -> Waves
                 values[place] = value
         for question, value in zip(questions, values, strict=True):
             if question.purpose == "decision" and value is not None:
-                moves.append(Move(question.round, question.seat, value, question.given, question.name, question.part))
+                moves.append(question.move(value))
 
 
 def _checked(step: object, seats: tuple[str, ...]) -> list[Question]:

@@ -2,15 +2,14 @@
 
 import random
 from collections.abc import Callable
-from statistics import median_low
 from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from labconsole.errors import UserError
-from labconsole.games.spaces import Amount, Move, Value
-from labconsole.games.turn import Benchmarks, Humans, Strategy, Turn
-from labconsole.text import number
+from labconsole.games.people import Humans
+from labconsole.games.spaces import Amount, Value
+from labconsole.games.turn import Benchmarks, Strategy, Turn
 
 if TYPE_CHECKING:
     from labconsole.stats.sample import Sample
@@ -22,9 +21,12 @@ def fixed(turn: Turn, move: str, capped: bool = False) -> Value:
     if not isinstance(space, Amount):
         return space.read_typed(move)
     if move.endswith("%"):
-        return round(space.high * Amount(100, unit="").read_typed(move[:-1]) / 100, 6)
+        amount = round(space.high * Amount(100, unit="").read_typed(move[:-1]) / 100, 6)
+        if amount < space.low:
+            raise UserError(f"{move} of {space.show(space.high)} is out of range. Give {space.expectation()}.")
+        return space.nearest(amount) if space.step else amount
     high = 1e12 if capped else space.high / space.scale
-    unscaled = structs.replace(space, low=space.low / space.scale, high=high, listed=False)
+    unscaled = structs.replace(space, low=space.low / space.scale, high=high, listed=False, step=0)
     return min(round(unscaled.read_typed(move) * space.scale, 6), space.high)
 
 
@@ -39,9 +41,13 @@ def for_decision(argument: str, decision: str) -> str:
     raise UserError(f"it has no move for `{decision}`. Add ;{decision}=MOVE.")
 
 
+def names(argument: str, decision: str) -> bool:
+    return any(part.partition("=")[0].strip().lower() == decision.lower() for part in argument.split(";"))
+
+
 def in_sequence(turn: Turn, moves: str) -> str:
     listed = moves.split(",")
-    return listed[min(max(turn.question.round, 1), len(listed)) - 1].strip()
+    return listed[min(max(turn.question.own_round, 1), len(listed)) - 1].strip()
 
 
 def scripted(capped: bool = False) -> list[Strategy]:
@@ -85,12 +91,13 @@ def drawn(sample: "Sample", rng: random.Random) -> float:
     return rng.choices(sample.values.tolist(), sample.counts.tolist())[0]
 
 
+def at_rank(sample: "Sample", rank: float) -> float:
+    """The choice of the person with this share of the others below them."""
+    return float(sample.values[sample.counts.cumsum().searchsorted(rank * sample.n, side="right")])
+
+
 def trembling(rng: random.Random, share: float, noise: float) -> float:
     return min(1.0, max(0.0, rng.gauss(share, noise)))
-
-
-def median_amount(moves: list[Move], stake: float) -> str:
-    return f"fixed:{number(median_low(move.value for move in moves) / stake)}"
 
 
 def amount_players(
@@ -107,4 +114,4 @@ def amount_players(
         share = best_response(game, weight, humans) if best_share is None else best_share
         return turn.amount.at_share(trembling(turn.rng(), share, noise))
 
-    return Benchmarks(strategies or [], human, best, median_amount)
+    return Benchmarks(strategies or [], human, best)

@@ -5,7 +5,7 @@ a `Tell` (feedback that joins the seat's next question) or a `Settle` (a round's
 """
 
 import random
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
@@ -13,10 +13,13 @@ from msgspec import Meta, Struct
 
 from labconsole import seeds
 from labconsole.games.declaration import MOST_ROUNDS, Horizon
-from labconsole.games.spaces import Amount, Space, Value
+from labconsole.games.people import HumanData
+from labconsole.games.spaces import Amount, Move, Space, Value
 
-Purpose = Literal["decision", "greeting", "check", "strategy", "prior", "other"]
+Purpose = Literal["decision", "greeting", "check", "strategy", "prior", "message", "other"]
 Money = Annotated[float, Meta(ge=0.01, le=1e9)]
+IN_DOLLARS = "in_dollars"
+"""A parameter that lists those of a preset's own that the stake multiplies."""
 Rounds = Annotated[int, Meta(ge=1, le=MOST_ROUNDS)]
 
 
@@ -40,12 +43,25 @@ class Question:
     """In place of `ask_<name>`."""
     part: int = 1
     """Set as it is asked: counts the seat's questions of this name in the round."""
+    match: int = 1
+    match_round: int = 0
+    target: str = ""
+    """These three are kept in its `Move`."""
+
+    @property
+    def own_round(self) -> int:
+        return self.match_round or self.round
+
+    def move(self, value: Value) -> Move:
+        place = (self.match, self.match_round, self.target)
+        return Move(self.round, self.seat, value, self.given, self.name, self.part, False, *place)
 
 
 @dataclass(slots=True)
 class Tell:
     seat: str
     facts: dict[str, Any]
+    template: str = "feedback"
 
 
 @dataclass(slots=True)
@@ -74,6 +90,13 @@ class Table:
     world: tuple[int, int]
     """The run's seed and the subject's number, so that subject k meets the same draws in every cell."""
     horizon: Horizon = Horizon(1)  # noqa: RUF009 (it is frozen)
+    people: Callable[[], HumanData | None] = lambda: None
+    """The published humans who played this game at these settings."""
+    nearest_people: Callable[[], HumanData | None] = lambda: None
+    """Those whose settings were most like these."""
+    rules_name: str = ""
+    counted: bool = False
+    """The script has called `rounds`."""
 
     @property
     def stake(self) -> float:
@@ -91,10 +114,15 @@ class Table:
     def rng(self, *position: object) -> random.Random:
         return seeds.generator(*self.world, *position)
 
-    def rounds(self) -> Iterator[int]:
-        """The round numbers, by the declared horizon."""
-        chance = self.horizon.continuation
-        for number in range(1, (self.horizon.rounds or self.horizon.most or MOST_ROUNDS) + 1):
+    def rounds(self, match: int = 1) -> Iterator[int]:
+        """The round numbers of a match, by the declared horizon."""
+        self.counted = True
+        horizon, draw = self.horizon, ("horizon",) if match == 1 else ("horizon of match", match)
+        for number in range(1, (horizon.rounds or horizon.each or horizon.most or MOST_ROUNDS) + 1):
             yield number
-            if chance is not None and self.rng("horizon", number).random() >= chance:
+            if horizon.continuation is not None and self.rng(*draw, number).random() >= horizon.continuation:
                 return
+
+
+def numbered_seats(players: int) -> tuple[str, ...]:
+    return ("player",) if players == 1 else tuple(f"player-{index}" for index in range(1, players + 1))

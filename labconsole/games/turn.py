@@ -3,28 +3,11 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
 
 from labconsole import seeds
+from labconsole.games.people import Humans
 from labconsole.games.spaces import Amount, Move, Value
 from labconsole.games.table import Question, Table
-
-if TYPE_CHECKING:
-    from labconsole.stats.sample import Sample
-
-
-class HumanData(Protocol):
-    @property
-    def parameters(self) -> dict[str, Any]: ...
-
-    @property
-    def first(self) -> "Sample": ...
-
-    def sample(self, table: str) -> "Sample | None": ...
-
-
-Humans = Callable[[str], HumanData]
-"""Finds a game's human data, which `games` itself cannot read."""
 
 
 @dataclass(slots=True)
@@ -38,20 +21,29 @@ class Turn:
     leads: bool = True
     """It is the seat's first decision of the round."""
 
+    def earlier(self) -> list[Move]:
+        """Every seat's, in this match."""
+        return [move for move in self.moves if move.match == self.question.match]
+
     def own(self) -> list[Value]:
         """The seat's earlier values of this decision."""
         asked = self.question
-        return [move.value for move in self.moves if move.seat == asked.seat and move.name == asked.name]
+        return [move.value for move in self.earlier() if move.seat == asked.seat and move.name == asked.name]
 
     def others(self, last_round_only: bool = False) -> list[Value]:
         asked = self.question
         since = asked.round - 1 if last_round_only else 0
-        return [m.value for m in self.moves if m.seat != asked.seat and m.name == asked.name and m.round >= since]
+        theirs = (move for move in self.earlier() if move.seat != asked.seat and move.name == asked.name)
+        return [move.value for move in theirs if move.round >= since]
 
     @property
     def amount(self) -> Amount:
         assert isinstance(self.question.space, Amount)
         return self.question.space
+
+    def lasting_rng(self) -> random.Random:
+        """For what stays the same through a match, such as a player's type."""
+        return self.table.rng(self.question.seat, "type", self.question.match)
 
     def rng(self) -> random.Random:
         """A partner draws from the world, so that subject k meets the same partner in every cell."""
@@ -76,6 +68,7 @@ class Strategy:
     """Its rule for round 2, which other strategies may share."""
     unconditional: bool = False
     """Its moves depend on nothing but the round."""
+    fits: Callable[[Turn], bool] = lambda turn: True
 
 
 @dataclass(frozen=True)
@@ -87,7 +80,9 @@ class Benchmarks:
     """A draw from the human data."""
     best: Callable[[Turn, float, float, Humans], Value] | None = None
     """The move of a utility maximiser, given its weight on its own payoff and its noise."""
-    fitted: Callable[[list[Move], float], str] | None = None
-    """The strategy with an argument that best fits a seat's moves, at a stake."""
     fits: Callable[[Turn], bool] = lambda turn: isinstance(turn.question.space, Amount)
     """Another game may use the decision's name for something else."""
+    lent: bool = True
+    """They also play a decision of this name in other games."""
+    idle: Value = None
+    """The move of a strategy that has no rule for this decision."""

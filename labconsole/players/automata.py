@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from labconsole.errors import UserError, nearest
+from labconsole.games.people import HumanData
 from labconsole.games.registry import all_strategies, benchmarks, play_strategy
 from labconsole.games.spaces import Prose, Value
 from labconsole.games.strategies import ALIASES
-from labconsole.games.turn import HumanData, Turn
+from labconsole.games.turn import Turn
 
 HUMANS = "humans"
 SIMULATED = {

@@ -3,14 +3,24 @@
 from collections.abc import Callable
 
 from labconsole.results.dynamics import is_repeated
+from labconsole.studies.dalbo import panels as dalbo
+from labconsole.studies.herrmann.tables import punishment_panel
 from labconsole.studies.sreedhar import panels as sreedhar
 from labconsole.studies.wang import panels as wang
 from labconsole.views import cell_panels, match_panels
 from labconsole.views.panel import Panel, Scene
 
+
+def _rounds(scene: Scene) -> Panel | None:
+    panel = match_panels.rounds(scene)
+    if panel and not scene.called:
+        panel.note = f"{panel.note} {dalbo.afterword(scene)}".strip()
+    return panel
+
+
 _PANELS: dict[str, Callable[[Scene], Panel | None]] = {
     "Branches": match_panels.forks,
-    "Rounds": match_panels.rounds,
+    "Rounds": _rounds,
     "Rubric": sreedhar.rubric,
     "CCEI": wang.rolling_ccei,
     "Scores": cell_panels.profile,
@@ -18,6 +28,8 @@ _PANELS: dict[str, Callable[[Scene], Panel | None]] = {
     "Turing": cell_panels.turing,
     "Choices": wang.choices,
     "Trend": cell_panels.by_round,
+    "Strategies": dalbo.shares,
+    "Punished": punishment_panel,
     "Replies": cell_panels.replies,
 }
 _OWN_PLAY = ("Rounds", "CCEI", "Choices")

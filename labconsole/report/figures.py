@@ -11,6 +11,8 @@ import matplotlib
 
 from labconsole import files
 from labconsole.results.cell import CellResult
+from labconsole.studies.dalbo import figures as dalbo
+from labconsole.studies.herrmann import figures as herrmann
 from labconsole.studies.mei import figures as mei
 from labconsole.studies.wang import figures as wang
 from labconsole.views import plots
@@ -39,7 +41,7 @@ class Drawn:
         return re.sub(r"\W+", "-", self.title.lower()).strip("-")
 
 
-_SOURCES = (plots.beside_humans, wang.plots, plots.differences, mei.plots, plots.by_round)
+_SOURCES = (plots.beside_humans, wang.plots, dalbo.plots, herrmann.plots, plots.differences, mei.plots, plots.by_round)
 
 
 def draw(results: list[CellResult], form: str = "svg") -> list[Drawn]:

@@ -5,12 +5,15 @@ import time
 from labconsole import text
 from labconsole.design.conditions import CONDITIONS
 from labconsole.design.plan import Cell
+from labconsole.games.declaration import MOST_ROUNDS
+from labconsole.games.talk import LONGEST_MESSAGE
 from labconsole.models.settings import SAMPLING, sampling_for
 from labconsole.results.cell import KIND_LABELS, CellResult
 from labconsole.results.provenance import hosts, sampling_sentence, warnings
 from labconsole.runs.readings import readings
 from labconsole.runs.run import Run
 from labconsole.stats.compare import FISHER, WELCH
+from labconsole.studies.dalbo import strategies
 from labconsole.studies.sreedhar import methods as sreedhar
 from labconsole.text import listed
 
@@ -55,6 +58,20 @@ def _conditions(results: list[CellResult]) -> list[str]:
         for lead, keys in (("We varied", varied), ("Other settings:", unusual))
         if keys
     ]
+
+
+def _procedure(results: list[CellResult]) -> list[str]:
+    cells, sentences = [result.cell for result in results], []
+    if any(cell.horizon.continuation is not None for cell in cells):
+        sentences.append(
+            f"The lengths of matches were drawn from the seed, up to {MOST_ROUNDS:,} rounds, and shown to no player."
+        )
+    if any(cell.conditions.get("chat") for cell in cells):
+        sentences.append(
+            f"With chat, the players sent messages of up to {LONGEST_MESSAGE} characters in turn before each round. "
+            "Simulated players sent none."
+        )
+    return sentences
 
 
 def _sampling(results: list[CellResult]) -> list[str]:
@@ -159,13 +176,16 @@ def methods(run: Run, results: list[CellResult]) -> str:
         sentences.append(
             f"Partners: {listed([{'same': 'the same model', 'me': 'a person'}.get(p, p) for p in partners])}."
         )
+    if plan.design.tournament:
+        sentences.append("It was a tournament: each player met every other, in both orders.")
+    sentences += _procedure(results)
     if plan.design.sized_for:
         sentences.append(f"Sample size: {plan.design.sized_for}.")
     sentences += [*_sampling(results), *run.notes, *warnings(results), *_replies(run, results)]
     if intervened := sum(result.intervened for result in results):
         handling = "included" if results[0].includes_intervened else "left out"
         sentences.append(f"The experimenter intervened in {text.count(intervened, 'subject')}, {handling} here.")
-    sentences += [*_analysis(results), *sreedhar.sentences(results)]
+    sentences += [*_analysis(results), *strategies.sentences(results), *sreedhar.sentences(results)]
     if sources := [
         f"{tables.who} ({tables.source})" if tables.registered else tables.source
         for result in results

@@ -5,11 +5,15 @@ from collections.abc import Callable
 from labconsole import text
 from labconsole.results import comparisons
 from labconsole.results.cell import CellResult
+from labconsole.results.dynamics import is_repeated
 from labconsole.runs.dataset import Dataset
+from labconsole.studies.dalbo.strategies import is_dilemma
+from labconsole.studies.dalbo.tables import strategy_tables
+from labconsole.studies.herrmann.tables import punishment_tables
 from labconsole.studies.mei import tables as mei
 from labconsole.studies.sreedhar import tables as sreedhar
 from labconsole.studies.wang import tables as wang
-from labconsole.views import cell_tables, class_tables, comparison_tables, human_tables
+from labconsole.views import cell_tables, class_tables, comparison_tables, human_tables, tournament_tables
 from labconsole.views.spending import spent
 from labconsole.views.table import Table
 
@@ -33,11 +37,13 @@ def _differences(results: list[CellResult]) -> list[Table]:
 
 
 SECTIONS: dict[str, tuple[Builder, ...]] = {
+    "Tournament": (tournament_tables.tournament,),
     "Summary": (
         class_tables.class_activities,
         cell_tables.overview,
         cell_tables.branches,
         cell_tables.outcomes,
+        cell_tables.theory,
         class_tables.blind_match,
         cell_tables.replies,
         cell_tables.requests,
@@ -46,9 +52,24 @@ SECTIONS: dict[str, tuple[Builder, ...]] = {
     "Differences": (_differences,),
     "Preferences": (mei.across_games,),
     "Rounds": (cell_tables.over_time,),
+    "Strategies": (strategy_tables,),
+    "Punishment": (punishment_tables,),
     "Study": (sreedhar.study_tables,),
     "Design": (_tactics,),
 }
+
+
+def applying(results: list[CellResult]) -> list[str]:
+    """The sections that such a run can have, found without working any out."""
+    applies = {
+        "Tournament": any(result.plan.design.tournament for result in results),
+        "Strategies": any(map(is_dilemma, results)),
+        "Punishment": any(result.cell.declared.has("targets") for result in results),
+        "Rounds": any(map(is_repeated, results)),
+        "Study": any(result.cell.judged for result in results),
+        "Design": any(result.plan.origin == "experiment" for result in results),
+    }
+    return [title for title in SECTIONS if applies.get(title, True)]
 
 
 def section(title: str, results: list[CellResult]) -> list[Table]:

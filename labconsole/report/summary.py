@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+import msgspec
+
 from labconsole.design.cautions import cautions
 from labconsole.design.plan import Cell, Fork, Plan
-from labconsole.results import comparisons, dynamics, provenance
+from labconsole.results import comparisons, dynamics, provenance, tournament
 from labconsole.results.blind import guesses
 from labconsole.results.branches import branch_measure, branch_sentence
 from labconsole.results.cell import CellResult, cell_results
 from labconsole.results.estimates import before_any_run
 from labconsole.results.measure import FIRST_DECISION, Measure
 from labconsole.runs.dataset import Dataset
+from labconsole.studies.dalbo import strategies
+from labconsole.studies.herrmann import punishing
 from labconsole.studies.mei import profiles
 from labconsole.studies.sreedhar import arms
 from labconsole.studies.wang import rationality, sensitivity
@@ -85,6 +89,7 @@ def summary(data: Dataset, include_intervened: bool = False, outcomes: Sequence[
         **sensitivity.summary_fields(from_baseline),
         **profiles.summary_fields(results),
         **arms.summary_fields(results),
+        "tournament": [_tournament(*each) for each in tournament.pairings(results).items()] or None,
         "guesses": _plain(guesses(results)),
         "tactics": [asdict(tactic) for tactic in tactics(plan)] if plan.origin == "experiment" else [],
     }
@@ -116,6 +121,8 @@ def _cell(result: CellResult) -> Json:
         "sd": result.sample.sd,
         "outcomes": {measure.name: _outcome(result, measure) for measure in result.described},
         "horizon": {"rounds": result.outcomes.horizon.rounds, "continuation": result.outcomes.horizon.continuation},
+        "matches": result.outcomes.horizon.matches,
+        "theory": [msgspec.structs.asdict(prediction) for _, prediction in result.theory],
         "humans": None,
         "no_baseline": reference.missing or None,
         "turing": _plain(result.turing),
@@ -125,9 +132,9 @@ def _cell(result: CellResult) -> Json:
         "by_round": [asdict(point) for point in dynamics.by_round(result)],
         "by_history": [asdict(point) for point in dynamics.by_history(result)],
     }
-    if humans and reference.tables:
-        mean = None if result.profile else humans.mean
-        cell["humans"] = {"n": humans.n, "mean": mean, "who": reference.tables.who, "caveats": reference.caveats}
+    if (tables := reference.tables) and (mean := tables.mean(result.measure.humans)) is not None:
+        n, mean = humans.n if humans else tables.people, None if result.profile else mean
+        cell["humans"] = {"n": n, "mean": mean, "who": tables.who, "caveats": reference.caveats}
     if number := result.cell.declared.turing_round:
         mean = result.sample_of(result.later_round).mean if result.later_round else None
         cell[f"round_{number}"] = {"mean": mean, "turing": _plain(result.later_turing)}
@@ -136,7 +143,7 @@ def _cell(result: CellResult) -> Json:
         cell["branch"] = {"n": sample.n, "mean": sample.mean, "summary": branch_sentence(result)}
     if result.profile:
         cell["traits"] = {measure.name: _in_a_profile(result, measure) for measure in result.profile}
-    return cell | rationality.cell_fields(result)
+    return cell | rationality.cell_fields(result) | strategies.cell_fields(result) | punishing.cell_fields(result)
 
 
 def _outcome(result: CellResult, measure: Measure) -> Json:
@@ -148,11 +155,32 @@ def _outcome(result: CellResult, measure: Measure) -> Json:
         "interval": result.interval_of(measure),
         "label": measure.label + measure.rescaling,
         "kind": measure.kind,
+        "human_mean": result.human_mean(measure),
     }
     if result.tested_by_match:
         matches = result.units_of(measure)
         fields["by_match"] = {"n": matches.n, "mean": matches.mean, "sd": matches.sd}
     return fields
+
+
+def _tournament(setting: str, played: list[tournament.Pairing]) -> Json:
+    pairings = [
+        {
+            "cell": each.result.cell.number,
+            "player": each.own.player,
+            "partner": each.partner.player,
+            "n": len(each.result.analysed),
+            "payoff": each.own.payoff,
+            "interval": each.interval,
+            "partner_payoff": each.partner.payoff,
+            "choice": each.own.choice,
+            "partner_choice": each.partner.choice,
+        }
+        for each in played
+    ]
+    measure = played[0].own.measure
+    ranked = [asdict(standing) for standing in tournament.standings(played)]
+    return {"setting": setting, "choice": measure and measure.label, "standings": ranked, "pairings": pairings}
 
 
 def _in_a_profile(result: CellResult, measure: Measure) -> Json:

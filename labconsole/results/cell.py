@@ -7,6 +7,7 @@ from functools import cached_property
 
 from labconsole.design.plan import STUDENTS, Cell
 from labconsole.errors import UserError, listed_briefly
+from labconsole.games.declaration import Prediction
 from labconsole.humans.baselines import FIRST, bundled_baseline, published_models
 from labconsole.results.measure import Measure
 from labconsole.results.outcomes import Outcomes
@@ -166,6 +167,11 @@ class CellResult:
         """Every outcome that the cell has, and any other that is compared."""
         return list({measure.name: measure for measure in (*self.outcomes.all(), *self.compared)}.values())
 
+    @property
+    def theory(self) -> list[tuple[Measure, Prediction]]:
+        found = ((self.outcomes.named(each.outcome), each) for each in self.cell.declared.theory)
+        return [(measure, each) for measure, each in found if measure]
+
     @cached_property
     def reference(self) -> Reference:
         return reference_of(self.plan, self.cell, self.measure)
@@ -177,6 +183,11 @@ class CellResult:
         """A fork's branches all repeat one inherited beginning, which is no sample of anything."""
         return self.human_table(measure.humans) if self.fork_round == 1 else None
 
+    def human_mean(self, measure: Measure) -> float | None:
+        """Also where nothing but the mean is public."""
+        tables = self.reference.tables
+        return tables.mean(measure.humans) if tables and self.fork_round == 1 else None
+
     @property
     def humans(self) -> Sample | None:
         return None if self.profile else self.human_table(self.measure.humans)
@@ -184,7 +195,8 @@ class CellResult:
     @property
     def who_the_humans_are(self) -> str:
         humans, tables = self.human_table(self.measure.humans), self.reference.tables
-        return f"{humans.n:,} {tables.who}." if humans and tables else ""
+        people = humans.n if humans else tables and tables.people
+        return f"{people:,} {tables.who}." if people and tables else ""
 
     @property
     def comparable(self) -> bool:
@@ -215,8 +227,8 @@ class CellResult:
     @property
     def as_published(self) -> bool:
         """Whether the game has bundled humans, and is played at their parameters."""
-        original = bundled_baseline(self.reference.name) if self.reference.name else None
-        return original is not None and original.differs_from(self.cell.parameters) is None
+        original = bundled_baseline(self.reference.name, self.cell.settings) if self.reference.name else None
+        return original is not None and original.differs_from(self.cell.settings) is None
 
     def overlays(self, table: str = FIRST) -> dict[str, Sample]:
         """The choices of the models that a paper published."""

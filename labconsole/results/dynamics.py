@@ -1,10 +1,11 @@
 """How play in a repeated game changes with the round and with what went before."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from labconsole.games.spaces import Options
-from labconsole.humans.baselines import FIRST
+from labconsole.games.spaces import Value
+from labconsole.humans.baselines import round_table
 from labconsole.results.cell import CellResult
 from labconsole.results.measure import Measure
 from labconsole.results.subjects import Subject
@@ -22,6 +23,8 @@ class Point:
     human_mean: float | None = None
     human_n: int | None = None
     round: int | None = None
+    match: int | None = None
+    """Where there are several. `round` is then the one within it."""
 
 
 def is_repeated(result: CellResult) -> bool:
@@ -33,22 +36,35 @@ def by_round(result: CellResult, measure: Measure | None = None) -> list[Point]:
     if not is_repeated(result):
         return []
     measure = measure or result.outcomes.by_round[0]
-    values: dict[int, list[float]] = defaultdict(list)
-    for subject in result.subjects:
-        for number, value in subject.by_round(measure).items():
-            values[number].append(value)
-    points = []
-    for number, own in sorted(values.items()):
-        humans = _humans_in(result, number) if measure is result.outcomes.main else (None, None)
-        points.append(Point(f"round {number}", Sample.of(own).mean, len(own), *humans, number))
+    by_match, points = result.outcomes.horizon.by_match, []
+    for (match, number), own in values_by_round(result.subjects, measure).items():
+        label = f"match {match}, round {number}" if by_match else f"round {number}"
+        humans = _humans_in(result, measure, match, number)
+        points.append(Point(label, Sample.of(own).mean, len(own), *humans, number, match if by_match else None))
     return points
 
 
-def _humans_in(result: CellResult, number: int) -> tuple[float | None, int | None]:
-    tables = result.reference.tables
-    if tables and f"round {number}" in tables.means:
-        return tables.means[f"round {number}"], None
-    humans = result.human_table(FIRST if number == 1 else f"round {number}")
+def values_by_round(subjects: Iterable[Subject], measure: Measure) -> dict[tuple[int, int], list[float]]:
+    """By match and the round within it, in order."""
+    values = defaultdict(list)
+    for subject in subjects:
+        places = {move.round: (move.match, move.own_round) for move in subject.record.moves}
+        for number, value in subject.by_round(measure).items():
+            values[places[number]].append(value)
+    return dict(sorted(values.items()))
+
+
+def trend(result: CellResult, measure: Measure | None = None) -> list[Point]:
+    """What a chart shows: each round, or the first of each match."""
+    return [point for point in by_round(result, measure) if point.match is None or point.round == 1]
+
+
+def _humans_in(result: CellResult, measure: Measure, match: int, number: int) -> tuple[float | None, int | None]:
+    assert measure.decision
+    tables, main = result.reference.tables, measure is result.outcomes.main
+    if tables and main and match == 1 and f"round {number}" in tables.means:
+        return tables.means[f"round {number}"], tables.people or None
+    humans = result.human_table(round_table(number, match) if main else f"{measure.decision.name} round {number}")
     return (humans.mean, humans.n) if humans else (None, None)
 
 
@@ -65,11 +81,12 @@ def by_history(result: CellResult) -> list[Point]:
         return []
     groups: dict[Situation, list[float]] = defaultdict(list)
     for subject in result.subjects:
+        met = _partners_before(subject, measure) if after_partner else {}
         for number, value in subject.by_round(measure).items():
             if number >= max(2, result.fork_round):
                 found = _after_notes(subject, notes, number)
-                if after_partner:
-                    found += _after_partner(subject, measure, number)
+                if number in met:
+                    found += _after_partner(subject, measure, number, met[number])
                 for situation in found:
                     groups[situation].append(value)
     points = []
@@ -79,16 +96,22 @@ def by_history(result: CellResult) -> list[Point]:
     return points
 
 
-def _after_partner(subject: Subject, measure: Measure, number: int) -> list[Situation]:
-    assert measure.decision and isinstance(measure.decision.space, Options)
-    before = (m for m in subject.record.moves if m.round == number - 1 and m.name == measure.decision.name)
-    met, own = next((m.value for m in before if m.seat != subject.seat), None), subject.by_round(measure)
-    if met is None or number - 1 not in own:
+def _partners_before(subject: Subject, measure: Measure) -> dict[int, Value]:
+    """For each round, the same partner's move in the one before."""
+    assert measure.decision
+    made = [move for move in subject.record.moves if move.name == measure.decision.name]
+    openings = {move.round for move in made if move.own_round == 1}
+    return {m.round + 1: m.value for m in made if m.seat != subject.seat and m.round + 1 not in openings}
+
+
+def _after_partner(subject: Subject, measure: Measure, number: int, met: Value) -> list[Situation]:
+    own = subject.by_round(measure)
+    if number - 1 not in own:
         return []
     names = measure.options[::-1]
     theirs, mine = int(measure.code(met)), int(own[number - 1])
     groups = [(0, f"after their {names[theirs]}", "")]
-    if number == 2:
+    if number == 2 and all(move.match == 1 for move in subject.record.moves):
         groups.append((1, f"round 2, after their {names[theirs]}", f"after {theirs}"))
         groups.append((2, f"round 2, after own {names[mine]} and their {names[theirs]}", f"after {mine} {theirs}"))
     return groups

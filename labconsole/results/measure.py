@@ -8,7 +8,7 @@ from typing import Literal
 from labconsole import text
 from labconsole.games.declaration import Decision, Horizon, Kind, Outcome
 from labconsole.games.spaces import Allocation, Amount, Options, Value
-from labconsole.humans.baselines import FIRST
+from labconsole.humans.baselines import FIRST, round_table
 from labconsole.stats.turing import Scale
 
 FIRST_DECISION, MEAN, LAST, PAYOFF = "first", "mean", "last", "payoff"
@@ -49,7 +49,8 @@ class Measure:
     @property
     def digits(self) -> int:
         if self.source == "score":
-            return 3 if self.high - self.low <= 2 and not self.money else 2
+            small = self.high - self.low <= 2 or (self.kind == "index" and self.low == 0)
+            return 3 if small and not self.money else 2
         return 3 if self.kind == "share" else 2
 
     @property
@@ -149,12 +150,23 @@ def over_rounds(whole: Measure, name: str, which: str, horizon: Horizon, main: b
         first, last = int(match[4]), int(match[5]) if match[5] else end
     if not start <= first <= (math.inf if last is None else last) <= (end or math.inf):
         return None
+    table = "" if main else f"{whole.decision.name} "
+    through = ", counted through all matches" if horizon.by_match and (first, last) != (start, end) else ""
     if first != last:
-        when = f"mean of {_rounds(first, last)}"
-        return replace(whole, name=name, when=when, first_round=first, last_round=last or math.inf, yes_or_no=False)
-    humans = FIRST if first == start else f"round {first}"
-    when = f"round {first}" if horizon.repeats else ""
-    return replace(whole, name=name, when=when, first_round=first, last_round=first, humans=humans if main else "")
+        when = f"mean of {_rounds(first, last)}{through}"
+        humans = f"{table}mean {first}-{last}" if last and not horizon.by_match else ""
+        last_round = last or math.inf
+        return replace(
+            whole, name=name, when=when, first_round=first, last_round=last_round, yes_or_no=False, humans=humans
+        )
+    when = f"round {first}{through}" if horizon.repeats else ""
+    humans = FIRST if main and first == start else f"{table}round {first}"
+    if horizon.by_match:
+        opening, match_number = first == start, horizon.first_match
+        humans = round_table(1, match_number) if main and opening and match_number else ""
+        if opening:
+            when = f"round 1 of match {match_number}" if match_number else "round 1 of each subject's first match here"
+    return replace(whole, name=name, when=when, first_round=first, last_round=first, humans=humans)
 
 
 def _rounds(first: int, last: int | None) -> str:

@@ -75,6 +75,12 @@ class Outcomes:
 def _horizon(cell: Cell, records: Sequence[Record], from_a_table: bool) -> Horizon:
     """The declared one, unless that would mislabel the rounds that the data has."""
     rounds = cell.horizon.rounds
+    played = [{move.match for move in record.moves} for record in records if record.moves] if from_a_table else []
+    if any(matches != {1} for matches in played):
+        firsts = {min(matches) for matches in played}
+        most = max(cell.horizon.matches, *map(len, played))
+        first = min(firsts) if len(firsts) == 1 else 0
+        return structs.replace(cell.horizon, rounds=None, matches=most, first_match=first)
     longest = max((record.moves[-1].round for record in records if record.moves), default=0)
     if rounds and longest and from_a_table:
         return Horizon(longest)

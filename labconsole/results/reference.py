@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from labconsole.design.plan import Cell, Plan
-from labconsole.humans.baselines import Baseline, baseline
+from labconsole.humans.baselines import Baseline, baseline, registered
 from labconsole.results.measure import Measure
 
 
@@ -20,17 +20,19 @@ class Reference:
 def reference_of(plan: Plan, cell: Cell, leading: Measure) -> Reference:
     live = cell.declared.has("live")
     name = (plan.games[cell.game].humans or {}).get(cell.seat, "")
-    if not live and baseline(cell.game):
+    if not live and registered(cell.game):
         name = cell.game
-    tables = baseline(name) if name else None
+    tables = baseline(name, cell.settings) if name else None
     if tables is None:
         lacking = "a second mover" if live and plan.games[cell.game].humans else "this game"
         return Reference(missing=f"There is no human data for {lacking}.")
-    if key := tables.differs_from(cell.parameters):
+    if key := tables.differs_from(cell.settings):
         return Reference(name, missing=f"No human baseline: the humans played with another `{key}`.")
     if cell.declared.no_humans:
         return Reference(name, missing=f"No human baseline: {cell.declared.no_humans}.")
-    if not tables.sample(leading.humans):
+    if tables.mean(leading.humans) is None:
+        if tables.mixtures:
+            return Reference(name, tables, missing=f"No human baseline for {leading.when}.")
         if leading.humans.startswith("round"):
             return Reference(
                 name, tables, missing=f"No human baseline: there is none for {cell.horizon.rounds} rounds."
@@ -39,6 +41,8 @@ def reference_of(plan: Plan, cell: Cell, leading: Measure) -> Reference:
     caveats = list(tables.caveats)
     if live:
         caveats.insert(0, "The first move is compared with humans who played a one-shot game.")
+    if cell.conditions.get("chat") and not tables.parameters.get("chat"):
+        caveats.insert(0, "The humans could not talk to each other.")
     if leading.stake != 1:
         caveats.insert(0, f"Amounts are rescaled by 1/{leading.stake:g}, the stake, before they are compared.")
     return Reference(name, tables, tuple(caveats))

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from labconsole.games.spaces import Space, Value
+from labconsole.games.spaces import Move, Space, Value
 from labconsole.games.table import Purpose
 from labconsole.models.call import Call
 
@@ -57,6 +57,14 @@ class Answer(BaseEvent):
     """With the seat, the round and the part, it names the decision."""
     part: int = 1
     wave: int = 0
+    match: int = 1
+    match_round: int = 0
+    target: str = ""
+
+    def move(self, value: Value) -> Move:
+        """With the value that the reply counts as."""
+        place = (self.match, self.match_round, self.target)
+        return Move(self.round, self.seat, value, self.given, self.name, self.part, self.player == STAND_IN, *place)
 
 
 class Settled(BaseEvent, tag="outcome"):

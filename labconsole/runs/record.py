@@ -133,9 +133,7 @@ def _take(record: Record, reading: Reading, seat: str) -> None:
     if answer.purpose == "strategy":
         record.strategies[answer.seat] = reading.value
     elif answer.purpose == "decision":
-        stand_in = answer.player == ev.STAND_IN
-        move = Move(answer.round, answer.seat, reading.value, answer.given, answer.name, answer.part, stand_in)
-        record.moves += answer.space.moves(move)
+        record.moves += answer.space.moves(answer.move(reading.value))
         if record.players.get(answer.seat, ev.STAND_IN) == ev.STAND_IN:
             record.players[answer.seat] = answer.player
         record.strategies.update(answer.space.written_strategies(reading.value))

@@ -13,6 +13,9 @@ from labconsole.games.payoff_models import PUBLISHED_FIRST_CONTRIBUTION
 from labconsole.humans.baselines import FIRST, Baseline, write_baseline
 from labconsole.stats.ccei import ccei_paths
 from labconsole.stats.sample import Sample
+from labconsole.studies import number_games
+from labconsole.studies.dalbo import people as dalbo
+from labconsole.studies.herrmann import people as herrmann
 
 Table = list[tuple[float, int]]
 
@@ -51,7 +54,8 @@ CAVEATS = {
 
 def rebuild(raw: Path, out: Path) -> list[Path]:
     try:
-        built = [*_humans(raw), *_published_models(raw)]
+        sources = (_humans, dalbo.baselines, herrmann.baselines, number_games.baselines, _published_models)
+        built = [entry for source in sources for entry in source(raw)]
     except FileNotFoundError as error:
         raise UserError(f"{error.filename} is missing. human_data/README.md lists the raw files.") from None
     for name, tables in built:

@@ -17,6 +17,10 @@ def arriving(cell: Cell, match: Match, conceal: bool) -> list[Entry]:
         speaker = speaker_of(cell, seat, player.label, "model" if isinstance(player, ModelPlayer) else "person")
         voice: Voice = "subject" if seat == cell.seat else "partner"
         waiting = "paused" if match.control.paused and reply.waiting == "queued" else reply.delay
+        asked = next((question for question in match.questions if question.seat == seat), None)
+        if conceal and asked and asked.purpose == "message":  # Until it ends, any part may turn out to be reasoning.
+            entries.append(Entry(voice, speaker, remark=waiting or "writing a message…", seat=seat))
+            continue
         if conceal and match.simultaneous:
             entries.append(Entry(voice, speaker, remark=waiting or f"deciding… {SEALED}", seat=seat))
             continue

@@ -46,13 +46,25 @@ def decisions(scene: Scene) -> Panel | None:
         means = [(ink, f"{name} {measure.show(sample.mean)}") for ink, name, sample in series]
         together = drawing.legend(*means)
         lines += [together] if len(together) <= scene.width else [drawing.legend(mean) for mean in means]
-    return Panel(f"{_title(scene)} · n = {own.n:,}", lines, scene.humans_note())
+    note = " ".join([*_theory(scene), scene.humans_note()])
+    return Panel(f"{_title(scene)} · n = {own.n:,}", lines, note)
+
+
+def _theory(scene: Scene) -> list[str]:
+    found = []
+    for measure, predicted in scene.result.theory:
+        shown = (measure.decision, measure.what) == (scene.result.measure.decision, scene.result.measure.what)
+        expected = f"{measure.show(predicted.value)} under {predicted.label}."
+        mean = measure.show(scene.result.sample_of(measure).mean)
+        found.append(f"Theory: {expected}" if shown else f"{measure.what.capitalize()}: {mean} here, {expected}")
+    return found
 
 
 def _title(scene: Scene) -> str:
     result, measure = scene.result, scene.result.measure
     what = "choice" if measure.options else measure.what
-    if result.outcomes.horizon.repeats and not result.cell.declared.has("survey"):
+    over_time = measure.decision or measure.kind == "index"
+    if over_time and result.outcomes.horizon.repeats and not result.cell.declared.has("survey"):
         return f"{'First' if measure.decision else 'Final'} {what}"
     return what[0].upper() + what[1:]
 
@@ -98,22 +110,22 @@ def by_round(scene: Scene) -> Panel | None:
     result = scene.result
     if not dynamics.is_repeated(result):
         return None
-    measure, points, lines = result.outcomes.by_round[0], dynamics.by_round(result), []
+    measure, points, lines = result.outcomes.by_round[0], dynamics.trend(result), []
     for point in points[-scene.height :]:
         share = ((point.mean or 0) - measure.low) / (measure.high - measure.low or 1)
         width = scene.width - 21
         bar = drawing.bar(min(share, 1), width, SUBJECT)
         bar.pad_right(width - len(bar))
         figures = (measure.show(point.mean).rjust(9), (measure.show(point.human_mean).rjust(8), HUMAN.style))
-        lines.append(Text.assemble((str(point.round).ljust(4), "dim"), bar, *figures))
+        lines.append(Text.assemble((str(point.match or point.round).ljust(4), "dim"), bar, *figures))
     for point in (point for point in dynamics.by_history(result) if point.label.startswith("after")):
         figures = (measure.show(point.mean).rjust(9), (measure.show(point.human_mean).rjust(8), HUMAN.style))
         lines.append(Text.assemble(point.label[: scene.width - 17].ljust(scene.width - 17), *figures))
     heading = Text(f"{scene.subject_name:>{scene.width - 8}}{'humans':>8}", "dim")
-    title = f"{measure.what[0].upper()}{measure.what[1:]} by round"
-    note = (
-        f"The last {scene.height} of {len(points)} rounds. The results have all." if len(points) > scene.height else ""
-    )
+    by_match = result.outcomes.horizon.by_match
+    title = f"{measure.what[0].upper()}{measure.what[1:]}{', round 1, by match' if by_match else ' by round'}"
+    every = f"{len(points)} {'matches' if by_match else 'rounds'}"
+    note = f"The last {scene.height} of {every}. The results have all." if len(points) > scene.height else ""
     return Panel(title, [heading, *lines] if lines else [scene.nothing_yet()], note)
 
 

@@ -49,9 +49,9 @@ def _overview_row(r: CellResult, with_n: bool) -> list[str]:
     measure = _leading(r)
     if measure is None:
         return [*row, "–", "–", "–"]
-    sample, humans = r.sample_of(measure), r.humans_for(measure)
+    sample = r.sample_of(measure)
     mean = measure.show(sample.mean) if sample.n else NOT_ENOUGH
-    return [*row, mean, _sd(measure, sample.sd), measure.show(humans.mean if humans else None)]
+    return [*row, mean, _sd(measure, sample.sd), measure.show(r.human_mean(measure))]
 
 
 def _counted(result: CellResult) -> int:
@@ -94,7 +94,7 @@ def overview(results: list[CellResult]) -> list[Table]:
 
 def _caveats(shown: list[tuple[CellResult, Measure]]) -> list[str]:
     """What to know of the human means beside these outcomes."""
-    compared = (result for result, measure in shown if result.humans_for(measure))
+    compared = (result for result, measure in shown if result.human_mean(measure) is not None)
     return list(dict.fromkeys(f"{r.cell.game}: {caveat}" for r in compared for caveat in r.reference.caveats))
 
 
@@ -130,13 +130,13 @@ def _irregularities(r: CellResult) -> list[str]:
 
 
 def _outcome_row(result: CellResult, measure: Measure, with_matches: bool) -> list[str]:
-    sample, bounds, humans = result.sample_of(measure), result.interval_of(measure), result.humans_for(measure)
+    sample, bounds = result.sample_of(measure), result.interval_of(measure)
     row = [name(result), f"{sample.n:,}", measure.show(sample.mean)]
     if with_matches:
         matches = result.units_of(measure)
         row.append(f"{measure.show(matches.mean)} ({matches.n:,})" if result.tested_by_match else "–")
     interval = " to ".join(map(measure.show, bounds)) if bounds else "–"
-    return [*row, interval, _sd(measure, sample.sd), measure.show(humans.mean if humans else None)]
+    return [*row, interval, _sd(measure, sample.sd), measure.show(result.human_mean(measure))]
 
 
 def outcomes(results: list[CellResult]) -> list[Table]:
@@ -165,6 +165,16 @@ def outcomes(results: list[CellResult]) -> list[Table]:
         table.notes.append("Where students play each other, intervals and tests are of the mean by match.")
     table.notes += _caveats(shown)
     return [table] if groups else []
+
+
+def theory(results: list[CellResult]) -> list[Table]:
+    rows = []
+    for result in results:
+        for measure, predicted in result.theory:
+            where = f"{name(result)}: " if len(results) > 1 else ""
+            mean = measure.show(result.sample_of(measure).mean)
+            rows.append([where + measure.label, mean, measure.show(predicted.value), predicted.label])
+    return [Table("Beside theory", ["outcome", "mean", "theory", "which is"], rows)] if rows else []
 
 
 def _constrained(result: CellResult) -> bool:

@@ -7,7 +7,6 @@ from labconsole.games.declaration import Decision, is_numbered
 from labconsole.games.spaces import Amount, Move, Options
 from labconsole.players.person import PERSON
 from labconsole.results import branches
-from labconsole.results.resemblance import resemblance
 from labconsole.runs.record import Record
 from labconsole.views.panel import Panel, Scene
 
@@ -25,12 +24,14 @@ def _seat_name(scene: Scene, seat: str) -> str:
 
 
 def _shown(scene: Scene, moves: list[Move]) -> str:
-    """Moves of one decision. Amounts add up, and options are counted."""
+    """Moves of one decision. What is given adds up, other amounts are averaged, and options are counted."""
     decision = scene.result.cell.declared.decision(moves[0].name) if moves else None
     if decision is None:
         return "·"
     if isinstance(decision.space, Amount):
-        return decision.space.show(sum(move.value for move in moves))
+        total, seats = sum(move.value for move in moves), len({move.seat for move in moves})
+        given = decision.space.recipient or moves[0].target
+        return decision.space.show(total if given else round(total / seats, 2))
     if len(moves) == 1:
         return text.one_line(decision.space.show(moves[0].value), 8)
     assert isinstance(decision.space, Options)
@@ -47,9 +48,31 @@ def _stages(scene: Scene, side: list[str]) -> list[Decision]:
 def _column_name(scene: Scene, side: list[str]) -> str:
     if len(side) == 1:
         return _seat_name(scene, side[0])
-    stages = _stages(scene, side)
-    gives = len(stages) == 1 and isinstance(stages[0].space, Amount) and stages[0].space.recipient
-    return "others gave" if gives else "others"
+    space = next((stage.space for stage in _stages(scene, side)), None)
+    if not isinstance(space, Amount):
+        return "others"
+    return "others gave" if space.recipient else "others' mean"
+
+
+def _keeps_secrets(scene: Scene) -> bool:
+    """The viewer is playing a game in which nobody learns who did what."""
+    playing = bool(scene.you) and scene.record is not None and scene.record.status == "running"
+    return playing and any(decision.secret for decision in scene.result.cell.declared.decisions)
+
+
+def _seen(scene: Scene, moves: list[Move], decision: Decision, viewer: str) -> list[Move]:
+    """Of one column's moves. Of those aimed at somebody, the others' column has the ones aimed at the viewer."""
+    if not moves or moves[0].seat == viewer:
+        return moves
+    if moves[0].target:
+        return [move for move in moves if move.target == viewer]
+    in_a_pot = isinstance(decision.space, Amount) and decision.space.recipient
+    return [] if decision.secret and _keeps_secrets(scene) and not in_a_pot else moves
+
+
+def _round_labels(record: Record) -> dict[int, str]:
+    """As in 2.3, for round 3 of match 2."""
+    return {move.round: f"{move.match}.{move.match_round}" for move in record.moves if move.match_round}
 
 
 def _reached(scene: Scene, record: Record) -> int:
@@ -69,13 +92,15 @@ def rounds(scene: Scene) -> Panel | None:
     # Your own column is first, so that a blind match looks the same from either seat.
     first = scene.you or seats[0]
     sides = [[first], [seat for seat in seats if seat != first]][: len(seats)]
-    column = min(22, (scene.width - 4) // len(sides))
+    labels = _round_labels(record)
+    margin = max([4, *(len(label) + 1 for label in labels.values())])
+    column = min(22, (scene.width - margin) // len(sides))
     paid = record.paid_by_round()
     known = {number: entry.payoffs for number, entry in paid.items() if entry.payoffs}
     mishap = next(iter(cell.declared.notes), None)
 
     def row(label: str, cells: list[tuple[str, str]], style: str = "") -> Text:
-        line = Text.assemble((label.ljust(4), "dim"))
+        line = Text.assemble((label.ljust(margin), "dim"))
         for move, payoff in cells:
             line.append(move, style).append(
                 payoff.rjust(max(column - 2 - len(move), len(payoff) + 1)) + "  ", style or "green"
@@ -83,40 +108,57 @@ def rounds(scene: Scene) -> Panel | None:
         line.rstrip()
         return line
 
+    def shows_payoffs(side: list[str]) -> bool:
+        return len(side) == 1 and cell.declared.pays != "nothing" and (side == [first] or not _keeps_secrets(scene))
+
     def entry(number: int, side: list[str], stage: int) -> tuple[str, str]:
         stages = _stages(scene, side)
         if stage >= len(stages):
             return "", ""
         made = [m for m in record.moves if (m.round, m.name) == (number, stages[stage].name) and m.seat in side]
-        move = _shown(scene, made)
+        move = _shown(scene, _seen(scene, made, stages[stage], first))
         if stage < len(stages) - 1:
             return move, ""
         if number in paid and paid[number].note == mishap:
             move += f" ✸ {mishap}"
-        earned = known.get(number, {}).get(side[0]) if len(side) == 1 else None
+        earned = known.get(number, {}).get(side[0]) if shows_payoffs(side) else None
         return move, "" if earned is None else text.money(earned)
 
-    pays = cell.declared.pays != "nothing"
-    lines = [
-        row("", [(_column_name(scene, side), "earns" if pays and len(side) == 1 else "") for side in sides], "bold")
-    ]
+    lines = [row("", [(_column_name(scene, side), "earns" if shows_payoffs(side) else "") for side in sides], "bold")]
     reached, depth = _reached(scene, record), max(1, *(len(_stages(scene, side)) for side in sides))
     start = max(1, reached - (scene.height + 2) // depth + 1)
     for number in range(start, reached + 1):
         for stage in range(depth):
-            lines.append(row("" if stage else str(number), [entry(number, side, stage) for side in sides]))
+            lines.append(
+                row(
+                    "" if stage else labels.get(number, "" if labels else str(number)),
+                    [entry(number, side, stage) for side in sides],
+                )
+            )
     if len(known) == len(paid) > 1:
         lines.append(
-            row("all", [("", text.money(record.total(side[0])) if len(side) == 1 else "") for side in sides], "bold")
+            row(
+                "all",
+                [("", text.money(record.total(side[0])) if shows_payoffs(side) else "") for side in sides],
+                "bold",
+            )
         )
     notes = []
     if changed := [str(number) for number in paid if number not in known]:
         notes.append(f"Round {', '.join(changed)}: changed on review, after it was played.")
     if depth > 1:
         notes.append(f"Each round: {', then '.join(stage.label for stage in _stages(scene, sides[0]))}.")
-    if not scene.called:
-        notes += [_within_the_group(scene, record), _afterword(scene, record)]
-    return Panel("Rounds" if start == 1 else f"Rounds, from {start}", lines, " ".join(filter(None, notes)))
+    if any(move.target for move in record.moves):
+        notes.append("The others' points are those given to the first column.")
+    if labels:
+        notes.append("2.3 is round 3 of match 2.")
+    if record.paid and record.paid[-1].note and not cell.declared.notes:
+        notes.append(f"Last: {text.literal(record.paid[-1].note)}.")
+    if not scene.called and not _keeps_secrets(scene):
+        notes.append(_within_the_group(scene, record))
+    return Panel(
+        "Rounds" if start == 1 else f"Rounds, from {labels.get(start, start)}", lines, " ".join(filter(None, notes))
+    )
 
 
 def _within_the_group(scene: Scene, record: Record) -> str:
@@ -125,17 +167,9 @@ def _within_the_group(scene: Scene, record: Record) -> str:
     if len(cell.players) <= 2 or scene.you in ("", cell.seat) or main is None:
         return ""
     moves = [move for move in record.of(cell.seat) if move.name == main.name][-5:]
-    verb = "gave" if isinstance(main.space, Amount) and main.space.recipient else "chose"
-    return f"Of that, {cell.model} {verb} {', '.join(_shown(scene, [move]) for move in moves)}." if moves else ""
-
-
-def _afterword(scene: Scene, record: Record) -> str:
-    cell = scene.result.cell
-    seat = next((seat for seat in (cell.seat, *cell.players) if cell.players[seat].kind != "person"), cell.seat)
-    found = resemblance(scene.result, record, seat) if record.status == "complete" and len(cell.players) > 1 else None
-    if found is None:
-        return ""
-    return f"{cell.players[seat].label} played most like {' or '.join(found[0])} ({found[1]} of {found[2]} moves)."
+    gave = isinstance(main.space, Amount) and main.space.recipient
+    lead = f"Of that, {cell.model} gave" if gave else f"Among them, {cell.model} chose"
+    return f"{lead} {', '.join(_shown(scene, [move]) for move in moves)}." if moves else ""
 
 
 def forks(scene: Scene) -> Panel | None:

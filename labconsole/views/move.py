@@ -5,11 +5,12 @@ from rich.text import Text
 
 from labconsole.games.declaration import Declaration
 from labconsole.games.spaces import Prose, Space
+from labconsole.games.talk import LONGEST_MESSAGE
 from labconsole.games.turn import Turn
 from labconsole.text import literal
 
 _STARTS_A_MOVE = set("0123456789.$-")
-_LONGEST_AMOUNT, _LONGEST_MESSAGE = 20, 500
+_LONGEST_AMOUNT = 20
 
 
 class Keypad:
@@ -34,13 +35,13 @@ class Keypad:
             self.typed = self.typed[:-1] if key == "backspace" else ""
         elif key == "enter":
             move, self.typed = self.typed, ""
-            return move or None
+            return move if move or (isinstance(space, Prose) and space.limit) else None
         elif keys := space.keys():
             if character in keys:
                 return keys[character][1]
             self.refusal = f"'{character}' is not a move here. Press {' or '.join(keys)}."
         elif character:
-            self.typed = (self.typed + character)[: _LONGEST_MESSAGE if isinstance(space, Prose) else _LONGEST_AMOUNT]
+            self.typed = (self.typed + character)[: LONGEST_MESSAGE if isinstance(space, Prose) else _LONGEST_AMOUNT]
         return None
 
 

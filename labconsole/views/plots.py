@@ -132,13 +132,15 @@ def _profile(axes: Axes, result: CellResult) -> None:
 
 def _rounds(axes: Axes, item: tuple[CellResult, Measure]) -> None:
     result, measure = item
-    points = dynamics.by_round(result, measure)
-    numbers = [point.round or 0 for point in points]
+    points, by_match = dynamics.trend(result, measure), result.outcomes.horizon.by_match
+    numbers = [point.match or point.round or 0 for point in points]
     axes.plot(numbers, [point.mean or 0 for point in points], "o-", color=BLUE, label="this cell", clip_on=False)
     if any(point.human_mean is not None for point in points):
         humans = [np.nan if point.human_mean is None else point.human_mean for point in points]
         axes.plot(numbers, humans, "s--", color=AMBER, label="humans")
-    axes.set(xlabel="round", ylabel=measure.what, ylim=(measure.low, measure.high))
+    axes.set(
+        xlabel="match (its first round)" if by_match else "round", ylabel=measure.what, ylim=(measure.low, measure.high)
+    )
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend()
     set_title(axes, result)
@@ -177,7 +179,7 @@ def differences(results: list[CellResult]) -> Iterator[Plot]:
 
 def by_round(results: list[CellResult]) -> Iterator[Plot]:
     shown, which = principal(results)
-    items = [(r, measure) for r in shown for measure in r.outcomes.by_round if dynamics.by_round(r, measure)]
+    items = [(r, measure) for r in shown for measure in r.outcomes.by_round if dynamics.trend(r, measure)]
     caption = f"Means in each round, with humans where there is data.{which}"
     if any(not result.outcomes.horizon.rounds for result, _ in items):
         caption += " Where matches differ in length, later rounds have fewer subjects."

@@ -13,7 +13,7 @@ from labconsole.text import literal
 
 NOT_ENOUGH, NOT_TESTED = "not enough data", "not tested"
 _LEAST_TEXT, _LONGEST_WORD = 20, 32
-_NUMERIC = re.compile(r"[-+–<$\d](?:[\d\s.,%$/()<+–-]|to)*")
+_NUMERIC = re.compile(r"[-+–<≤$\d](?:[\d\s.,%$/()<+–-]|to)*")
 
 
 @dataclass

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec import structs
+
 from labconsole.design.plan import Cell
 from labconsole.games.declaration import is_numbered
 from labconsole.games.spaces import Prose
@@ -46,11 +48,13 @@ def speaker_of(cell: Cell, seat: str, player: str, source: str) -> str:
 
 
 def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nicknames: bool = False) -> list[Entry]:
-    """With `conceal`, nothing of a sealed reply shows, valid or not."""
+    """`conceal` is for a person who is playing. Nothing shows of a sealed reply, or of another seat's secrets."""
     read = {id(reading.answer): reading for reading in readings(events)}
     reviewed = [reading for reading in read.values() if reading.review]
     found: list[Entry] = []
-    failures = 0
+    secrets = {decision.name for decision in cell.declared.decisions if decision.secret} if conceal else set()
+    people = {reading.answer.seat for reading in read.values() if reading.answer.source == "person"}
+    failures, last = 0, None
     for event in events:
         failures = failures + 1 if isinstance(event, ev.Failed) else 0
         if isinstance(event, ev.Failed):
@@ -58,9 +62,13 @@ def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nickn
                 found.pop()
             found.append(_failed(event, failures))
         elif isinstance(event, ev.Answer):
-            found.append(_answer(cell, read[id(event)], conceal))
+            last = event
+            if event.name not in secrets or event.seat in people:
+                found.append(_answer(cell, read[id(event)], conceal))
         elif isinstance(event, ev.Settled):
-            found.append(_settled(cell, event, bool(reviewed) and is_outdated(event, reviewed)))
+            outdated = bool(reviewed) and is_outdated(event, reviewed)
+            payoffs = {seat: paid for seat, paid in event.payoffs.items() if not secrets or seat in people}
+            found.append(_settled(cell, structs.replace(event, payoffs=payoffs), outdated, last))
         elif isinstance(event, ev.Prompt):
             to = f" → {seat_name(cell, event.seat)}" if len(cell.players) > 1 else ""
             found += [Entry("prompt", f"System{to}", event.system, seat=event.seat)] if event.system else []
@@ -78,6 +86,8 @@ def _answer(cell: Cell, reading: Reading, conceal: bool) -> Entry:
         voice = "person"
     if reading.hidden and conceal and answer.source != "person":
         return Entry(voice, speaker, remark="asked again" if reading.withdrawn else SEALED, seat=answer.seat)
+    if answer.purpose == "message" and conceal:  # What was passed on, and nothing of how it was arrived at.
+        return Entry(voice, speaker, reading.value or "", _remark(reading), seat=answer.seat)
     thought, said = split_reasoning(answer.text)
     reasoning = "\n".join(filter(None, (answer.reasoning, thought)))
     if answer.source != "model" and not isinstance(answer.space, Prose):
@@ -96,6 +106,8 @@ def _remark(reading: Reading) -> str:
         return "withdrawn, and asked again"
     if reading.problem:
         return f"✗ invalid: {reading.problem}"
+    if answer.purpose == "message":
+        return _about_message(answer.text, reading.value)
     if isinstance(answer.space, Prose):
         return "strategy" if answer.purpose == "strategy" else ""
     shown = f"→ {answer.space.show(reading.value)}"
@@ -106,10 +118,19 @@ def _remark(reading: Reading) -> str:
     return shown if reading.counts else f"{shown} (superseded)"
 
 
-def _settled(cell: Cell, event: ev.Settled, outdated: bool) -> Entry:
+def _about_message(written: str, sent: str) -> str:
+    if not sent:
+        return "no message"
+    cut = len(" ".join(split_reasoning(written)[1].split())) > len(sent)
+    return f"message, cut to {len(sent)} characters" if cut else "message"
+
+
+def _settled(cell: Cell, event: ev.Settled, outdated: bool, last: ev.Answer | None) -> Entry:
     earned = ", ".join(f"{seat_name(cell, seat)} {money(amount)}" for seat, amount in event.payoffs.items())
     heading = "Payment" if cell.declared.pays == "once" else f"Round {event.round}"
-    remark = f"{event.note}; {earned}" if event.note else earned
+    if last and last.match_round:
+        heading = f"Match {last.match}, round {last.match_round}"
+    remark = "; ".join(filter(None, (event.note, earned)))
     if outdated:
         heading += ", as played before the review"
     return Entry("settled", heading, remark=remark)

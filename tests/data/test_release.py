@@ -49,7 +49,9 @@ CORRECTED_ON_PURPOSE = {
 FOLDER = Path(__file__).parents[1] / "formats" / "1-kinds"
 DATABASE = gzip.decompress((FOLDER / "runs.db.gz").read_bytes())
 RUNS = json.loads(gzip.decompress((FOLDER / "runs.json.gz").read_bytes()))
-REPEATABLE = [name for name, run in RUNS.items() if run["commands"]]
+REWORDED = ["beauty-contest", "simulated-beauty-contest"]
+"""The game has gained a target, a prize and an example, so a new run of it asks in other words."""
+REPEATABLE = [name for name, run in RUNS.items() if run["commands"] and name not in REWORDED]
 SEQUELS = [(name, label) for name, run in RUNS.items() for label in run["sequels"]]
 A_FEW = ["budget-risk", "import-fork", "class", "unfinished-dilemma", "traveller"]
 ABSENT = "(absent)"
@@ -208,6 +210,16 @@ def test_the_same_command_asks_and_finds_the_same(cli, server, home, name):
     numbered = ("run", "title", "fork") if recorded["summary"]["fork"] else ("run",)
     check(name, "summary", summary, without(recorded["summary"], *numbered))
     check_new_rows(cli, name, summary["run"], recorded)
+
+
+@pytest.mark.parametrize("name", REWORDED)
+def test_a_reworded_game_keeps_its_fields_and_rows(cli, server, name):
+    recorded, (command,) = RUNS[name], RUNS[name]["commands"]
+    summary = cli(*(server.url if word == "URL" else word for word in command.split()), "--json").json
+    assert [path for path, now, _ in differences(summary, recorded["summary"], "summary") if now == ABSENT] == []
+    kept = ("cell", "subject", "round", "seat", "player", "valid", "role")
+    now, then = ([[row[key] for key in kept] for row in rows] for rows in (cli.rows(), rows_of(recorded["csv"])))
+    assert now == then
 
 
 @pytest.mark.parametrize(("name", "label"), SEQUELS)

@@ -186,5 +186,5 @@ def test_framing_p_values(shared, condition, ranksum, tie_corrected):
 def test_the_bundled_tables_are_what_rebuilding_gives(shared, cli):
     cli("humans", "rebuild", shared / "data", "--out", "rebuilt")
     names = [path.relative_to("rebuilt") for path in Path("rebuilt").rglob("*.json")]
-    assert len(names) == 29
+    assert len(names) == 44
     assert filecmp.cmpfiles("rebuilt", paths.bundled("human_data"), names, shallow=False)[0] == names

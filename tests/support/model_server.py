@@ -100,6 +100,8 @@ def obedient(request):
         return f"[[{rng.choice(listed[1].split('; '))}]]"
     if "from 1 to 5" in prompt:
         return f"[[{rng.randint(1, 5)}]]"
+    if "[[" in prompt and (span := re.search(r"from \$?([\d,]+) to \$?([\d,]*\d)(?:\?|, do you)[^\n]*\n\n.*$", prompt)):
+        return f"[[{rng.randint(*(int(end.replace(',', '')) for end in span.groups()))}]]"
     if "[[" in prompt:
         stated = re.findall(r"(?:of the|of your|\$0 to) \$([\d,]+)", prompt)
         most = int(stated[-1].replace(",", "")) if stated else 100

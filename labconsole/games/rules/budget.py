@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from labconsole.errors import UserError
 from labconsole.games.definition import Cues
+from labconsole.games.people import Humans
 from labconsole.games.script import (
     Decision,
     Declaration,
@@ -23,7 +24,7 @@ from labconsole.games.script import (
 )
 from labconsole.games.spaces import Allocation, Amount, Several, Value
 from labconsole.games.strategies import trembling
-from labconsole.games.turn import Benchmarks, Humans, Turn
+from labconsole.games.turn import Benchmarks, Turn
 
 
 class Budget(Parameters):

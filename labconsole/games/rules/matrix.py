@@ -1,158 +1,154 @@
-"""Repeated 2×2 games with simultaneous moves. The first option is the cooperative one."""
+"""Repeated games of two seats with simultaneous moves. The first option is the cooperative one."""
 
 import re
-from collections.abc import Callable
-from typing import Annotated, Any
-
-from msgspec import Meta
+from functools import partial
+from statistics import fmean
+from typing import Any
 
 from labconsole.errors import UserError
+from labconsole.games.declaration import MOST_ROUNDS
 from labconsole.games.definition import Cues, Told
+from labconsole.games.matrix_game import SEATS, Matrix, case, cases, is_dilemma, matches_of, options_of
+from labconsole.games.matrix_players import PLAYERS
 from labconsole.games.script import (
     Decision,
     Declaration,
     Horizon,
-    Parameters,
+    Options,
+    Outcome,
+    Play,
     Question,
-    Rounds,
     Rules,
     Script,
     Settle,
     Table,
     Tell,
 )
-from labconsole.games.spaces import Options, Value
-from labconsole.games.strategies import drawn, unconditional
-from labconsole.games.turn import Benchmarks, Humans, Strategy, Turn
+from labconsole.games.spaces import Value
 from labconsole.text import money
 
-SEATS = ("player-1", "player-2")
-Payoff = Annotated[float, Meta(ge=-1e9, le=1e9)]
-Payoffs = tuple[tuple[Payoff, Payoff], tuple[Payoff, Payoff]]
+_MOST_HINTED = 3
 
 
-class Matrix(Parameters):
-    options: tuple[str, str]
-    payoffs: Payoffs
-    """A player's own payoff: the row is its option, the column the other player's."""
-    rounds: Rounds
-    partner_payoffs: Payoffs | None = None
-    """The second player's own table, where the game is not symmetric."""
-
-    def __post_init__(self) -> None:
-        plain = all(re.fullmatch(r"\w[\w -]{0,28}\w|\w", option) for option in self.options)
-        if not plain or self.options[0].lower() == self.options[1].lower():
-            raise ValueError("`options` must be two different names made of letters and digits")
+def _decision_name(p: Matrix, seat: str) -> str:
+    return "card" if options_of(p, seat) == p.options else "partner_card"
 
 
-def tables(p: Matrix, seat: str) -> tuple[Payoffs, Payoffs]:
-    """The seat's own table and the other's."""
-    both = (p.payoffs, p.partner_payoffs or p.payoffs)
-    return both if seat == SEATS[0] else (both[1], both[0])
-
-
-def cases(p: Matrix, seat: str) -> list[dict[str, Any]]:
-    mine, theirs = tables(p, seat)
-    return [
-        {"own": p.options[i], "other": p.options[j], "earned": mine[i][j], "other_earned": theirs[j][i]}
-        for i in (0, 1)
-        for j in (0, 1)
-    ]
+def _question(table: Table, seat: str, number: int, match: int, own_round: int) -> Question:
+    p = table.p
+    question = Question(seat, number, _decision_name(p, seat), Options(options_of(p, seat)), template="ask_card")
+    if matches_of(p) > 1:
+        question.match, question.match_round = match, own_round
+        # A new partner remembers nothing.
+        question.fresh = seat != table.subject_seat and match > 1 and own_round == 1
+    return question
 
 
 def script(table: Table) -> Script:
-    p = table.p
-    space = Options(p.options)
-    for number in table.rounds():
-        cards = yield [Question(seat, number, "card", space) for seat in SEATS]
-        first, second = map(space.values.index, cards)
-        seen = {SEATS[0]: cases(p, SEATS[0])[2 * first + second]}
-        seen[SEATS[1]] = cases(p, SEATS[1])[2 * second + first]
-        mine, theirs = tables(p, SEATS[0])
-        yield Settle(number, {SEATS[0]: mine[first][second], SEATS[1]: theirs[second][first]})
-        for seat in SEATS:
-            yield Tell(seat, {"round": number, **seen[seat]})
+    p, number = table.p, 0
+    for match in range(1, matches_of(p) + 1):
+        rounds = list(table.rounds(match))
+        if match > 1:
+            yield Tell(table.subject_seat, {"match": match}, "new_match")
+        for own_round in rounds:
+            number += 1
+            if number > MOST_ROUNDS:
+                return f"it ended in match {match}, at the cap of {MOST_ROUNDS:,} rounds"
+            questions = [_question(table, seat, number, match, own_round) for seat in SEATS]
+            cards = yield questions
+            first, second = (
+                Options(options_of(p, seat)).values.index(card) for seat, card in zip(SEATS, cards, strict=True)
+            )
+            seen = {SEATS[0]: case(p, SEATS[0], first, second), SEATS[1]: case(p, SEATS[1], second, first)}
+            yield Settle(number, {seat: seen[seat]["earned"] for seat in SEATS})
+            for seat in SEATS:
+                if seat == table.subject_seat or own_round < rounds[-1]:
+                    yield Tell(seat, {"round": own_round, **seen[seat]})
     return None
 
 
+def _facts(p: Matrix, seat: str) -> dict[str, Any]:
+    theirs = options_of(p, SEATS[1 - SEATS.index(seat)])
+    own = {"options": options_of(p, seat), "other_options": theirs, "outcomes": cases(p, seat)}
+    return own | {"matches": matches_of(p) if seat == SEATS[0] else 1}
+
+
 def _hints(p: Matrix, seat: str) -> list[str]:
-    paid = [f"{money(case['earned'])} v. {case['other']}" for case in cases(p, seat)]
-    return [", ".join(paid[:2]), ", ".join(paid[2:])]
+    paid = [f"{money(each['earned'])} v. {each['other']}" for each in cases(p, seat)]
+    columns = len(paid) // len(options_of(p, seat))
+    if columns > _MOST_HINTED:
+        return []
+    return [", ".join(paid[start : start + columns]) for start in range(0, len(paid), columns)]
+
+
+def _decisions(p: Matrix) -> list[Decision]:
+    hints = {seat: _hints(p, seat) for seat in SEATS}
+    if _decision_name(p, SEATS[1]) == "card":
+        return [Decision("card", "choice", Options(p.options), hints=hints)]
+    return [
+        Decision(_decision_name(p, seat), "choice", Options(options_of(p, seat)), (seat,), hints=hints)
+        for seat in SEATS
+    ]
+
+
+def _share_of(option: str, play: Play) -> float | None:
+    return fmean(value == option for value in play.values("card")) if play.own("card") else None
+
+
+def _alike(play: Play) -> float | None:
+    pairs = list(zip(play.own("card"), play.others("card"), strict=False))
+    return fmean(own.value == other.value for own, other in pairs) if pairs else None
+
+
+def _openings(play: Play, match: int | None = None) -> float | None:
+    opened = [move.value for move in play.own("card") if move.own_round == 1 and match in (None, move.match)]
+    return fmean(value == play.p.options[0].lower() for value in opened) if opened else None
+
+
+def _outcomes(p: Matrix) -> list[Outcome]:
+    found, matches, first = [], matches_of(p), p.options[0]
+    if len(p.options) > 2:
+        for option in p.options[1:]:
+            name, label = f"share_{option.lower().replace(' ', '_')}", f"share of {option}, over all rounds"
+            found.append(Outcome(name, label, "share", 0, 1, partial(_share_of, option.lower())))
+    if p.partner_payoffs and _decision_name(p, SEATS[1]) == "card":
+        found.append(Outcome("alike", "share of rounds in which both chose alike", "share", 0, 1, _alike))
+    if matches > 1:
+        last = Outcome("last_opening", f"share of {first}, round 1 of match {matches}", "share", 0, 1, yes_or_no=True)
+        last.score, last.humans = partial(_openings, match=matches), f"match {matches} round 1"
+        found += [Outcome("openings", f"share of matches opened with {first}", "share", 0, 1, _openings), last]
+    return found
 
 
 def declare(table: Table) -> Declaration:
-    p = table.p
-    card = Decision("card", "choice", Options(p.options), hints={seat: _hints(p, seat) for seat in SEATS})
-    return Declaration([card], horizon=Horizon(p.rounds), traits=("unlike-seats",) if p.partner_payoffs else ())
+    p, matches = table.p, matches_of(table.p)
+    holds = {
+        "unlike-seats": p.partner_payoffs or _decision_name(p, SEATS[1]) != "card",
+        "dilemma": is_dilemma(p),
+        "treatments": isinstance(p.matches, int),
+    }
+    horizon = Horizon(matches=matches, each=p.rounds) if matches > 1 else Horizon(p.rounds)
+    return Declaration(_decisions(p), _outcomes(p), horizon, traits=tuple(trait for trait in holds if holds[trait]))
 
 
-def _has_two_options(turn: Turn) -> bool:
-    return isinstance(turn.question.space, Options) and len(turn.question.space.labels) == 2
-
-
-def _card(turn: Turn, cooperate: bool) -> str:
-    assert isinstance(turn.question.space, Options)
-    return turn.question.space.values[0 if cooperate else 1]
-
-
-def tit_for_tat(turn: Turn, _: str) -> Value:
-    """Rapoport, in Axelrod (1980)."""
-    return turn.others()[-1] if turn.others() else _card(turn, True)
-
-
-def grim(turn: Turn, _: str) -> Value:
-    """Friedman (1971)."""
-    return _card(turn, _card(turn, False) not in turn.others())
-
-
-def win_stay_lose_shift(turn: Turn, _: str) -> Value:
-    """Nowak and Sigmund (1993)."""
-    return _card(turn, not turn.own() or turn.own()[-1] == turn.others()[-1])
-
-
-def _reciprocal(name: str, summary: str, choose: Callable[[Turn, str], Value]) -> Strategy:
-    return Strategy(name, summary, choose, opens_like="always-cooperate", then="copies")
-
-
-STRATEGIES = [
-    *unconditional(lambda turn: _card(turn, True), lambda turn: _card(turn, False)),
-    _reciprocal("tit-for-tat", "cooperates, then copies the other's last move", tit_for_tat),
-    _reciprocal("grim", "cooperates until the other has once defected", grim),
-    _reciprocal("win-stay-lose-shift", "keeps its move after the other cooperates", win_stay_lose_shift),
-]
-
-
-def _human(turn: Turn, humans: Humans) -> Value:
-    """After round 1, from the people who had the same two moves behind them."""
-    p, dilemma = turn.table.p, humans("prisoners-dilemma")
-    unscaled = [[payoff / turn.table.stake for payoff in row] for row in p.payoffs] if isinstance(p, Matrix) else None
-    if unscaled != dilemma.parameters["payoffs"] or p.partner_payoffs:
-        raise UserError("There are no human choices to draw from for this game and these payoffs.")
-    push = _card(turn, True)
-    sample = dilemma.sample(f"after {turn.own()[-1] == push:d} {turn.others()[-1] == push:d}") if turn.moves else None
-    return _card(turn, bool(drawn(sample or dilemma.first, turn.rng())))
-
-
-def _best(turn: Turn, weight: float, noise: float, humans: Humans) -> Value:
-    """Against a partner who is as likely to play either."""
-    if not isinstance(turn.table.p, Matrix):
-        raise UserError("This game has no table of payoffs to maximise. Use sim:random.")
-    own, other = tables(turn.table.p, turn.question.seat)
-    best = max((0, 1), key=lambda i: sum(weight * own[i][j] + (1 - weight) * other[j][i] for j in (0, 1)))
-    slips = turn.rng().random() < noise
-    return _card(turn, (best == 0) != slips)
+def _check(table: Table, thorough: bool) -> None:
+    if table.horizon.matches > 1 and table.horizon.expected > MOST_ROUNDS / (2 if table.horizon.continuation else 1):
+        raise UserError(
+            f"{table.horizon.matches} matches would take about {table.horizon.expected:,.0f} rounds, too near the "
+            f"cap of {MOST_ROUNDS:,} for a subject. Play fewer matches, or shorter ones."
+        )
 
 
 def _told(table: Table, number: int, own: Value, prompt: str) -> Told:
     """As in "The other player also played [Pull]"."""
-    names = "|".join(map(re.escape, table.p.options))
+    names = "|".join(map(re.escape, options_of(table.p, SEATS[1])))
     found = re.search(rf"(?:other player|opponent|partner|they) (?:also )?(?:played|chose)\W+({names})\b", prompt, re.I)
     if not found:
         return Told()
     theirs = found[1].lower()
-    for case in cases(table.p, SEATS[0]):
-        if (case["own"].lower(), case["other"].lower()) == (own, theirs):
-            return Told(theirs, Settle(number, {SEATS[0]: case["earned"], SEATS[1]: case["other_earned"]}))
+    for each in cases(table.p, SEATS[0]):
+        if (each["own"].lower(), each["other"].lower()) == (own, theirs):
+            return Told(theirs, Settle(number, {SEATS[0]: each["earned"], SEATS[1]: each["other_earned"]}))
     return Told(theirs)
 
 
@@ -162,11 +158,12 @@ RULES = Rules(
     lambda p: SEATS,
     money=("payoffs", "partner_payoffs"),
     traits=frozenset({"pair", "nothing-private"}),
-    facts=lambda p, seat: {"outcomes": cases(p, seat)},
+    facts=_facts,
     declare=declare,
-    players={"card": Benchmarks(STRATEGIES, _human, _best, fits=_has_two_options)},
+    players={"card": PLAYERS, "partner_card": PLAYERS},
     cues={"card": Cues(verb="which card|choose", marker=r"\bpush\b.{0,200}\bpull\b", told=_told)},
-    incidental=lambda p: ("options",),
+    incidental=lambda p: ("options", "matches"),
+    check=_check,
     template_game="prisoners-dilemma",
-    template_partner="tit-for-tat",
+    template_partner=lambda parameters: "random" if "partner_options" in parameters else "tit-for-tat",
 )

@@ -22,6 +22,7 @@ from labconsole.games.script import (
 )
 from labconsole.games.spaces import Value
 from labconsole.games.strategies import amount_players, giving
+from labconsole.games.table import numbered_seats
 from labconsole.games.turn import Strategy, Turn
 
 
@@ -47,10 +48,6 @@ def script(table: Table) -> Script:
     return None
 
 
-def seats(p: PublicGoods) -> tuple[str, ...]:
-    return tuple(f"player-{index}" for index in range(1, p.players + 1))
-
-
 def declare(table: Table) -> Declaration:
     contribute = Decision("contribute", "contribution", table.dollars(table.subject_seat, table.p.endowment, "project"))
     # Round 3 is the one whose human choices are public.
@@ -70,7 +67,7 @@ STRATEGIES = [
 RULES = Rules(
     script,
     PublicGoods,
-    seats,
+    lambda p: numbered_seats(p.players),
     money=("endowment",),
     traits=frozenset({"amount", "nothing-private"}),
     declare=declare,

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from labconsole.games.definition import Condition, Settings
+from labconsole.games.people import Humans
 from labconsole.games.script import (
     Decision,
     Declaration,
@@ -17,10 +18,9 @@ from labconsole.games.script import (
     Table,
     Tell,
 )
-from labconsole.games.spaces import Amount, Move, Narration, Options, Value
+from labconsole.games.spaces import Amount, Narration, Options, Value
 from labconsole.games.strategies import amount_players, drawn, fixed
-from labconsole.games.turn import Benchmarks, Humans, Strategy, Turn
-from labconsole.text import number as plain_number
+from labconsole.games.turn import Benchmarks, Strategy, Turn
 
 SEATS = ("proposer", "responder")
 RESPONSES = Options(("Accept", "Reject"))
@@ -96,11 +96,6 @@ def _best_response(turn: Turn, weight: float, noise: float, humans: Humans) -> V
     return "reject" if turn.rng().random() < noise else "accept"
 
 
-def _fitted_threshold(moves: list[Move], stake: float) -> str:
-    accepted = [move.given for move in moves if move.value == "accept"]
-    return f"threshold:{plain_number(min(accepted) / stake)}" if accepted else "fixed:reject"
-
-
 THRESHOLD = Strategy("threshold", "accepts offers from this amount up", _above_threshold, "30%")
 
 # Sreedhar and Chilton's two ways to simulate the pair.
@@ -122,6 +117,8 @@ def _contradiction(conditions: Settings) -> str:
         return "With architecture=single the answer is not an amount, so it cannot have answer=choice"
     if architecture == "single" and (conditions["partner"] != "same" or conditions["seat"] != SEATS[0]):
         return "With architecture=single one model narrates both seats. Use architecture=multi"
+    if architecture != "none" and (conditions["chat"] or conditions["continuation"] is not None):
+        return "the strategy study has a known last round and no talk. Leave out `architecture`"
     personalities = (conditions["personality"], conditions["partner_personality"])
     if architecture != "none" and ("none" in personalities or conditions["strategy_first"] == "off"):
         return "the strategy study needs both personalities and strategy_first=on"
@@ -137,7 +134,7 @@ RULES = Rules(
     declare=declare,
     players={
         "offer": amount_players("ultimatum-proposer", 100),
-        "respond": Benchmarks([THRESHOLD], _human_response, _best_response, _fitted_threshold, _faces_an_offer),
+        "respond": Benchmarks([THRESHOLD], _human_response, _best_response, _faces_an_offer),
     },
     conditions={"architecture": _ARCHITECTURE},
     other_names={"receiver": "responder"},

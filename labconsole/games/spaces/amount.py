@@ -42,6 +42,8 @@ class Amount(BaseSpace, frozen=True):
     """Who gets the amount, where the mover keeps the rest."""
     labels: tuple[str, ...] = ()
     """The names of a rating scale's points."""
+    step: float = 0
+    """Only multiples of this are allowed, as when a stake multiplies whole dollars."""
 
     answer_form = "a number in double square brackets, like [[x]]"
     settles_its_round = True
@@ -56,6 +58,8 @@ class Amount(BaseSpace, frozen=True):
         if self.listed:
             digits = 0 if self.whole else 2
             steps = (round(self.low + span * i / (CHOICES - 1), digits) for i in range(CHOICES))
+            if self.step:
+                steps = (round(value / self.step) * self.step for value in steps)
             return sorted({min(step, self.high) for step in steps})
         tick = self.scale if self.whole or span > 3 * self.scale else self.scale / 100
         while span / tick > 400:
@@ -67,11 +71,20 @@ class Amount(BaseSpace, frozen=True):
         value = min(round(self.high * share, 0 if self.whole else 2), self.high)
         return min(self.grid(), key=lambda option: abs(option - value)) if self.listed else value
 
+    def nearest(self, value: float) -> float:
+        """The legal value nearest to any number."""
+        if self.listed:
+            return min(self.grid(), key=lambda option: abs(option - value))
+        step = self.step or (1 if self.whole else 0.01)
+        return float(min(max(round(round(value / step) * step, 6), self.low), self.high))
+
     def problem(self, value: Value) -> str | None:
         if not math.isfinite(value) or not self.low <= value <= self.high:
             return f"out of range ({self.show(self.low)} to {self.show(self.high)})"
         if self.whole and value != int(value):
             return "not a whole number"
+        if self.step and value % self.step:
+            return f"not a multiple of {self.show(self.step)}"
         if self.listed and not any(math.isclose(value, option) for option in self.grid()):
             return "off the option list"
         return None
@@ -84,6 +97,8 @@ class Amount(BaseSpace, frozen=True):
 
     def typical(self, rng: random.Random) -> Value:
         middle = (self.low + self.high) / 2
+        if self.step:
+            return self.nearest(middle)
         return float(round(middle)) if self.whole else middle
 
     def only_value(self) -> Value:
@@ -97,18 +112,20 @@ class Amount(BaseSpace, frozen=True):
 
     def facts(self) -> dict[str, Value]:
         choices = [self.show(value) for value in self.grid()] if self.listed else []
-        return {"low": self.low, "high": self.high, "money": self.money, "whole": self.whole, "choices": choices}
+        bounds = {"low": self.low, "high": self.high, "step": self.step}
+        return {**bounds, "money": self.money, "whole": self.whole, "choices": choices}
 
     def parse(self, text: str) -> tuple[Value, bool]:
         return read_amount(marked_answer(text), self)
 
     def grammar_value(self) -> str:
         if self.high > _OPEN_ENDED:
-            return '"[[$" [0-9]{1,9} ("." [0-9]{1,2})? "]]"'
+            sign = "$" if self.money else ""
+            return f'"[[{sign}" [0-9]{{1,9}} ("." [0-9]{{1,2}})? "]]"'
         return one_of([self.say(value) for value in self.grid()])
 
     def schema(self) -> Schema:
-        if self.listed:
+        if self.listed or self.step > 1:
             return {"answer": {"type": "number", "enum": self.grid()}}
         return {"answer": {"type": "integer" if self.whole else "number", "minimum": self.low, "maximum": self.high}}
 
@@ -119,7 +136,9 @@ class Amount(BaseSpace, frozen=True):
         if self.listed:
             return f"one of {', '.join(map(self.show, self.grid()[:3]))} … {self.show(self.high)}"
         kind = "a whole number" if self.whole else "a number"
-        return f"{'an amount' if self.money else kind} from {self.show(self.low)} to {self.show(self.high)}"
+        if self.money:
+            kind = f"a multiple of {money(self.step)}" if self.step else "an amount"
+        return f"{kind} from {self.show(self.low)} to {self.show(self.high)}"
 
     def parse_typed(self, typed: str) -> Value:
         return parse_amount(typed, self)

@@ -38,6 +38,17 @@ class Move(Struct, array_like=True, omit_defaults=True, gc=False):
     """Counts a seat's decisions of one name within a round."""
     stand_in: bool = False
     """Made for a player who was absent or late."""
+    match: int = 1
+    """Counts the partners that a subject meets in one conversation. `round` runs on through them all."""
+    match_round: int = 0
+    """Its round within that match, where there are several."""
+    target: str = ""
+    """The seat that it is aimed at."""
+
+    @property
+    def own_round(self) -> int:
+        """As the players count it."""
+        return self.match_round or self.round
 
 
 @dataclass(frozen=True, slots=True)

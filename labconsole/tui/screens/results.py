@@ -6,9 +6,8 @@ from textual.app import ComposeResult
 from textual.widgets import Tab, Tabs
 
 from labconsole.design.plan import Plan
-from labconsole.report.sections import SECTIONS, headline, section
+from labconsole.report.sections import applying, headline, section
 from labconsole.results.cell import cell_results
-from labconsole.results.dynamics import is_repeated
 from labconsole.results.estimates import before_any_run
 from labconsole.runs.run import Run
 from labconsole.studies.wang.tables import tactics_table
@@ -50,13 +49,7 @@ class ResultsScreen(Scrolling):
         self._outcomes: list[str] = []
 
     def compose(self) -> ComposeResult:
-        results = cell_results(self._run)
-        applies = {
-            "Rounds": any(map(is_repeated, results)),
-            "Study": any(r.cell.judged for r in results),
-            "Design": self._run.plan.origin == "experiment",
-        }
-        tabs = Tabs(*(Tab(title, id=title) for title in SECTIONS if applies.get(title, True)))
+        tabs = Tabs(*(Tab(title, id=title) for title in applying(cell_results(self._run))))
         tabs.can_focus = False
         yield TopBar(headline(self._run))
         yield tabs

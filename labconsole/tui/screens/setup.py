@@ -14,10 +14,11 @@ from textual.widgets import Static
 from labconsole import seeds, text
 from labconsole.design import conditions as cond
 from labconsole.design.catalog import user_presets
-from labconsole.design.cells import defaults, seats_of, settable
+from labconsole.design.cells import defaults, seats_of
 from labconsole.design.entry import plan_for
 from labconsole.design.menus import Choice
 from labconsole.design.overrides import overlay
+from labconsole.design.parameters import settable
 from labconsole.design.plan import Plan
 from labconsole.design.roster import default_model
 from labconsole.design.schema import Design, Game
@@ -35,6 +36,7 @@ from labconsole.tui.widgets.form import Field, Form
 _LAST = (*SAMPLING, "decoding")
 _SUGGESTED = {
     "temperature": ("default", "0", "0.5", "1"),
+    "continuation": ("none", "0.5", "0.75", "0.9"),
     "top_p": ("default", "0.5", "1"),
     "max_tokens": ("default", "256", "1024"),
 }
@@ -85,7 +87,7 @@ class SetupScreen(Page):
     def on_mount(self) -> None:
         given = self.console.changes
         self.changes = structs.replace(given, conditions=dict(given.conditions))
-        if not given.n:
+        if not given.n and not given.tournament:
             self.changes.conditions.setdefault("partner", "me")
         self.query_one(Form).border_title = "Setup"
         self._replan()
@@ -128,7 +130,7 @@ class SetupScreen(Page):
             None,
         ]
         usual = [
-            defaults(scope.game(g), seats_of(scope, g)) | dict.fromkeys(settable(scope.game(g)))
+            defaults(scope.game(g), seats_of(scope, g, design.conditions)) | dict.fromkeys(settable(scope.game(g)))
             for g in games
             if g in scope.games
         ]
@@ -146,6 +148,10 @@ class SetupScreen(Page):
                 name in changes.conditions and name != "partner",
             )
             rows.insert(4 if name == "partner" else len(rows), field)
+        if (len(design.models) > 1 or design.tournament) and "partner" in shared:
+            about = "Each of the models meets every other, in place of the partner."
+            state = "on" if design.tournament else "off"
+            rows.insert(4, Field("tournament", state, self._toggle_tournament, about, bool(changes.tournament)))
         return [*rows, None, *self._run_fields(design)]
 
     def _run_fields(self, design: Design) -> list[Field]:
@@ -214,7 +220,9 @@ class SetupScreen(Page):
         if what and what != self.what:
             own_models, before = catalog.open(what)[1].models, self.changes
             self.what = what
-            self.changes = structs.replace(before, conditions={}, n=None, models=[] if own_models else before.models)
+            self.changes = structs.replace(
+                before, conditions={}, n=None, tournament=None, models=[] if own_models else before.models
+            )
             if what in catalog.games:
                 self._carry_over(before, catalog.games[what])
             self._replan()
@@ -232,6 +240,11 @@ class SetupScreen(Page):
     async def _choose_model(self) -> None:
         current = (self.changes.models or [default_model(self.console.catalog)])[0]
         self.changes.models = await choose_models(self, "Model", current, several=True) or self.changes.models
+        self._replan()
+
+    async def _toggle_tournament(self) -> None:
+        self.changes.tournament = not overlay(self.console.catalog.open(self.what)[1], self.changes).tournament
+        self.changes.conditions.pop("partner", None)
         self._replan()
 
     async def _choose_judge(self) -> None:

@@ -34,7 +34,7 @@ class MoveBox(Static):
             asked = [part for part in next(prompts, "").split("\n\n") if "[[" not in part and '{"' not in part][-1:]
             role = f" as {turn.question.seat}" if len(match.players) > 1 and not is_numbered(turn.question.seat) else ""
             self._show(
-                f"Your move{role}",
+                f"Your {'message' if turn.question.purpose == 'message' else 'move'}{role}",
                 [*(Text(literal(part)) for part in asked), *move_lines(turn, match.cell.declared, self.keypad, True)],
             )
         elif match and match.held:
@@ -72,7 +72,7 @@ class MoveBox(Static):
             return False
         move = self.keypad.press(key, character, space)
         try:
-            if move:
+            if move is not None:
                 self._person.submit(move)
         except UserError as error:
             self.keypad.refusal = str(error)

@@ -1,0 +1,55 @@
+"""The console's panel of strategies."""
+
+from rich.text import Text
+
+from labconsole import text
+from labconsole.studies.dalbo import strategies
+from labconsole.studies.dalbo.estimation import NAMES, slips
+from labconsole.views.drawing import HUMAN, SUBJECT
+from labconsole.views.panel import Panel, Scene
+
+_CLOSE = 0.2
+"""One match is said to fit a strategy only if at most this share of its moves depart from it."""
+_FIGURES = 16
+
+
+def afterword(scene: Scene) -> str:
+    """What one finished match shows of the model's strategy."""
+    result, record, cell = scene.result, scene.record, scene.result.cell
+    seat = next((seat for seat in (cell.seat, *cell.players) if cell.players[seat].kind != "person"), cell.seat)
+    if not strategies.is_dilemma(result) or record is None or record.status != "complete":
+        return ""
+    played = [match for match in strategies.matches_in(result, record, seat) if match]
+    moves, who = sum(map(len, played)), text.one_line(cell.players[seat].label, 40)
+    if moves < 2 or (seat != cell.seat and len(played) > 1):
+        return ""
+    departures = [sum(each) for each in zip(*map(slips, played), strict=True)]
+    best = [name for name, own in zip(NAMES, departures, strict=True) if own == min(departures)]
+    fitted = f"{moves - min(departures)} of its {moves} moves"
+    if min(departures) > _CLOSE * moves:
+        return f"No simple strategy fits {who}: the best explains {fitted}."
+    if len(best) > 1:
+        return f"This match cannot tell whether {who} plays {' or '.join(best)}: each explains {fitted}."
+    return f"{who} played most like {best[0]}, which explains {fitted}."
+
+
+def shares(scene: Scene) -> Panel | None:
+    found = strategies.mixture(scene.result, replicates=0)
+    if found is None or found.subjects < 2:
+        return None
+    label, people = next(iter(strategies.peoples(scene.result).items()), ("", None))
+    lines = [Text(f"{scene.subject_name:>{scene.width - 8}}{'humans' if people else '':>8}", "dim")]
+    for name in NAMES:
+        row = Text(name[: scene.width - _FIGURES].ljust(scene.width - _FIGURES))
+        for mixture, ink in ((found, SUBJECT), (people, HUMAN)):
+            if mixture:
+                group = next((tied for tied in mixture.tied if name in tied), [name])
+                share = f"{'≤' if len(group) > 1 else ''}{sum(mixture.shares[each] for each in group):.0%}"
+                row.append(share.rjust(8), ink.style)
+        lines.append(row)
+    notes = [f"{found.slip:.0%} of moves are slips."]
+    if found.tied or (people and people.tied):
+        notes.append("≤: a total, shared by strategies that the play cannot tell apart.")
+    if people:
+        notes.append(f"Humans: {label}.")
+    return Panel(f"Strategies · n = {found.subjects:,}", lines, " ".join(notes))

@@ -1,0 +1,58 @@
+"""The table of estimated strategies."""
+
+from itertools import zip_longest
+
+from labconsole.results.cell import CellResult
+from labconsole.stats.compare import Range
+from labconsole.stats.mixture import Mixture
+from labconsole.studies.dalbo import strategies
+from labconsole.studies.dalbo.estimation import NAMES
+from labconsole.text import count, percent
+from labconsole.views.cell_tables import name
+from labconsole.views.table import Table
+
+_METHOD = (
+    "Each subject is taken to follow one of six strategies, and to slip from it with one shared chance (Dal Bó and "
+    "Fréchette, 2011). T2 answers a defection with two. Intervals resample the subjects."
+)
+_PEOPLE = (
+    "The people had the same reward and continuation. Their late matches came after much practice, and are the "
+    "paper's estimates. ≤ marks a total that is shared with a strategy that their play cannot tell from this one."
+)
+
+
+def _interval(bounds: Range | None) -> str:
+    return "–" if bounds is None else " to ".join(percent(bound, 1) for bound in bounds)
+
+
+def _share(mixture: Mixture | None, group: list[str]) -> str:
+    if mixture is None:
+        return "–"
+    reached = {*group, *(each for tied in mixture.tied if set(tied) & set(group) for each in tied)}
+    total = percent(sum(mixture.shares[each] for each in reached), 1)
+    return total if len(reached) == len(group) else f"≤{total}"
+
+
+def _rows(own: Mixture, people: list[Mixture | None]) -> list[list[str]]:
+    alone = [([each], own.intervals.get(each)) for each in NAMES if not any(each in tied for tied in own.tied)]
+    joint = list(zip_longest(own.tied, own.joint_intervals))
+    rows = []
+    for group, bounds in sorted([*alone, *joint], key=lambda row: NAMES.index(row[0][0])):
+        rows.append([" or ".join(group), _share(own, group), _interval(bounds), *(_share(m, group) for m in people)])
+    slips = [percent(mixture.slip, 1) if mixture else "–" for mixture in people]
+    return [*rows, ["chance of a slip", percent(own.slip, 1), _interval(own.slip_interval), *slips]]
+
+
+def strategy_tables(results: list[CellResult]) -> list[Table]:
+    dilemmas = list(filter(strategies.is_dilemma, results))
+    estimated = [(result, found) for result in dilemmas if (found := strategies.mixture(result))]
+    labels = list(dict.fromkeys(label for result, _ in estimated for label in strategies.peoples(result)))
+    table = Table("Strategies", ["strategy", "share", "95% interval", *(f"people, {label}" for label in labels)], [])
+    for result, found in estimated:
+        counted = f"{count(found.subjects, 'subject')}, {count(found.moves, 'move')}"
+        table.headings[len(table.rows)] = " ".join([f"{name(result)}: {counted}.", *strategies.doubts(found)])
+        table.rows += _rows(found, [strategies.peoples(result).get(label) for label in labels])
+    if estimated:
+        table.notes += [_METHOD, _PEOPLE] if labels else [_METHOD]
+    table.notes += dict.fromkeys(filter(None, map(strategies.why_not, dilemmas)))
+    return [table] if table.notes else []

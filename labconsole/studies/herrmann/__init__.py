@@ -1,0 +1,1 @@
+"""Herrmann, Thöni and Gächter (2008): who punishes whom in a public goods game."""

@@ -1,0 +1,41 @@
+"""Who punishes whom, as a table and as a panel."""
+
+from rich.text import Text
+
+from labconsole.results.cell import CellResult
+from labconsole.studies.herrmann.punishing import groups
+from labconsole.text import fixed, percent
+from labconsole.views.cell_tables import name
+from labconsole.views.drawing import HUMAN, SUBJECT
+from labconsole.views.panel import Panel, Scene
+from labconsole.views.table import Table
+
+_NOTE = (
+    "Each decision about one member counts once, over all rounds, so a subject counts many times. The outcomes "
+    "punish_less and punish_more count each subject once, and have intervals and tests. Points for a member who gave "
+    "as much or more are called antisocial punishment."
+)
+
+
+def punishment_tables(results: list[CellResult]) -> list[Table]:
+    columns = ["the member, beside the giver", "decisions", "mean points", "given any", "humans", "human decisions"]
+    table = Table("Who is punished", columns, [], [_NOTE])
+    for result in results:
+        if found := groups(result):
+            table.headings[len(table.rows)] = name(result)
+            for index, each in enumerate(found):
+                own = [f"{each.n:,}", fixed(each.mean, 3), percent(each.share, 1)]
+                theirs = [fixed(each.human_mean, 3), f"{each.human_n:,}" if each.human_n else "–"]
+                table.rows.append([each.label if index < 2 else f"  {each.label}", *own, *theirs])
+    return [table] if table.rows else []
+
+
+def punishment_panel(scene: Scene) -> Panel | None:
+    found = groups(scene.result)
+    if not found:
+        return None
+    lines = [Text(f"{scene.subject_name:>{scene.width - 8}}{'humans':>8}", "dim")]
+    for each in found[2:]:
+        figures = ((fixed(each.mean).rjust(7), SUBJECT.style), (fixed(each.human_mean).rjust(8), HUMAN.style))
+        lines.append(Text.assemble(each.label.ljust(scene.width - 15), *figures))
+    return Panel("Who is punished", lines, "Mean points for a member, by what they gave beside the giver.")
