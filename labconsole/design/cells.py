@@ -60,7 +60,8 @@ def make_cell(
         check_own(game, wording, f"game.{name}.parameters")
     seats_of(catalog, name)
     changed = changes_to(game, game.conditions | settings)
-    chosen = {key: value for key, value in (game.conditions | settings).items() if key not in changed}
+    taken = {key.lower() for key in changed}
+    chosen = {key: value for key, value in (game.conditions | settings).items() if key.lower() not in taken}
     for key in path_parameters():  # It only says where a file is, so a design's other games ignore it.
         chosen.pop(key, None)
     plain = typed(rules, game.parameters | changed)

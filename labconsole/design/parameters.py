@@ -37,7 +37,7 @@ def typed(rules: Rules, given: Settings, key: str = "") -> Any:
 
 
 def _is_a_name(name: str) -> bool:
-    return bool(re.fullmatch(r"[a-z][a-z0-9_]{0,40}", name))
+    return bool(re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,40}", name))
 
 
 def money_names(rules: Rules, parameters: Any) -> tuple[str, ...]:
@@ -63,10 +63,10 @@ def check_own(game: Game, wording: dict[str, str], key: str) -> None:
         if not _is_a_name(name) or name not in used:
             hint = nearest(name, rules.parameters.__struct_fields__)
             raise UserError(
-                f"unknown key `{key}.{name}`. {hint} A parameter of your own is named in lower-case letters, "
+                f"unknown key `{key}.{name}`. {hint} A parameter of your own is named in letters, "
                 "digits and _, and a formula or a template must use it."
             )
-        if name in _TAKEN:
+        if name.lower() in _TAKEN or [each.lower() for each in _usual(game)].count(name.lower()) > 1:
             raise UserError(f"`{key}.{name}`: that name has another meaning here. Choose another for your parameter.")
         if not _is_plain(given[name]):
             raise UserError(f"`{key}.{name}` must be a number of at most a billion, text, true or false.")
@@ -96,8 +96,8 @@ def settable(game: Game) -> list[str]:
 
 def changes_to(game: Game, settings: Settings) -> Settings:
     """The settings that are parameters, each as the kind of value that the game has for it."""
-    usual = _usual(game)
-    return {key: _like(usual[key], key, settings[key]) for key in settable(game) if key in settings}
+    usual, given = _usual(game), {key.lower(): value for key, value in settings.items()}
+    return {key: _like(usual[key], key, given[key.lower()]) for key in settable(game) if key.lower() in given}
 
 
 def _like(usual: object, key: str, value: Any) -> Any:

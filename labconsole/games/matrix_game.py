@@ -7,6 +7,7 @@ from msgspec import UNSET, Meta, UnsetType, structs
 
 from labconsole.games.formulas import formula
 from labconsole.games.table import Parameters, Rounds
+from labconsole.text import count
 
 SEATS = ("player-1", "player-2")
 _LARGEST = 1e9
@@ -42,11 +43,11 @@ class Matrix(Parameters):
 
     def _worked_out(self, key: str, table: Written, rows: tuple[str, ...], columns: tuple[str, ...]) -> Payoffs:
         if len(table) != len(rows):
-            raise ValueError(f"`{key}` has {len(table)} rows, and needs one for each of {', '.join(rows)}")
+            raise ValueError(f"`{key}` has {count(len(table), 'row')}, and needs one for each of {', '.join(rows)}")
         for index, (name, row) in enumerate(zip(rows, table, strict=True), 1):
             if len(row) != len(columns):
                 raise ValueError(
-                    f"row {index} ({name}) of `{key}` has {len(row)} of the {len(columns)} payoffs that it needs, "
+                    f"row {index} ({name}) of `{key}` has {count(len(row), 'payoff')}, and needs {len(columns)}: "
                     f"one against each of {', '.join(columns)}"
                 )
         own = {name: value for name, value in structs.asdict(self).items() if name not in Matrix.__struct_fields__}

@@ -56,8 +56,8 @@ class NumberGame(Parameters):
         if self.whole and (self.low % 1 or self.high % 1):
             raise ValueError("with `whole`, `low` and `high` must be whole numbers")
         for name in self.define:
-            if name in (*RESERVED, *self.__struct_fields__) or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
-                raise ValueError(f"`define.{name}` needs a name of its own, in lower-case letters, digits and _")
+            if name in (*RESERVED, *self.__struct_fields__) or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
+                raise ValueError(f"`define.{name}` needs a name of its own, in letters, digits and _")
         if unknown := set(self.announce) - set(self.define):
             raise ValueError(f"`announce` names `{min(unknown)}`, which is not under `define`")
 
@@ -80,6 +80,8 @@ class Payoffs:
         p = self.p = table.p
         money = (*money_in(p), *getattr(p, IN_DOLLARS, ()))
         given = {name: value for name, value in structs.asdict(p).items() if isinstance(value, int | float)}
+        if table.conditions.get("continuation") is not None:
+            del given["rounds"]
         self.parameters = given | {name: round(given[name] / table.stake, 9) for name in money}
         self.scale = table.stake if p.unit == "dollars" else 1
         self.space = Amount(self.parameters["high"], self.parameters["low"], p.unit, p.whole)

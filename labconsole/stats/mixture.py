@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from labconsole.stats.sample import Floats
 
 REPLICATES = 400
-_LEAST_SLIP = 1e-12
-_MOST_STEPS = 5000
+_LEAST_SLIP = _LEAST_SHARE = 1e-12
+_MOST_STEPS = 2000
 _NEGLIGIBLE = 5e-4
 """A share that is shown as 0.0%."""
 
@@ -47,7 +48,7 @@ def estimate(names: Sequence[str], slips: Floats, moves: Floats, replicates: int
     # The likelihood can have several peaks in the slip, so the search starts from each part of its range.
     starts = np.array([0.01, 0.1, 0.3, 0.45])
     even = np.full((len(starts), len(names)), 1 / len(names))
-    found, found_slips, likelihoods = _fit(slips, moves, whole.repeat(len(starts), 0), even, starts, 1e-10)
+    found, found_slips, likelihoods = _fit(_Likelihood(slips, moves, whole.repeat(len(starts), 0)), even, starts, 1e-8)
     shares, slip, same = found[likelihoods.argmax()], found_slips[likelihoods.argmax()], alike(whole)[0]
     groups = [row for row in np.unique(same, axis=0)[::-1] if row.sum() > 1 and row @ shares > _NEGLIGIBLE]
     mixture = Mixture(
@@ -64,7 +65,7 @@ def estimate(names: Sequence[str], slips: Floats, moves: Floats, replicates: int
 
     weights = np.random.default_rng(0).multinomial(n, counts / n, replicates).astype(float)
     near = np.tile(0.9 * shares + 0.1 / len(names), (replicates, 1))
-    drawn, drawn_slips, _ = _fit(slips, moves, weights, near, np.full(replicates, max(slip, 0.001)), 2e-5)
+    drawn, drawn_slips, _ = _fit(_Likelihood(slips, moves, weights), near, np.full(replicates, max(slip, 0.001)), 0.01)
     ties = alike(weights)
     least, most = drawn * (ties.sum(2) == 1), np.einsum("bjk,bk->bj", ties, drawn)
     for index, name in enumerate(names):
@@ -80,33 +81,52 @@ def _range(values: Floats) -> tuple[float, float]:
     return low, high
 
 
-def _fit(
-    slips: Floats, moves: Floats, weights: Floats, shares: Floats, slip: Floats, tolerance: float
-) -> tuple[Floats, Floats, Floats]:
-    """Expectation–maximisation for many samples at once: (the shares, the slip, the log-likelihood) of each."""
-    fewest = slips.min(1)
-    extra = slips - fewest[:, None]
-    # A subject's posterior depends only on its extra slips, and far fewer patterns of those occur.
-    patterns, which = np.unique(extra, axis=0, return_inverse=True)
-    pooled = np.zeros((len(weights), len(patterns)))
-    np.add.at(pooled.T, which.ravel(), weights.T)
-    certain, all_moves, subjects = weights @ fewest, weights @ moves, weights.sum(1)
-    shares, slip, likelihood = shares.copy(), slip.copy(), np.zeros(len(weights))
-    active = np.arange(len(weights))
+class _Likelihood:
+    """Of many samples at once, each of which gives the subjects other weights."""
+
+    def __init__(self, slips: Floats, moves: Floats, weights: Floats) -> None:
+        fewest = slips.min(1)
+        # A subject's posterior depends only on its slips beyond the fewest, and far fewer patterns of those occur.
+        self.extra, which = np.unique(slips - fewest[:, None], axis=0, return_inverse=True)
+        self.weights = np.zeros((len(weights), len(self.extra)))
+        np.add.at(self.weights.T, which.ravel(), weights.T)
+        self.certain, self.moves, self.subjects = weights @ fewest, weights @ moves, weights.sum(1)
+
+    def step(self, samples: NDArray[np.intp], shares: Floats, slip: Floats) -> tuple[Floats, Floats, Floats]:
+        """The log-likelihood; and from expectation–maximisation, the factor for each share and the next slip."""
+        odds, weights = np.log(slip / (1 - slip)), self.weights[samples]
+        relative = np.exp(np.maximum(odds[:, None, None] * self.extra, -300))
+        total = (relative @ shares[:, :, None])[:, :, 0]
+        scaled = (weights / total)[:, None, :]
+        factors = (scaled @ relative)[:, 0] / self.subjects[samples, None]
+        relative *= self.extra
+        slipped = self.certain[samples] + ((scaled @ relative)[:, 0] * shares).sum(1)
+        likelihood = (weights * np.log(total)).sum(1) + self.certain[samples] * odds
+        likelihood += self.moves[samples] * np.log1p(-slip)
+        return likelihood, factors, np.clip(slipped / self.moves[samples], _LEAST_SLIP, 0.5)
+
+
+def _fit(model: _Likelihood, shares: Floats, slip: Floats, tolerance: float) -> tuple[Floats, Floats, Floats]:
+    """(the shares, the slip, the log-likelihood) of each sample.
+
+    Plain steps crawl where the likelihood is flat, so they lengthen for as long as that pays (Salakhutdinov and
+    Roweis, 2003). A sample is done when no change of shares can add more than `tolerance`, and the slip has settled.
+    """
+    active, length = np.arange(len(shares)), np.ones(len(shares))
+    shares, slip = shares.copy(), slip.copy()
+    likelihood, factors, next_slip = model.step(active, shares, slip)
     for _ in range(_MOST_STEPS):
-        odds = np.log(slip[active] / (1 - slip[active]))
-        relative = np.exp(np.maximum(odds[:, None, None] * patterns, -500))
-        total = np.maximum(np.einsum("buk,bk->bu", relative, shares[active]), 1e-300)
-        scaled = (pooled[active] / total)[:, None, :]
-        members = (scaled @ relative)[:, 0] * shares[active]
-        extras = ((scaled @ (relative * patterns))[:, 0] * shares[active]).sum(1)
-        likelihood[active] = (pooled[active] * np.log(total)).sum(1) + certain[active] * odds
-        likelihood[active] += all_moves[active] * np.log1p(-slip[active])
-        new_shares = members / subjects[active, None]
-        new_slip = np.clip((certain[active] + extras) / all_moves[active], _LEAST_SLIP, 0.5)
-        moved = np.maximum(np.abs(new_shares - shares[active]).max(1), np.abs(new_slip - slip[active]))
-        shares[active], slip[active] = new_shares, new_slip
-        active = active[moved > tolerance]
+        gain = model.subjects[active] * (factors[active].max(1) - 1)
+        active = active[(gain > tolerance) | (np.abs(next_slip[active] - slip[active]) > tolerance / 100)]
         if not len(active):
             break
+        logs = np.log(shares[active]) + length[active, None] * np.log(np.maximum(factors[active], 1e-300))
+        tried = np.maximum(np.exp(logs - logs.max(1, keepdims=True)), _LEAST_SHARE)
+        tried /= tried.sum(1, keepdims=True)
+        found = model.step(active, tried, next_slip[active])
+        better = (found[0] >= likelihood[active]) | (length[active] == 1)
+        length[active] = np.where(better, np.minimum(length[active] * 2, 1e6), np.maximum(length[active] / 4, 1))
+        kept = active[better]
+        shares[kept], slip[kept] = tried[better], next_slip[kept]
+        likelihood[kept], factors[kept], next_slip[kept] = (each[better] for each in found)
     return shares, slip, likelihood

@@ -2,6 +2,7 @@
 
 from labconsole.results.cell import CellResult
 from labconsole.results.tournament import Pairing, Side, pairings, standings
+from labconsole.text import listed
 from labconsole.views.table import Table
 
 
@@ -22,7 +23,9 @@ def _standings(setting: str, played: list[Pairing]) -> list[Table]:
         rows.append([each.player, str(place), payoff.show(each.payoff), _choice(first.own, each.choice)])
         if both_seats:
             rows[-1].append(payoff.show(each.as_partner))
-    notes = [f"Means over its opponents, as the subject ({first.result.cell.seat}), of {payoff.label}."]
+    notes = ["The mean over its opponents of a player's total payoff, from the pairings in which it is the subject."]
+    if simulated := [each.own.player for each in played if each.result.cell.kind == "simulated"]:
+        notes.append(f"Simulated, and not a language model: {listed(simulated)}.")
     return [
         Table(f"Standings: {setting}", [*columns, "payoff in the other seat"] if both_seats else columns, rows, notes)
     ]

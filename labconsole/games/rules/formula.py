@@ -4,6 +4,8 @@ from collections import defaultdict
 from functools import partial
 from statistics import fmean
 
+from msgspec import structs
+
 from labconsole.games.formulas import formula
 from labconsole.games.number_checks import check
 from labconsole.games.number_game import NumberGame, Payoffs, Scope, Scored, money_in, space_of
@@ -21,7 +23,7 @@ from labconsole.games.script import (
     Table,
     Tell,
 )
-from labconsole.games.table import numbered_seats
+from labconsole.games.table import IN_DOLLARS, numbered_seats
 from labconsole.text import number as plain_number
 
 _DEFINITION = ("payoff", "label", "define", "announce", "outcomes", "require", "anchor")
@@ -90,7 +92,15 @@ def declare(table: Table) -> Declaration:
 
 
 def _facts(p: NumberGame, seat: str) -> dict[str, object]:
-    return {"formulas": [f"{name} = {source}" for name, source in p.define.items()]}
+    """For the usual wording, which states the formulas themselves."""
+    used = {name for source in (*p.define.values(), p.payoff) for name in formula(source).names}
+    money = (*money_in(p), *getattr(p, IN_DOLLARS, ()))
+    given = ((name, value) for name, value in structs.asdict(p).items() if name in used)
+    return {
+        "constants": [{"name": name, "value": value, "staked": name in money} for name, value in given],
+        "formulas": [f"{name} = {source}" for name, source in p.define.items()],
+        "uses_everyone": "everyone" in used,
+    }
 
 
 RULES = Rules(

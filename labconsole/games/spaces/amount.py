@@ -112,7 +112,7 @@ class Amount(BaseSpace, frozen=True):
 
     def facts(self) -> dict[str, Value]:
         choices = [self.show(value) for value in self.grid()] if self.listed else []
-        bounds = {"low": self.low, "high": self.high, "step": self.step}
+        bounds = {"low": self.low, "high": self.high, "multiple_of": self.step}
         return {**bounds, "money": self.money, "whole": self.whole, "choices": choices}
 
     def parse(self, text: str) -> tuple[Value, bool]:

@@ -26,7 +26,7 @@ class Prose(BaseSpace, frozen=True):
         return {"value": None, "given": move.given}
 
     def facts(self) -> dict[str, Value]:
-        return {"limit": self.limit}
+        return {"most_characters": self.limit}
 
     def parse(self, text: str) -> tuple[Value, bool]:
         """A long message is cut, since asking again would select against talkative models."""

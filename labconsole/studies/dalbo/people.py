@@ -30,8 +30,8 @@ def _players(rows: pd.DataFrame) -> list[list[Match]]:
 
 def _rounded(mixture: Mixture | None) -> Mixture:
     assert mixture
-    shares = {name: round(share, 6) for name, share in mixture.shares.items()}
-    return replace(mixture, shares=shares, slip=round(mixture.slip, 6))
+    shares = {name: round(share, 4) for name, share in mixture.shares.items()}
+    return replace(mixture, shares=shares, slip=round(mixture.slip, 4))
 
 
 def baselines(raw: Path) -> Iterator[tuple[str, Baseline]]:
