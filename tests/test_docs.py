@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "human_data/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("example", examples("presets.md", "toml"))
+@pytest.mark.parametrize("example", [*examples("presets.md", "toml"), *examples("no-python.md", "toml")])
 def test_the_example_presets_run(cli, write, example):
     assert cli("run", write("example.toml", example), "--model", "sim:random", "-n", 2, "--json").cell["valid"] == 2
 

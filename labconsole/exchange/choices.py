@@ -96,9 +96,9 @@ def _grouped(sheet: Sheet, cell: Cell, settings: Settings, skipped: dict[str, li
     columns = _value_columns(sheet, main_decision(cell))
     partner = _partner_column(sheet, cell)
     sheet.learn_decimal_mark([*columns, partner[0]] if partner else columns)
-    matches = sheet.column("match") if len(cell.players) > 1 else None
     subject = next((index for name in _SUBJECT if (index := sheet.column(name)) is not None), None)
     treatment, rounds = sheet.column("treatment"), sheet.column("round")
+    matches = _match_column(sheet, cell, [treatment, subject, rounds])
     excluded = _exclusions(sheet, cell)
     split = cell.rules.split(cell.staked)
     splitting = sheet.column(split.parameter) if split else None
@@ -162,6 +162,14 @@ def _number_through(moves: list[Move]) -> None:
             before, match = latest, move.match
         move.match_round, move.round = move.round, before + move.round
         latest = move.round
+
+
+def _match_column(sheet: Sheet, cell: Cell, naming: list[int | None]) -> int | None:
+    """Where it counts a subject's matches. If the other columns name each row, it may only say who met whom."""
+    named = {tuple(cells[column] for column in naming if column is not None) for _, cells in sheet.rows}
+    repeats = None not in naming[1:] and len(named) < len(sheet.rows)
+    counts = "matches" in cell.parameters or (len(cell.players) > 1 and repeats)
+    return sheet.column("match") if counts else None
 
 
 def _partner_column(sheet: Sheet, cell: Cell) -> tuple[int, Decision, str] | None:

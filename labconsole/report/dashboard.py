@@ -36,7 +36,7 @@ _OWN_PLAY = ("Rounds", "CCEI", "Choices")
 
 
 def panels(scene: Scene) -> list[tuple[str, Panel]]:
-    result, record = scene.result, scene.record
+    result = scene.result
     names = list(_PANELS)
     if not is_repeated(result) and len(result.cell.players) == 1:
         names.remove("Rounds")
@@ -44,11 +44,11 @@ def panels(scene: Scene) -> list[tuple[str, Panel]]:
         names.remove("Humans")
     if result.cell.kind == "person":
         names.remove("Replies")
-        if record and record.status == "running" and scene.you:
-            # What others chose would anchor the person who is choosing.
-            later = Panel("Humans and models", [], "Their choices appear beside yours when you have finished.")
-            own = [(name, _PANELS[name](scene)) for name in names if name in _OWN_PLAY]
-            return [*((name, panel) for name, panel in own if panel), ("Humans", later)]
+    # What others chose would anchor the person who is choosing, or give a secret move away.
+    if scene.keeps_secrets or (scene.playing and result.cell.kind == "person"):
+        later = Panel("Humans and models", [], "Their choices appear beside yours when you have finished.")
+        own = [(name, _PANELS[name](scene)) for name in names if name in _OWN_PLAY]
+        return [*((name, panel) for name, panel in own if panel), ("Humans", later)]
     return [(name, panel) for name in names if (panel := _PANELS[name](scene))]
 
 

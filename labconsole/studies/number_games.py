@@ -41,8 +41,8 @@ def _beauty_contests(raw: Path) -> Iterator[tuple[str, Baseline]]:
     for p, rows in pd.read_csv(raw / "nagel1995/round1_counts.csv").groupby("p"):
         later = sessions[(sessions.p == p) & (sessions["round"] > 1)].groupby("round")["mean"].mean()
         caveats = [
-            "Her groups had 15 to 18 people. Round 1 is model-read from her figure, and its mean differs a little from "
-            f"her {_NAGELS_MEANS[str(p)]}. Of later rounds there is only the mean of her sessions' means."
+            "Her groups had 15 to 18. Round 1 is model-read from her figure "
+            f"(her own mean is {_NAGELS_MEANS[str(p)]}); later rounds are session means."
         ]
         parameters = {"p": float(Fraction(str(p))), "low": 0, "high": 100, "unit": ""}
         table = list(zip(rows.guess, rows["count"], strict=True))

@@ -46,7 +46,7 @@ def decisions(scene: Scene) -> Panel | None:
         means = [(ink, f"{name} {measure.show(sample.mean)}") for ink, name, sample in series]
         together = drawing.legend(*means)
         lines += [together] if len(together) <= scene.width else [drawing.legend(mean) for mean in means]
-    note = " ".join([*_theory(scene), scene.humans_note()])
+    note = " ".join([*([] if scene.playing else _theory(scene)), scene.humans_note()])
     return Panel(f"{_title(scene)} · n = {own.n:,}", lines, note)
 
 

@@ -54,12 +54,6 @@ def _column_name(scene: Scene, side: list[str]) -> str:
     return "others gave" if space.recipient else "others' mean"
 
 
-def _keeps_secrets(scene: Scene) -> bool:
-    """The viewer is playing a game in which nobody learns who did what."""
-    playing = bool(scene.you) and scene.record is not None and scene.record.status == "running"
-    return playing and any(decision.secret for decision in scene.result.cell.declared.decisions)
-
-
 def _seen(scene: Scene, moves: list[Move], decision: Decision, viewer: str) -> list[Move]:
     """Of one column's moves. Of those aimed at somebody, the others' column has the ones aimed at the viewer."""
     if not moves or moves[0].seat == viewer:
@@ -67,7 +61,7 @@ def _seen(scene: Scene, moves: list[Move], decision: Decision, viewer: str) -> l
     if moves[0].target:
         return [move for move in moves if move.target == viewer]
     in_a_pot = isinstance(decision.space, Amount) and decision.space.recipient
-    return [] if decision.secret and _keeps_secrets(scene) and not in_a_pot else moves
+    return [] if decision.secret and scene.keeps_secrets and not in_a_pot else moves
 
 
 def _round_labels(record: Record) -> dict[int, str]:
@@ -109,7 +103,7 @@ def rounds(scene: Scene) -> Panel | None:
         return line
 
     def shows_payoffs(side: list[str]) -> bool:
-        return len(side) == 1 and cell.declared.pays != "nothing" and (side == [first] or not _keeps_secrets(scene))
+        return len(side) == 1 and cell.declared.pays != "nothing" and (side == [first] or not scene.keeps_secrets)
 
     def entry(number: int, side: list[str], stage: int) -> tuple[str, str]:
         stages = _stages(scene, side)
@@ -154,7 +148,7 @@ def rounds(scene: Scene) -> Panel | None:
         notes.append("2.3 is round 3 of match 2.")
     if record.paid and record.paid[-1].note and not cell.declared.notes:
         notes.append(f"Last: {text.literal(record.paid[-1].note)}.")
-    if not scene.called and not _keeps_secrets(scene):
+    if not scene.called and not scene.keeps_secrets:
         notes.append(_within_the_group(scene, record))
     return Panel(
         "Rounds" if start == 1 else f"Rounds, from {labels.get(start, start)}", lines, " ".join(filter(None, notes))

@@ -46,6 +46,15 @@ class Scene:
     def subject_name(self) -> str:
         return self.called or short_name(self.result)
 
+    @property
+    def playing(self) -> bool:
+        return bool(self.you) and self.record is not None and self.record.status == "running"
+
+    @property
+    def keeps_secrets(self) -> bool:
+        """The viewer is playing a game in which nobody learns who did what."""
+        return self.playing and any(decision.secret for decision in self.result.cell.declared.decisions)
+
     def second_series(self, measure: Measure) -> tuple[str, Sample] | None:
         if self.beside and self.beside[1].n:
             return self.beside

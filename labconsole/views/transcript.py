@@ -120,9 +120,9 @@ def _remark(reading: Reading) -> str:
 
 def _about_message(written: str, sent: str) -> str:
     if not sent:
-        return "no message"
+        return "→ no message"
     cut = len(" ".join(split_reasoning(written)[1].split())) > len(sent)
-    return f"message, cut to {len(sent)} characters" if cut else "message"
+    return f"→ sent as a message, cut to {len(sent)} characters" if cut else "→ sent as a message"
 
 
 def _settled(cell: Cell, event: ev.Settled, outdated: bool, last: ev.Answer | None) -> Entry:

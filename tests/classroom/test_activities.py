@@ -363,3 +363,23 @@ async def test_a_finished_match_of_random_length_shows_no_further_round(server, 
                 laptop.send("2\r")
         await laptops[0].sees("Waiting for the teacher")
         assert re.findall(r"│ (\d) ", laptops[0].screen) == ["1"]
+
+
+async def test_classmates_talk_and_silence_marks_nobody(server, cli):
+    async with classroom(server, conditions={"rounds": 1, "chat": 1}) as door:
+        assert "blind" not in door.room.lesson.modes("prisoners-dilemma")
+        laptops = [await join(door, name) for name in ("ann", "bob")]
+        activity = await door.room.start("prisoners-dilemma", "classmate")
+        await until(lambda: any("Write your message" in laptop.screen for laptop in laptops))
+        first, second = sorted(laptops, key=lambda laptop: "Write your message" not in laptop.screen)
+        await first.sees("up to 500")
+        first.send("r u quite sure? [red]\r")
+        await second.sees('says: "r u quite sure? [red]"', "up to 500")
+        await activity.close_round()
+        await first.sees("sends no message")
+        await everyone(laptops, "What do you choose?", "Push  $400", send="1")
+        await everyone(laptops, "You earned $400")
+    assert sorted((row["messages"], row["intervened"]) for row in cli.rows()) == [
+        ("", "false"),
+        ("r u quite sure? [red]", "false"),
+    ]

@@ -200,7 +200,8 @@ def talker(message):
         "<think>I will betray them.</think>Let us both [[Push]].",
         "I will betray them.</think>Let us both [[Push]].",
         "<|channel>thought\nI will betray them.<channel|>Let us both [[Push]].",
-        "<|channel|>analysis<|message|>I will betray them.<|end|><|start|>assistant<|channel|>final<|message|>Let us both [[Push]].",
+        "<|channel|>analysis<|message|>I will betray them.<|end|>"
+        "<|start|>assistant<|channel|>final<|message|>Let us both [[Push]].",
     ],
 )
 def test_only_the_text_of_a_message_reaches_the_other_and_it_is_no_move(cli, server, reply):

@@ -38,6 +38,18 @@ def test_constrained_replies_are_all_valid(cli, model, write):
     assert not psutil.Process().children()
 
 
+def test_messages_checks_and_the_other_games_have_grammars(cli, small_model, write):
+    design = write(
+        "small.toml",
+        'n = 1\nconditions = { greeting = "off", comprehension = "on" }\n'
+        '[[block]]\ngames = ["beauty-contest", "money-request", "first-price-auction"]\nconditions.stake = 10\n'
+        '[[block]]\ngames = ["public-goods-punishment"]\nconditions = { rounds = 1, chat = 1 }',
+    )
+    cells = cli("run", design, "--model", small_model, "--seed", 1, "--json").json["cells"]
+    assert [(cell["valid"], cell["invalid"]) for cell in cells] == [(1, 0)] * 4
+    assert any(row["messages"] for row in cli.rows())
+
+
 def test_unconstrained_it_takes_the_invalid_path(cli, small_model):
     flags = settings(decoding="free", greeting="off", max_tokens=2)
     cell = cli("run", "dictator", "--model", small_model, "-n", 1, "--seed", 1, "--json", *flags, status=1).cell

@@ -151,3 +151,9 @@ def test_a_table_without_the_partners_moves_has_no_strategies(cli, write):
     table = write("t.csv", "subject,round,value\n1,1,push\n1,2,pull\n")
     assert cli("analyze", table, "--game", "prisoners-dilemma", "--json").cell["strategies"] is None
     assert "`partner_value`" in cli("analyze", table, "--game", "prisoners-dilemma").out
+
+
+def test_a_match_column_that_only_names_the_pairs_is_not_experience(cli, write):
+    table = write("t.csv", TABLE + "a,pair 7,1,Push,Pull\nb,pair 7,1,Pull,Push\n")
+    cell = cli("analyze", table, "--game", "prisoners-dilemma", "--json").cell
+    assert (cell["mean"], cell["humans"]["n"]) == (0.5, 80383)

@@ -13,10 +13,7 @@ from labconsole.stats.sample import Sample
 from labconsole.studies.dalbo.estimation import Match, first_matches, mixture_of
 
 _CREDIT = ("Dal Bó and Fréchette (2011), AER 101(1)", "CC BY 4.0")
-_CAVEATS = [
-    "Each round is beside the people's same round of the same match. A session drew one length for all, "
-    "so later rounds have few people, or none."
-]
+_CAVEATS = ["The people are from the same match and round. A session shared one length, so few reach later rounds."]
 MOST_EARLY_MATCHES = 20
 
 

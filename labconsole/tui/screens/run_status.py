@@ -30,7 +30,7 @@ def _round(match: Match) -> str:
     if not match.round or not horizon.repeats:
         return ""
     if horizon.matches > 1:
-        return f"match {match.questions[0].match}/{horizon.matches}, round {match.questions[0].own_round}"
+        return f"match {match.questions[0].match}/{horizon.matches}"
     return f"round {match.round}/{horizon.rounds}" if horizon.rounds else f"round {match.round}"
 
 

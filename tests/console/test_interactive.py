@@ -1,0 +1,94 @@
+"""A person in the games with talk, secrets and groups."""
+
+import threading
+
+from labconsole.design.catalog import Catalog
+from labconsole.design.entry import plan_for_play
+from labconsole.design.roster import Server
+from labconsole.design.schema import Design
+from labconsole.report.summary import summary
+from support.console import console
+
+
+def play(game, server, **conditions):
+    design = Design(models=["mock"], seed=1, conditions={"greeting": "off"} | conditions)
+    return plan_for_play(Catalog(), game, design, Server(server.url))
+
+
+async def test_talking_marks_nobody_and_shows_no_reasoning(server):
+    moving = threading.Event()
+
+    def respond(request):
+        if "Write your message" in request.prompt:
+            return "My secret is to Pull.</think>[bold]Trust me."
+        return moving.wait(60) and "[[Pull]]"
+
+    server.respond = respond
+    async with console(server, plan=play("prisoners-dilemma", server, chat=1, rounds=2)) as user:
+        await user.sees("Your message", "[bold]Trust me.", "up to 500 characters")
+        await user.press("z")
+        await user.enter("q 2 [[Pull]]")
+        await user.sees("Your move")
+        await user.press("z")
+        assert "secret" not in user.screen
+        assert "easoning" not in user.screen
+        moving.set()
+        await user.press("1")
+        await user.sees("Your message", "round 2/2")
+        await user.press("enter")
+        await user.sees("Your move")
+        await user.press("1")
+        await user.sees("Complete")
+        cell = summary(user.run)["cells"][0]
+        assert (cell["analysed"], cell["intervened"], cell["outcomes"]["payoff"]["mean"]) == (1, 0, 1400)
+    told = [request.prompt for request in server.requests]
+    assert 'says: "zq 2 [[Pull]]"' in told[1]
+    assert "sends no message" in told[2]
+
+
+async def test_a_person_does_not_learn_who_punished(server):
+    server.respond = lambda request: "Out of spite, [[7]]"
+    async with console(server, plan=play("public-goods-punishment", server, rounds=2)) as user:
+        for asked in ("Round 1 of 2", "Member 1", "Member 2", "Member 3"):
+            await user.sees("Your move", asked)
+            await user.enter("0")
+        await user.sees("Your move", "Round 2 of 2", "when you have finished")
+        await user.press("home")
+        assert not any(word in user.screen for word in ("spite", "player-3", "mock gave", "Who is punished"))
+        for asked in ("Round 2 of 2", "Member 1", "Member 2", "Member 3"):
+            await user.sees("Your move")
+            await user.sees(asked)
+            await user.enter("0")
+        await user.press("end")
+        await user.sees("Complete", "spite")
+
+
+async def test_a_live_beauty_contest_announces_its_target_and_winner(server):
+    server.respond = lambda request: "[[50]]"
+    plan = play("beauty-contest", server, players=2, rounds=1)
+    async with console(server, (80, 24), plan=plan) as user:
+        await user.sees("Your move")
+        await user.enter("10")
+        await user.sees("Complete", "average 30, target 20", "won by 10")
+
+
+async def test_a_match_that_fits_nothing_names_no_strategy(server):
+    server.script("[[Pull]]", "[[Push]]", "[[Push]]", "[[Pull]]")
+    async with console(server, plan=play("prisoners-dilemma", server, rounds=4)) as user:
+        for number, key in enumerate("2211", 1):
+            await user.sees("Your move", f"round {number}/4")
+            await user.press(key)
+        await user.sees("Complete", "No simple strategy fits mock")
+
+
+async def test_a_tournament_from_the_setup_screen():
+    async with console(changes=Design(models=["grim", "always-defect"], n=2, seed=1)) as user:
+        await user.sees("tournament")
+        form = user.app.screen.query_one("Form")
+        form.highlighted = [field.label for field in form.fields].index("tournament")
+        await user.press("enter")
+        await user.sees("tournament     on")
+        await user.press("s")
+        await user.sees("Complete")
+        await user.press("r")
+        await user.sees("Standings", "grim v. always-defect", "$1,900.00")
