@@ -171,9 +171,8 @@ def list_humans() -> None:
         found = [*own, *(each for each in bundled(game) if all(each.differs_from(o.parameters) for o in own))]
         for each in found:
             telling = {k: v for k, v in each.parameters.items() if any(o.parameters.get(k, v) != v for o in found)}
-            treatment = described({k: float(f"{v:.3g}") if isinstance(v, float) else v for k, v in telling.items()})
             who = f"{each.who} (yours)" if each.registered else each.who
-            rows.append([f"{game} {treatment}".strip(), f"{each.n:,}", who, each.source, each.licence])
+            rows.append([f"{game} {described(telling)}".strip(), f"{each.n:,}", who, each.source, each.licence])
     print_tables([Table("Human baselines", ["game", "n", "who", "source", "licence"], rows)])
 
 

@@ -18,6 +18,7 @@ from labconsole.games.procedure import RecordedTurn
 from labconsole.games.table import Table
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.settings import chosen_sampling, sampling_for, sampling_sent, unapplied
+from labconsole.text import fraction
 
 PlayerKind = Literal["model", "person", "simulated", "recorded"]
 
@@ -143,7 +144,13 @@ class Cell(Struct, omit_defaults=True):
 
 
 def described(settings: dict[str, Any]) -> str:
-    return ", ".join(f"{key}={'default' if value is None else value}" for key, value in settings.items())
+    return ", ".join(f"{key}={spelled(key, value)}" for key, value in settings.items())
+
+
+def spelled(key: str, value: Any) -> str:
+    if value is None:
+        return "none" if key == "continuation" else "default"
+    return fraction(value) if isinstance(value, float) and round(value, 9) != value else str(value)
 
 
 def _times(money: Any, stake: float) -> Any:

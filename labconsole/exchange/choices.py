@@ -215,7 +215,10 @@ def _decode_cooperation(sheet: Sheet, cell: Cell) -> list[str]:
     space = main_decision(cell).space
     columns = [index for name in ("value", "partner_value") if (index := sheet.column(name)) is not None]
     words = {word for index in columns for word in sheet.distinct(index) if not is_missing(word)}
-    if not isinstance(space, Options) or not cell.declared.has("dilemma") or not words or words - set(_CODES):
+    if not isinstance(space, Options) or not cell.declared.has("dilemma") or not words & set(_CODES):
+        return []
+    # Among the options' own names, or in a code of 1 and 2, a 1 may mean something else.
+    if words & {*space.values, "2", "2.0", "-1"}:
         return []
     for _, cells in sheet.rows:
         for index in columns:

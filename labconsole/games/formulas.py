@@ -49,6 +49,10 @@ def _negative(value: Any) -> float:
     return -value if isinstance(value, int) else -_number(value)
 
 
+def _rounded(value: Any, digits: Any = 0) -> float:
+    return round(_number(value), int(digits))
+
+
 def _add(left: Any, right: Any) -> Any:
     if isinstance(left, list) and isinstance(right, list) and len(left) + len(right) <= _LONGEST_LIST:
         return left + right
@@ -75,7 +79,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "median": _over_numbers(median),
     "len": _over_numbers(len),
     "abs": lambda value: abs(_number(value)),
-    "round": lambda value, digits=0: round(_number(value), int(digits)),
+    "round": _rounded,
     "sqrt": lambda value: math.sqrt(_number(value)),
     "log": lambda value: math.log(_number(value)),
     "exp": lambda value: math.exp(_number(value)),

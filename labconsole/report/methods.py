@@ -4,7 +4,7 @@ import time
 
 from labconsole import text
 from labconsole.design.conditions import CONDITIONS
-from labconsole.design.plan import Cell
+from labconsole.design.plan import Cell, spelled
 from labconsole.games.declaration import MOST_ROUNDS
 from labconsole.games.talk import LONGEST_MESSAGE
 from labconsole.models.settings import SAMPLING, sampling_for
@@ -43,7 +43,7 @@ def _conditions(results: list[CellResult]) -> list[str]:
 
     def levels(key: str) -> str:
         values = (every[key] for every in settings if key in every)
-        return ", ".join(dict.fromkeys("default" if value is None else str(value) for value in values))
+        return ", ".join(dict.fromkeys(spelled(key, value) for value in values))
 
     unusual = dict.fromkeys(
         key

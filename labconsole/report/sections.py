@@ -51,9 +51,9 @@ SECTIONS: dict[str, tuple[Builder, ...]] = {
     "Humans": (human_tables.turing, wang.consistency, human_tables.profiles),
     "Differences": (_differences,),
     "Preferences": (mei.across_games,),
-    "Rounds": (cell_tables.over_time,),
     "Strategies": (strategy_tables,),
     "Punishment": (punishment_tables,),
+    "Rounds": (cell_tables.over_time,),
     "Study": (sreedhar.study_tables,),
     "Design": (_tactics,),
 }

@@ -14,6 +14,7 @@ from labconsole.text import count, fixed, listed, percent
 from labconsole.views.table import NOT_ENOUGH, Table
 
 _MOST_ENDINGS = 20
+_ROUNDS_OF_A_MATCH = 5
 
 
 def name(result: CellResult) -> str:
@@ -186,6 +187,7 @@ def over_time(results: list[CellResult]) -> list[Table]:
     for r in filter(dynamics.is_repeated, results):
         for index, measure in enumerate(r.outcomes.by_round):
             points = dynamics.by_round(r, measure) + ([] if index else dynamics.by_history(r))
+            early = [p for p in points if not p.match or (p.round or 0) <= _ROUNDS_OF_A_MATCH]
             rows = [
                 [
                     p.label,
@@ -194,7 +196,7 @@ def over_time(results: list[CellResult]) -> list[Table]:
                     measure.show(p.human_mean),
                     f"{p.human_n:,}" if p.human_n else "–",
                 ]
-                for p in points
+                for p in early
             ]
             columns = ["when", measure.what + measure.rescaling, "n", "humans", "human n"]
             notes = (
@@ -202,6 +204,8 @@ def over_time(results: list[CellResult]) -> list[Table]:
                 if r.outcomes.horizon.rounds
                 else ["Matches differ in length, so each round has those that reached it."]
             )
+            if len(early) < len(points):
+                notes.append(f"Rounds after a match's {_ROUNDS_OF_A_MATCH}th are in the JSON summary and the export.")
             if rows:
                 tables.append(Table(f"Over the rounds: {name(r)}", columns, rows, notes))
     return tables

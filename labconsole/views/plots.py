@@ -1,6 +1,7 @@
 """The figures that any game can have, chosen by its outcomes."""
 
 import math
+import textwrap
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -139,7 +140,9 @@ def _rounds(axes: Axes, item: tuple[CellResult, Measure]) -> None:
         humans = [np.nan if point.human_mean is None else point.human_mean for point in points]
         axes.plot(numbers, humans, "s--", color=AMBER, label="humans")
     axes.set(
-        xlabel="match (its first round)" if by_match else "round", ylabel=measure.what, ylim=(measure.low, measure.high)
+        xlabel="match (its first round)" if by_match else "round",
+        ylabel=textwrap.fill(measure.what, 28),
+        ylim=(measure.low, measure.high),
     )
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend()
