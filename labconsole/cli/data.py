@@ -162,7 +162,7 @@ def humans(context: click.Context) -> None:
 def list_humans() -> None:
     """Who each game is compared with."""
     from labconsole.design.plan import described
-    from labconsole.humans.baselines import bundled, registered
+    from labconsole.humans.baselines import bundled, registered, telling_apart
     from labconsole.views.table import Table
 
     rows = []
@@ -170,7 +170,7 @@ def list_humans() -> None:
         own = registered(game)
         found = [*own, *(each for each in bundled(game) if all(each.differs_from(o.parameters) for o in own))]
         for each in found:
-            telling = {k: v for k, v in each.parameters.items() if any(o.parameters.get(k, v) != v for o in found)}
+            telling = {key: each.parameters.get(key) for key in telling_apart(found)}
             who = f"{each.who} (yours)" if each.registered else each.who
             rows.append([f"{game} {described(telling)}".strip(), f"{each.n:,}", who, each.source, each.licence])
     print_tables([Table("Human baselines", ["game", "n", "who", "source", "licence"], rows)])

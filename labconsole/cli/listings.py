@@ -142,6 +142,8 @@ def show(what: str, prompts: bool, **flags: Any) -> None:
     if not prompts:
         print(resolved_toml(plan, seeded=False), end="")
         return
+    if plan.cells[0].kind != "model":
+        tell("Only a language model gets the greeting, the comprehension questions and talk. --model local shows them.")
     for turn in rehearse(plan, plan.cells[0]):
         if turn.question.seat == plan.cells[0].seat:
             print(literal((f"── system\n{turn.system}\n" if turn.system else "") + f"── user\n{turn.text}\n"))

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from labconsole.design import templates
 from labconsole.design.plan import Cell, Plan, described
 from labconsole.errors import UserError
 from labconsole.games.declaration import MOST_ROUNDS
@@ -53,7 +54,7 @@ def cautions(plan: Plan) -> list[str]:
     for cell in plan.cells:
         if cell.declared.has("tells") and not plan.games[cell.game].wording["feedback"]:
             found.append(f"{cell.game} has no `feedback` template, so its seats are not told what happened.")
-        found += _about_play(cell)
+        found += _about_play(cell) + _untold(cell, plan.games[cell.game].wording)
         chosen = chosen_sampling(cell.conditions)
         for label, endpoint in plan.seated_models(cell).items():
             sampling = sampling_for(endpoint, cell.conditions)
@@ -96,3 +97,16 @@ def _about_play(cell: Cell) -> list[str]:
                 f"{described(theirs) or 'a known last round'}."
             )
     return found
+
+
+def _untold(cell: Cell, wording: dict[str, str]) -> list[str]:
+    """A preset's own parameters that the payoffs use, where the instructions may state another value."""
+    told = templates.variables(text for key, text in wording.items() if key == "rules" or key.startswith("ask_"))
+    if "constants" in told:  # The usual wording states them all.
+        return []
+    return [
+        f"The instructions of {cell.game} do not show its `{name}`, which the payoffs use. "
+        f"Write {{{{ {name} }}}} in them."
+        for name in cell.declared.paying
+        if name not in told
+    ]

@@ -89,7 +89,7 @@ def make_cell(
     cell.humans = next(iter((game.humans or {}).values()), "")
     cell.declared = declare(cell, wording)
     with located(catalog.origins[name]), located(f"`game.{name}.theory`"):
-        cell.declared.theory = predictions(game, parameters)
+        cell.declared.theory = predictions(game, parameters, cell.declared)
     _refuse_contradictions(cell, chosen)
     return cell
 
@@ -103,6 +103,10 @@ def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Set
             continue
         if key not in cond.CONDITIONS:
             owners = [other for other, definition in catalog.games.items() if key in definition.parameters]
+            if key not in game.parameters and key in rules_named(game.rules).parameters.__struct_fields__:
+                raise UserError(
+                    f"{name} does not have `{key}`. Give it a value in a preset, under [game.{name}.parameters]."
+                )
             if owners and key not in game.parameters:
                 raise UserError(
                     f"{name} cannot have {key}={value}: that is a parameter of {listed_briefly(owners, 6)}."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -42,7 +43,8 @@ def _is_a_name(name: str) -> bool:
 
 def money_names(rules: Rules, parameters: Any) -> tuple[str, ...]:
     """Those that the stake multiplies."""
-    return (*(rules.money_in(parameters) if rules.money_in else rules.money), *getattr(parameters, IN_DOLLARS, ()))
+    own = (name for name in getattr(parameters, IN_DOLLARS, ()) if hasattr(parameters, name))
+    return (*(rules.money_in(parameters) if rules.money_in else rules.money), *own)
 
 
 def _texts(value: object) -> Iterator[str]:
@@ -53,12 +55,17 @@ def _texts(value: object) -> Iterator[str]:
             yield from _texts(part)
 
 
+def in_formulas(rules: Rules, given: Settings) -> set[str]:
+    """Every word in the rules' own parameters."""
+    texts = (text for name in rules.parameters.__struct_fields__ for text in _texts(given.get(name)))
+    return {word for text in texts for word in re.findall(r"\w+", text)}
+
+
 def check_own(game: Game, wording: dict[str, str], key: str) -> None:
     """A parameter that nothing uses is a slip of the finger, and varying it would mislabel a cell."""
     rules, given = rules_named(game.rules), game.parameters
     own = [name for name in own_names(rules, given) if name != IN_DOLLARS]
-    formulas = (text for name, value in given.items() if name not in (*own, IN_DOLLARS) for text in _texts(value))
-    used = templates.variables(wording.values()) | {word for text in formulas for word in re.findall(r"\w+", text)}
+    used = templates.variables(wording.values()) | in_formulas(rules, given)
     for name in own:
         if not _is_a_name(name) or name not in used:
             hint = nearest(name, rules.parameters.__struct_fields__)
@@ -67,11 +74,15 @@ def check_own(game: Game, wording: dict[str, str], key: str) -> None:
                 "digits and _, and a formula or a template must use it."
             )
         if name.lower() in _TAKEN or [each.lower() for each in _usual(game)].count(name.lower()) > 1:
-            raise UserError(f"`{key}.{name}`: that name has another meaning here. Choose another for your parameter.")
+            close = get_close_matches(name, rules.parameters.__struct_fields__, 1, 0.8)
+            remedy = f"Did you mean '{close[0]}'?" if close else "Choose another for your parameter."
+            raise UserError(f"`{key}.{name}`: that name has another meaning here. {remedy}")
         if not _is_plain(given[name]):
             raise UserError(f"`{key}.{name}` must be a number of at most a billion, text, true or false.")
     in_dollars = given.get(IN_DOLLARS, [])
-    if not isinstance(in_dollars, list) or not all(name in own and _is_number(given[name]) for name in in_dollars):
+    defined = given.get("define")
+    numbers = [*(name for name in own if _is_number(given[name])), *(defined if isinstance(defined, dict) else ())]
+    if not isinstance(in_dollars, list) or not all(name in numbers for name in in_dollars):
         raise UserError(f'`{key}.{IN_DOLLARS}` must list numbers of your own, as in {IN_DOLLARS} = ["prize"].')
 
 

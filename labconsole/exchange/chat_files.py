@@ -23,6 +23,8 @@ class Chat:
     system: str = ""
     model: str = ""
     simulated: bool = False
+    conditions: dict[str, Any] = field(default_factory=dict)
+    """Those that the product's own export states."""
     exchanges: list[Exchange] = field(default_factory=list)
 
 
@@ -66,6 +68,8 @@ def _chats(where: str, item: dict[str, Any]) -> list[Chat]:
     if not messages or not isinstance(messages[0], list):
         chat = _chat(where, messages)
         chat.model, chat.simulated = str(item.get("model") or ""), item.get("subject_kind") == "simulated"
+        if isinstance(item.get("conditions"), dict):
+            chat.conditions = item["conditions"]
         return [chat]
     chats = [_chat(f"conversation {number}", each) for number, each in enumerate(messages, 1)]
     for chat, responses in zip(chats, item.get("responses") or [], strict=False):

@@ -10,17 +10,19 @@ from msgspec import structs
 from labconsole.design.catalog import Catalog
 from labconsole.design.conditions import CONDITIONS
 from labconsole.design.declaring import declare
-from labconsole.design.plan import Cell, Player
+from labconsole.design.plan import Cell, Player, described
 from labconsole.design.schema import Settings
 from labconsole.errors import UserError, listed_briefly
 from labconsole.exchange import own_export
 from labconsole.exchange.bundles import INTERCEPTS, POINTS, bundle, score_bundles
 from labconsole.exchange.foreign import foreign_cell, foreign_plan, main_decision
+from labconsole.exchange.repeated import decode_cooperation, match_column, number_through, partner_column
 from labconsole.exchange.spreadsheet import Row, Sheet, Skip, is_missing, read_sheet
+from labconsole.exchange.treatments import assumptions, stated_in, treatment_columns
 from labconsole.games.declaration import MOST_ROUNDS, Decision
 from labconsole.games.registry import bundled_names
 from labconsole.games.spaces import Allocation, Amount, Move, Options
-from labconsole.results.measure import is_numeric
+from labconsole.humans.baselines import bundled, telling_apart
 from labconsole.runs.dataset import Dataset
 from labconsole.runs.record import Record
 from labconsole.runs.scoring import score_all
@@ -28,8 +30,6 @@ from labconsole.text import count, one_line
 
 _SUBJECT = ("subject", "id", "subject_id", "participant")
 _GROUPING = {"model", "condition", "cell", *CONDITIONS}
-_CODES = {"1": 0, "1.0": 0, "c": 0, "cooperate": 0, "0": 1, "0.0": 1, "d": 1, "defect": 1}
-"""Each with its option's place."""
 _FOOTERS = {"total", "mean", "average", "sum", "median"}
 
 
@@ -46,8 +46,8 @@ def read_choices(path: Path, game: str, catalog: Catalog, settings: Settings, la
     if own_export.recognises(sheet):
         return own_export.read_export(sheet, game, catalog)
     skipped: dict[str, list[int]] = defaultdict(list)
-    warnings = _unused_conditions(sheet, settings)
-    warnings += _decode_cooperation(sheet, cell)
+    warnings = _unused_conditions(sheet, cell, settings) + assumptions(sheet, cell, settings)
+    warnings += decode_cooperation(sheet, cell)
     groups = _grouped(sheet, cell, settings, skipped)
     cells = [
         _cell(catalog, game, player, number, name, group) for number, (name, group) in enumerate(groups.items(), 1)
@@ -94,11 +94,12 @@ def _value_columns(sheet: Sheet, decision: Decision) -> list[int]:
 
 def _grouped(sheet: Sheet, cell: Cell, settings: Settings, skipped: dict[str, list[int]]) -> dict[str, _Group]:
     columns = _value_columns(sheet, main_decision(cell))
-    partner = _partner_column(sheet, cell)
+    partner = partner_column(sheet, cell)
     sheet.learn_decimal_mark([*columns, partner[0]] if partner else columns)
     subject = next((index for name in _SUBJECT if (index := sheet.column(name)) is not None), None)
     treatment, rounds = sheet.column("treatment"), sheet.column("round")
-    matches = _match_column(sheet, cell, [treatment, subject, rounds])
+    matches = match_column(sheet, cell, [treatment, subject, rounds])
+    stating = treatment_columns(sheet, cell, [treatment, subject, matches])
     excluded = _exclusions(sheet, cell)
     split = cell.rules.split(cell.staked)
     splitting = sheet.column(split.parameter) if split else None
@@ -113,7 +114,8 @@ def _grouped(sheet: Sheet, cell: Cell, settings: Settings, skipped: dict[str, li
             for column, wanted_out, cause in excluded:
                 if cells[column].lower() in wanted_out:
                     raise Skip(cause)
-            own: Settings = {}
+            stated = stated_in(sheet, row, stating)
+            own = dict(stated)
             amount = None if splitting is None else sheet.number(number, cells[splitting])
             if split and amount is not None:
                 if amount == 0:
@@ -123,6 +125,7 @@ def _grouped(sheet: Sheet, cell: Cell, settings: Settings, skipped: dict[str, li
                     decisions[amount] = _decision_at(cell, split.parameter, amount)
             name = "" if treatment is None else cells[treatment] or "(blank)"
             name += "" if amount is None else f" ${amount:g}"
+            name += f" {described(stated)}" if stated else ""
             who = f"row {number}" if subject is None else cells[subject]
             if not who:
                 raise Skip("no subject")
@@ -149,34 +152,8 @@ def _grouped(sheet: Sheet, cell: Cell, settings: Settings, skipped: dict[str, li
         for move in moves:
             move.match, move.round = move.match + from_zero[0], move.round + from_zero[1]
         if several:
-            _number_through(moves)
+            number_through(moves)
     return groups
-
-
-def _number_through(moves: list[Move]) -> None:
-    """A subject's rounds come counted within each match, and `round` must run on through them all."""
-    moves.sort(key=lambda move: (move.match, move.round))
-    before, latest, match = 0, 0, None
-    for move in moves:
-        if move.match != match:
-            before, match = latest, move.match
-        move.match_round, move.round = move.round, before + move.round
-        latest = move.round
-
-
-def _match_column(sheet: Sheet, cell: Cell, naming: list[int | None]) -> int | None:
-    """Where it counts a subject's matches. If the other columns name each row, it may only say who met whom."""
-    named = {tuple(cells[column] for column in naming if column is not None) for _, cells in sheet.rows}
-    repeats = None not in naming[1:] and len(named) < len(sheet.rows)
-    counts = "matches" in cell.parameters or (len(cell.players) > 1 and repeats)
-    return sheet.column("match") if counts else None
-
-
-def _partner_column(sheet: Sheet, cell: Cell) -> tuple[int, Decision, str] | None:
-    """With the partner's decision and seat."""
-    column, others = sheet.column("partner_value"), [seat for seat in cell.players if seat != cell.seat]
-    decisions = [each for each in cell.declared.of(others[0]) if is_numeric(each)] if len(others) == 1 else []
-    return (column, decisions[0], others[0]) if column is not None and decisions else None
 
 
 def _decision_at(cell: Cell, parameter: str, amount: float) -> Decision:
@@ -199,32 +176,16 @@ def _exclusions(sheet: Sheet, cell: Cell) -> list[tuple[int, set[str], str]]:
     return found
 
 
-def _unused_conditions(sheet: Sheet, settings: Settings) -> list[str]:
+def _unused_conditions(sheet: Sheet, cell: Cell, settings: Settings) -> list[str]:
     if (stake := sheet.column("stake")) is not None and sheet.distinct(stake) - {str(settings.get("stake", 1)), ""}:
         raise UserError(
             f"{sheet.path} has other stakes than {settings.get('stake', 1)} in its `stake` column. "
             "Analyse each in a file of its own, with --set stake=N."
         )
-    pooled = [name for i, name in enumerate(sheet.header) if name in _GROUPING and len(sheet.distinct(i)) > 1]
+    grouping = _GROUPING - set(telling_apart(bundled(cell.humans)))
+    pooled = [name for i, name in enumerate(sheet.header) if name in grouping and len(sheet.distinct(i)) > 1]
     warning = f"Warning: rows that differ in {', '.join(pooled)} are pooled. Name a column `treatment` to split by it."
     return [warning] if pooled and "treatment" not in sheet.header else []
-
-
-def _decode_cooperation(sheet: Sheet, cell: Cell) -> list[str]:
-    """Data on a dilemma is mostly coded so, with 1 to cooperate."""
-    space = main_decision(cell).space
-    columns = [index for name in ("value", "partner_value") if (index := sheet.column(name)) is not None]
-    words = {word for index in columns for word in sheet.distinct(index) if not is_missing(word)}
-    if not isinstance(space, Options) or not cell.declared.has("dilemma") or not words & set(_CODES):
-        return []
-    # Among the options' own names, or in a code of 1 and 2, a 1 may mean something else.
-    if words & {*space.values, "2", "2.0", "-1"}:
-        return []
-    for _, cells in sheet.rows:
-        for index in columns:
-            if cells[index].lower() in _CODES:
-                cells[index] = space.values[_CODES[cells[index].lower()]]
-    return [f"1 or cooperate is read as {space.labels[0]}, and 0 or defect as {space.labels[1]}."]
 
 
 def _round(sheet: Sheet, row: int, cell: str, what: str = "round") -> int:

@@ -32,9 +32,15 @@ def import_chats(
     simulated = any(chat.simulated for chat in chats)
     player = Player("simulated" if simulated else "model", one_line(label or next(iter(named), "imported"), 80))
     cell = foreign_cell(catalog, game, player, settings)
-    if any(map(cell.declared.has, ("live", "survey", "one-reply"))) or len(cell.declared.of(cell.seat)) != 1:
+    own = cell.declared.of(cell.seat)
+    if any(map(cell.declared.has, ("live", "survey", "one-reply"))) or len(own) != 1 or own[0].secret:
         raise UserError(
             f"Conversations of {game} cannot be imported. Put the choices in a table, for `labconsole analyze`."
+        )
+    if any(each.get("chat") or each.get("matches", 1) != 1 for each in (cell.settings, *(c.conditions for c in chats))):
+        raise UserError(
+            "Conversations with talk or with several matches cannot be imported. "
+            "Put the choices in a table, for `labconsole analyze`."
         )
     question = first_decision(foreign_plan(catalog, "", [cell], True), cell)
     turns = [decision_turns(chat, question, cell.horizon.repeats or "rounds" in cell.parameters) for chat in chats]

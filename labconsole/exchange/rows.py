@@ -53,12 +53,13 @@ def subjects(run: Run) -> Iterator[tuple[Cell, Record]]:
 
 
 def rows(run: Run, nicknames: bool = False) -> Iterator[Row]:
+    varied = {key for cell in run.plan.cells for key in cell.conditions if key in cell.parameters}
     for result in cell_results(run):
         counted = {(subject.record.subject, subject.seat) for subject in result.subjects}
         for record in sorted(result.records, key=lambda record: record.subject):
             if record.status != "unused":
                 totals = _totals(result, record)
-                for row in _subject_rows(run, result.cell, record, nicknames):
+                for row in _subject_rows(run, result.cell, record, varied, nicknames):
                     decided = row["valid"] and row["purpose"] == "decision" and row["player"] != STAND_IN
                     row["counted"] = decided and (record.subject, row["seat"]) in counted
                     row["total_payoff"] = totals.get(row["seat"], totals.get(result.cell.seat))
@@ -78,9 +79,13 @@ def _totals(result: CellResult, record: Record) -> dict[str, float | None]:
     return {seat: record.earned(seat) for seat in result.cell.subject_seats}
 
 
-def _subject_rows(run: Run, cell: Cell, record: Record, nicknames: bool) -> Iterator[Row]:
+def _subject_rows(run: Run, cell: Cell, record: Record, varied: set[str], nicknames: bool) -> Iterator[Row]:
     parameters = {key: value for key, value in cell.parameters.items() if key not in cell.declared.bulky}
-    common = {_column(key): value for key, value in (cell.changes | run.plan.conditions(cell)).items()} | {
+    # A parameter that any cell sets has a column, which is filled in the others too.
+    settings = {key: cell.parameters[key] for key in varied if key in cell.parameters}
+    if cell.continuation is not None:
+        settings.pop("rounds", None)
+    common = {_column(key): value for key, value in (settings | cell.changes | run.plan.conditions(cell)).items()} | {
         "run": run.id,
         "cell": cell.number,
         "model": cell.model,

@@ -165,6 +165,8 @@ class Declaration(Struct, omit_defaults=True):
     bulky: tuple[str, ...] = ()
     """Parameters that an export's rows leave out."""
     theory: list[Prediction] = []
+    paying: tuple[str, ...] = ()
+    """The parameters of a preset's own that its payoff formulas use."""
 
     def of(self, seat: str) -> list[Decision]:
         return [decision for decision in self.decisions if not decision.seats or seat in decision.seats]

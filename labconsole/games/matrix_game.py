@@ -12,7 +12,7 @@ from labconsole.text import count
 SEATS = ("player-1", "player-2")
 _LARGEST = 1e9
 Payoff = Annotated[float, Meta(ge=-_LARGEST, le=_LARGEST)]
-Written = tuple[tuple[Payoff | str, ...], ...]
+Written = tuple[tuple[Payoff | str | list, ...], ...]
 """An entry is a number, or a formula over the preset's own parameters."""
 Payoffs = tuple[tuple[float, ...], ...]
 Names = Annotated[tuple[str, ...], Meta(min_length=2, max_length=50)]
@@ -34,7 +34,7 @@ class Matrix(Parameters):
         for key, names in (("options", first), ("partner_options", second)):
             plain = all(re.fullmatch(r"\w[\w -]{0,28}\w|\w", name) for name in names)
             if not plain or len({name.lower() for name in names}) < len(names):
-                raise ValueError(f"`{key}` must be different names made of letters and digits")
+                raise ValueError(f"`{key}` must be different names made of letters and digits, whatever their case")
         self.payoffs = self._worked_out("payoffs", self.payoffs, first, second)
         if self.partner_payoffs is not None:
             self.partner_payoffs = self._worked_out("partner_payoffs", self.partner_payoffs, second, first)
@@ -50,8 +50,17 @@ class Matrix(Parameters):
                     f"row {index} ({name}) of `{key}` has {count(len(row), 'payoff')}, and needs {len(columns)}: "
                     f"one against each of {', '.join(columns)}"
                 )
+            if any(isinstance(entry, list) for entry in row):
+                raise ValueError(
+                    f"row {index} ({name}) of `{key}` has pairs. Give only the player's own payoffs, and the other's "
+                    "in `partner_payoffs` if they differ"
+                )
         own = {name: value for name, value in structs.asdict(self).items() if name not in Matrix.__struct_fields__}
-        return tuple(tuple(formula(x).number(own) if isinstance(x, str) else x for x in row) for row in table)
+        return tuple(tuple(_number(entry, own) for entry in row) for row in table)
+
+
+def _number(entry: Any, parameters: dict[str, Any]) -> float:
+    return formula(entry).number(parameters) if isinstance(entry, str) else entry
 
 
 def other_seat(seat: str) -> str:

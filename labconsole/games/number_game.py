@@ -26,7 +26,7 @@ class Scored(Struct, forbid_unknown_fields=True, omit_defaults=True):
 
     label: str
     value: str
-    kind: Literal["amount", "share", "yes-or-no"] = "amount"
+    kind: Literal["amount", "number", "share", "yes-or-no"] = "amount"
     low: Bound | None = None
     high: Bound | None = None
 
@@ -43,7 +43,7 @@ class NumberGame(Parameters):
     define: Annotated[dict[str, str], Meta(max_length=_MOST_DEFINED)] = {}
     """Named formulas, each of which may use those before it."""
     announce: dict[str, str] = {}
-    """The defined values that everyone is shown after a round, each with its label."""
+    """The defined values that a seat is shown after a round, each with its label."""
     outcomes: Annotated[dict[str, Scored], Meta(max_length=_MOST_DEFINED)] = {}
     require: Annotated[list[str], Meta(max_length=_MOST_DEFINED)] = []
     """What must be true of the parameters."""
@@ -82,7 +82,7 @@ class Payoffs:
         given = {name: value for name, value in structs.asdict(p).items() if isinstance(value, int | float)}
         if table.conditions.get("continuation") is not None:
             del given["rounds"]
-        self.parameters = given | {name: round(given[name] / table.stake, 9) for name in money}
+        self.parameters = given | {name: round(given[name] / table.stake, 9) for name in money if name in given}
         self.scale = table.stake if p.unit == "dollars" else 1
         self.space = Amount(self.parameters["high"], self.parameters["low"], p.unit, p.whole)
         self.sources = [*p.define.values(), p.payoff]
@@ -90,10 +90,11 @@ class Payoffs:
         people = table.people() if p.players == 1 and self.needs_others else None
         self.crowd: list[float] = people.first.expanded().tolist() if people else []
         """The published humans, whom a lone player is scored against."""
-        self._per_seat = set(_PER_SEAT)
+        self.per_seat = set(_PER_SEAT)
+        """The names whose values differ between seats."""
         for name, source in p.define.items():
-            if formula(source).names & self._per_seat:
-                self._per_seat.add(name)
+            if formula(source).names & self.per_seat:
+                self.per_seat.add(name)
 
     @property
     def key(self) -> str:
@@ -120,7 +121,7 @@ class Payoffs:
                 for name, source in self.p.define.items():
                     if name not in scope:
                         scope[name] = formula(source).value(scope)
-                    if name not in self._per_seat:
+                    if name not in self.per_seat:
                         shared[name] = scope[name]
                 scope["payoff"] = formula(self.p.payoff).number(scope)
             except UserError as error:

@@ -42,8 +42,9 @@ class Turn:
         return self.question.space
 
     def lasting_rng(self) -> random.Random:
-        """For what stays the same through a match, such as a player's type."""
-        return self.table.rng(self.question.seat, "type", self.question.match)
+        """For what a player keeps, such as its type. Each match has a new partner, and the same subject."""
+        asked = self.question
+        return self.table.rng(asked.seat, "type", 1 if asked.seat == self.table.subject_seat else asked.match)
 
     def rng(self) -> random.Random:
         """A partner draws from the world, so that subject k meets the same partner in every cell."""

@@ -37,6 +37,8 @@ class Baseline:
     registered: bool = False
     means: dict[str, float] = field(default_factory=dict)
     """For a table of which only the mean is public."""
+    rounds: int = 0
+    """How many they knew that they would play, where results cover all of them."""
     people: int = 0
     """How many there were, where no table is public."""
     mixtures: dict[str, Mixture] = field(default_factory=dict)
@@ -89,6 +91,8 @@ def _plain(value: Any) -> Any:
 
 def _files(folder: Path, name: str) -> list[Path]:
     """A game has one file, or a folder with one for each treatment, or both."""
+    if not name:
+        return []
     found = (folder / f"{name}.json", *sorted((folder / name).glob("*.json")))
     return [file for file in found if file.is_file()]
 
@@ -105,6 +109,12 @@ def registered(name: str) -> list[Baseline]:
 @cache
 def bundled(name: str) -> list[Baseline]:
     return [_load(file, 0) for file in _files(paths.bundled("human_data"), name)]
+
+
+def telling_apart(treatments: list[Baseline]) -> list[str]:
+    """The settings in which they differ."""
+    first = treatments[0].parameters if treatments else {}
+    return [key for key, value in first.items() if any(t.parameters.get(key, value) != value for t in treatments)]
 
 
 def _nearest(found: list[Baseline], settings: dict[str, Any] | None) -> Baseline | None:
@@ -145,7 +155,7 @@ def _load(path: Path, modified: int) -> Baseline:
 def write_baseline(path: Path, tables: Baseline) -> None:
     """One table a line, which keeps the files small and their diffs readable."""
     fields = asdict(tables)
-    for optional in ("means", "people", "mixtures"):
+    for optional in ("means", "rounds", "people", "mixtures"):
         if not fields[optional]:
             del fields[optional]
     mixtures = [f'    "{name}": {_json(mixture)}' for name, mixture in fields.pop("mixtures", {}).items()]

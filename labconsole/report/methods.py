@@ -102,9 +102,10 @@ def _adopted(run: Run, results: list[CellResult]) -> int:
 
 
 def _replies(run: Run, results: list[CellResult]) -> list[str]:
-    if not any(result.cell.kind == "model" for result in results):
+    models = [result for result in results if result.cell.kind == "model"]
+    if not models:
         return []
-    invalid, replies = sum(r.invalid for r in results), sum(r.replies for r in results)
+    invalid, replies = sum(r.invalid for r in models), sum(r.replies for r in models)
     sentences = [
         (
             f"Of {text.count(replies, 'reply', 'replies')} from the subject's seat, "
@@ -112,7 +113,7 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
         )
     ]
     if run.plan.origin != "import":
-        attempts = listed([str(run.plan.attempts(result.cell)) for result in results])
+        attempts = listed([str(run.plan.attempts(result.cell)) for result in models])
         sentences.append(
             f"An invalid reply was left out of the conversation and the question asked again, in up to {attempts} "
             "attempts, after which the subject was dropped and replaced."

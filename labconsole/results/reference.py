@@ -41,6 +41,12 @@ def reference_of(plan: Plan, cell: Cell, leading: Measure) -> Reference:
     caveats = list(tables.caveats)
     if live:
         caveats.insert(0, "The first move is compared with humans who played a one-shot game.")
+    if tables.rounds and cell.horizon.rounds != tables.rounds:
+        caveats.insert(
+            0,
+            f"The humans played {tables.rounds} rounds, and not {cell.horizon.rounds}. A round is beside their "
+            f"round of that number, and an outcome of the whole match beside their {tables.rounds}.",
+        )
     if cell.conditions.get("chat") and not tables.parameters.get("chat"):
         caveats.insert(0, "The humans could not talk to each other.")
     if leading.stake != 1:

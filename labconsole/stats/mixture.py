@@ -5,6 +5,7 @@ Each subject follows one strategy, and every move slips from it with one shared 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,10 @@ from labconsole.stats.sample import Floats
 REPLICATES = 400
 _LEAST_SLIP = _LEAST_SHARE = 1e-12
 _MOST_STEPS = 2000
+_ROUGHLY = 0.005
+"""How near to its greatest log-likelihood a bootstrap sample is taken."""
+_FLAT = 0.02
+"""A loss of log-likelihood that is no evidence."""
 _NEGLIGIBLE = 5e-4
 """A share that is shown as 0.0%."""
 
@@ -26,7 +31,7 @@ class Mixture:
     subjects: int
     moves: int
     tied: list[list[str]] = field(default_factory=list)
-    """Each group fits every subject equally well, so only its total is estimated."""
+    """The likelihood is flat between the members of each group, so only its total is estimated."""
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
     """95%, for each share. A tied strategy's runs from 0 to the most that its group can have."""
     joint_intervals: list[tuple[float, float]] = field(default_factory=list)
@@ -38,42 +43,43 @@ def estimate(names: Sequence[str], slips: Floats, moves: Floats, replicates: int
     """`slips[i, k]` of subject i's `moves[i]` depart from strategy k. Intervals resample the subjects."""
     rows, counts = np.unique(np.column_stack([slips, moves]), axis=0, return_counts=True)
     slips, moves, n = rows[:, :-1], rows[:, -1], int(counts.sum())
-    differs = (slips[:, :, None] != slips[:, None, :]).reshape(len(rows), -1).astype(float)
-
-    def alike(weights: Floats) -> Floats:
-        """For each sample, which strategies it cannot tell apart."""
-        return (weights @ differs == 0).reshape(len(weights), len(names), len(names)).astype(float)
-
-    whole = counts[None].astype(float)
     # The likelihood can have several peaks in the slip, so the search starts from each part of its range.
     starts = np.array([0.01, 0.1, 0.3, 0.45])
-    even = np.full((len(starts), len(names)), 1 / len(names))
-    found, found_slips, likelihoods = _fit(_Likelihood(slips, moves, whole.repeat(len(starts), 0)), even, starts, 1e-8)
-    shares, slip, same = found[likelihoods.argmax()], found_slips[likelihoods.argmax()], alike(whole)[0]
+    whole = _Likelihood(slips, moves, np.tile(counts.astype(float), (len(starts), 1)))
+    found, found_slips, likelihoods = _fit(whole, np.full((len(starts), len(names)), 1 / len(names)), starts, 1e-8)
+    best = likelihoods.argmax()
+    same, slip = whole.ties(found, found_slips)[best], float(found_slips[best])
+    shares = _without_dust(same @ found[best] / same.sum(1), 1e-7)
     groups = [row for row in np.unique(same, axis=0)[::-1] if row.sum() > 1 and row @ shares > _NEGLIGIBLE]
+    tied = [[name for name, member in zip(names, group, strict=True) if member] for group in groups]
     mixture = Mixture(
-        dict(zip(names, np.where(shares < 1e-7, 0, shares).tolist(), strict=True)),
-        float(slip) if slip > _LEAST_SLIP * 2 else 0.0,
-        n,
-        int(counts @ moves),
-        [[name for name, member in zip(names, group, strict=True) if member] for group in groups],
+        dict(zip(names, shares.tolist(), strict=True)), slip if slip > 1e-9 else 0.0, n, int(counts @ moves), tied
     )
-    total = sum(mixture.shares.values())
-    mixture.shares = {name: share / total for name, share in mixture.shares.items()}
     if n < 2 or not replicates:
         return mixture
 
-    weights = np.random.default_rng(0).multinomial(n, counts / n, replicates).astype(float)
+    resampled = _Likelihood(slips, moves, np.random.default_rng(0).multinomial(n, counts / n, replicates).astype(float))
     near = np.tile(0.9 * shares + 0.1 / len(names), (replicates, 1))
-    drawn, drawn_slips, _ = _fit(_Likelihood(slips, moves, weights), near, np.full(replicates, max(slip, 0.001)), 0.01)
-    ties = alike(weights)
-    least, most = drawn * (ties.sum(2) == 1), np.einsum("bjk,bk->bj", ties, drawn)
-    for index, name in enumerate(names):
-        low, high = _range(least[:, index])[0], _range(most[:, index])[1]
-        mixture.intervals[name] = (min(low, mixture.shares[name]), max(high, mixture.shares[name]))
-    mixture.joint_intervals = [_range(drawn @ group) for group in groups]
+    drawn, drawn_slips, _ = _fit(resampled, near, np.full(replicates, slip), _ROUGHLY)
+    ties, drawn = resampled.ties(drawn, drawn_slips), _without_dust(drawn, 2 * _ROUGHLY / n)
+
+    def interval(members: Floats) -> tuple[float, float]:
+        """A sample that ties a member with an outsider allows any split between them."""
+        least = (drawn * (ties @ (1 - members) == 0)).sum(1)
+        most = (drawn * (ties @ members > 0)).sum(1)
+        total = round(float(members @ shares), 12)
+        return min(_range(least)[0], total), max(_range(most)[1], total)
+
+    mixture.intervals = {name: interval(alone) for name, alone in zip(names, np.eye(len(names)), strict=True)}
+    mixture.joint_intervals = [interval(group) for group in groups]
     mixture.slip_interval = _range(drawn_slips)
     return mixture
+
+
+def _without_dust(shares: Floats, least: float) -> Floats:
+    """The search only approaches a share of 0."""
+    kept = np.where(shares < least, 0, shares)
+    return kept / kept.sum(-1, keepdims=True)
 
 
 def _range(values: Floats) -> tuple[float, float]:
@@ -92,10 +98,29 @@ class _Likelihood:
         np.add.at(self.weights.T, which.ravel(), weights.T)
         self.certain, self.moves, self.subjects = weights @ fewest, weights @ moves, weights.sum(1)
 
+    def _relative(self, slip: Floats) -> Floats:
+        """Each subject's likelihood under each strategy, over that under its best."""
+        return np.exp(np.maximum(np.log(slip / (1 - slip))[:, None, None] * self.extra, -300))
+
+    def ties(self, shares: Floats, slip: Floats) -> Floats:
+        """For each sample, 1 where two strategies are in one group: either could have the share of both."""
+        relative, count = self._relative(slip), shares.shape[1]
+        total = (relative @ shares[:, :, None])[:, :, 0]
+
+        def is_free(source: int, to: int) -> NDArray[np.bool_]:
+            moved = shares[:, source, None] * (relative[:, :, to] - relative[:, :, source]) / total
+            return (self.weights * np.log(np.maximum(1 + moved, 1e-300))).sum(1) > -_FLAT
+
+        same = np.tile(np.eye(count), (len(shares), 1, 1))
+        for one, other in combinations(range(count), 2):
+            held = shares[:, one] + shares[:, other] > _NEGLIGIBLE
+            same[:, one, other] = same[:, other, one] = held & is_free(one, other) & is_free(other, one)
+        return (np.linalg.matrix_power(same, count) > 0).astype(float)
+
     def step(self, samples: NDArray[np.intp], shares: Floats, slip: Floats) -> tuple[Floats, Floats, Floats]:
         """The log-likelihood; and from expectation–maximisation, the factor for each share and the next slip."""
         odds, weights = np.log(slip / (1 - slip)), self.weights[samples]
-        relative = np.exp(np.maximum(odds[:, None, None] * self.extra, -300))
+        relative = self._relative(slip)
         total = (relative @ shares[:, :, None])[:, :, 0]
         scaled = (weights / total)[:, None, :]
         factors = (scaled @ relative)[:, 0] / self.subjects[samples, None]

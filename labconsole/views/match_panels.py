@@ -143,7 +143,7 @@ def rounds(scene: Scene) -> Panel | None:
     if depth > 1:
         notes.append(f"Each round: {', then '.join(stage.label for stage in _stages(scene, sides[0]))}.")
     if any(move.target for move in record.moves):
-        notes.append("The others' points are those given to the first column.")
+        notes.append("Points are totals: those given, and those received.")
     if labels:
         notes.append("2.3 is round 3 of match 2.")
     if record.paid and record.paid[-1].note and not cell.declared.notes:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from labconsole import text
 from labconsole.design.cautions import cautions
-from labconsole.design.plan import Plan
+from labconsole.design.plan import Plan, described
 from labconsole.models import prices
 from labconsole.models.settings import fields_sent, in_words
 from labconsole.results.estimates import Estimate, Range
@@ -15,7 +15,7 @@ def cells_table(plan: Plan) -> Table:
     rows = [[str(c.number), c.who, c.game, c.variant, f"{c.target:,}"] for c in plan.cells]
     every = [plan.conditions(cell) for cell in plan.cells]
     shared = {key: value for key, value in every[0].items() if all(c.get(key, value) == value for c in every)}
-    shown = ", ".join(f"{key}={'default' if value is None else value}" for key, value in shared.items())
+    shown = described(shared)
     total = (
         f"{text.count(len(rows), 'cell')}, "
         f"{text.count(sum(c.target for c in plan.cells), 'subject')}, seed {plan.seed}."

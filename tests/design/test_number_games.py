@@ -1,5 +1,7 @@
 """Games that are written as a formula or a matrix, bundled or a user's own."""
 
+from pathlib import Path
+
 import pytest
 
 from labconsole.design.catalog import Catalog
@@ -171,6 +173,44 @@ def test_own_parameters_are_set_and_varied(cli, server, write):
     cells = cli("run", game, *server.flags, "-n", 1, *settings(prize="2,4", frame="firm"), "--json").json["cells"]
     assert [cell["conditions"].get("Prize") for cell in cells] == [2, None]
     assert any("The prize is $2, in a firm." in request.prompt for request in server.requests)
+
+
+def test_a_varied_parameter_fills_its_column_and_is_shown_to_the_players(cli, write):
+    game = formula_game(write, 'high = 10, payoff = "prize", prize = 4', 'wording.rules = "Everyone wins four."')
+    assert "do not show its `prize`" in cli("run", game, "--model", "sim:random", "--set", "prize=4,8", "-n", 1).err
+    assert [row["prize"] for row in cli.rows()] == ["4", "4", "8", "8"]
+
+
+def test_each_seat_is_announced_its_own_values_in_their_own_units(cli, server, write):
+    defined = 'define = { pot = "sum(everyone)", part = "own / pot" }, in_dollars = ["pot"]'
+    announced = 'announce = { pot = "pot", part = "your part" }'
+    game = formula_game(
+        write, f'low = 1, high = 9, unit = "dollars", rounds = 2, payoff = "part", {defined}, {announced}'
+    )
+    server.respond = lambda request: "[[$30]]"
+    cli(
+        "run",
+        game,
+        "--model",
+        "fixed:1",
+        "--model",
+        "mock",
+        "--tournament",
+        *server.flags[:2],
+        "--set",
+        "stake=10",
+        "-n",
+        1,
+    )
+    assert [("(pot $40, your part 0.75)" in r.prompt) for r in server.requests if "In round" in r.prompt] == [True] * 2
+    assert {row["outcome"] for row in cli.rows()} == {"pot $40"}
+    cli("report", "last", "--html", "r.html")
+    assert "Of 2 replies" in Path("r.html").read_text(encoding="utf-8")
+
+
+def test_theory_names_an_outcome_that_the_game_has(cli, write):
+    game = formula_game(write, 'high = 9, payoff = "own"', 'theory = [{ outcome = "bid", value = "1", label = "x" }]')
+    assert "no outcome 'bid'" in cli("presets", "check", game, status=2).err
 
 
 def test_money_that_the_stake_would_miss_is_refused(cli, server, write):

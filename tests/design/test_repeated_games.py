@@ -162,6 +162,13 @@ def test_the_control_has_no_second_stage(cli, server):
     assert not any("point" in request.prompt for request in server.requests)
     assert [cell["by_round"][index]["human_mean"] for index in (0, 9)] == [10.82, 4.41]
     assert (cell["turing"], "punishment" in cell) == (None, False)
+    assert all(float(row["value"]).is_integer() for row in cli.rows())
+
+
+def test_a_shorter_game_says_that_the_humans_played_longer(cli):
+    cell = cli("run", "public-goods-punishment", "--model", "humans", "--set", "rounds=3", "-n", 1, "--json").cell
+    assert cell["humans"]["caveats"][0].startswith("The humans played 10 rounds, and not 3.")
+    assert cell["outcomes"]["mean"]["human_mean"] is None
 
 
 def test_who_punishes_whom(cli):
@@ -270,3 +277,13 @@ def test_a_tournament_of_unlike_seats_ranks_each(cli):
 def test_a_tournament_needs_players_and_names_no_partner(cli):
     assert "two players" in cli.refuses("run", "stag-hunt", "--model", "grim", "--tournament")
     assert "each other's partners" in cli.refuses("run", "tournament-demo", "--partner", "grim")
+
+
+@pytest.mark.parametrize(
+    ("game", "changes"),
+    [("indefinite-dilemma", {"matches": 2}), ("stag-hunt", {"chat": 1}), ("first-price-auction", {})],
+)
+def test_conversations_that_import_would_misread_are_refused(cli, server, game, changes):
+    cli("run", game, *server.flags, *settings(**changes), "-n", 1)
+    cli("export", "last", "--out", "run.jsonl")
+    assert "cannot be imported" in cli.refuses("import", "run.jsonl", "--game", game)

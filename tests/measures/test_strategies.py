@@ -85,19 +85,22 @@ def test_intervals_cover_the_true_shares():
 
 def test_all_36_published_shares(shared, cli):
     late = pd.read_csv(shared / "data/dalbo2011/late_matches.csv")
-    late.rename(columns={"coop": "value", "other_coop": "partner_value"}).assign(
-        treatment=late.delta.astype(str) + " " + late.r.astype(str)
-    ).to_csv("late.csv", index=False)
+    names = {"coop": "value", "other_coop": "partner_value", "delta": "continuation", "r": "reward"}
+    late.rename(columns=names).to_csv("late.csv", index=False)
     cells = cli("analyze", "late.csv", "--game", "indefinite-dilemma", "--json").json["cells"]
     found = {cell["conditions"]["treatment"]: cell for cell in cells}
     published = pd.read_csv(shared / "data/dalbo2011/strategy_shares.csv")
     assert len(published) == 36
     for row in published.itertuples():
-        share = found[f"{row.delta} {row.r}"]["strategies"][PUBLISHED[row.strategy]]
+        share = found[f"reward={row.r}, continuation={row.delta}"]["strategies"][PUBLISHED[row.strategy]]
         assert share == pytest.approx(row.share_published, abs=0.005)
+    for cell in cells:
+        assert cell["strategies"] == pytest.approx(
+            cell["strategy_estimate"]["humans"]["late matches"]["shares"], abs=1e-4
+        )
     # Experienced play never stands beside the people's first match.
-    assert found["0.75 48"]["humans"] is None
-    assert list(found["0.75 48"]["strategy_estimate"]["humans"]) == ["late matches"]
+    assert cells[0]["humans"] is None
+    assert list(cells[0]["strategy_estimate"]["humans"]) == ["late matches"]
 
 
 def test_the_bundled_people(cli):
@@ -157,3 +160,33 @@ def test_a_match_column_that_only_names_the_pairs_is_not_experience(cli, write):
     table = write("t.csv", TABLE + "a,pair 7,1,Push,Pull\nb,pair 7,1,Pull,Push\n")
     cell = cli("analyze", table, "--game", "prisoners-dilemma", "--json").cell
     assert (cell["mean"], cell["humans"]["n"]) == (0.5, 80383)
+
+
+@pytest.mark.parametrize("strays", [0, 1])
+def test_defectors_do_not_tell_the_cooperators_strategies_apart(strays):
+    cooperating, defecting = ((True, True),) * 4, ((False, True), *((False, False),) * 3)
+    stray = ((False, True), (False, False), (True, False), (False, True))
+    found = mixture_of([[cooperating] * 8] * 20 + [[defecting] * 8] * 20 + [[defecting] * 7 + [stray]] * strays)
+    assert found.tied == [list(NAMES[1:])]
+    assert found.shares["always-defect"] == pytest.approx(0.5, abs=0.02)
+    assert all(found.intervals[name][0] == 0 and found.intervals[name][1] > 0.55 for name in NAMES[1:])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_an_interval_holds_its_estimate(seed):
+    players = simulated(random.Random(seed), [0, 0, 1, 1, 0, 0], 0, 4, matches=1)[1]
+    found = mixture_of([[own[0][:3]] for own in players])
+    totals = [*found.shares.values(), *(sum(found.shares[name] for name in group) for group in found.tied)]
+    for total, (low, high) in zip(totals, [*found.intervals.values(), *found.joint_intervals], strict=True):
+        assert low - 1e-9 <= total <= high + 1e-9
+
+
+def test_a_tables_own_treatments_choose_its_humans(cli, write):
+    header = "continuation,reward,subject,round,value\n"
+    table = write("t.csv", header + "0.5,40,1,1,push\n0.5,40,1,2,push\n0.75,32.0,1,1,pull\n0.9,32,1,1,pull\n")
+    found = cli("analyze", table, "--game", "indefinite-dilemma", "--json").json
+    assert ([cell["humans"] and cell["humans"]["n"] for cell in found["cells"]], found["notes"]) == ([50, 44, None], [])
+    unsaid = cli("analyze", write("t.csv", "value\npush\n"), "--game", "indefinite-dilemma", "--set", "reward=32")
+    assert "every row is taken to have continuation=0.75" in unsaid.out
+    payoffs = write("t.csv", "subject,round,value,reward\n1,1,push,48\n1,2,push,12\n")
+    assert "changes within a subject's match" in cli.refuses("analyze", payoffs, "--game", "indefinite-dilemma")

@@ -24,6 +24,7 @@ from labconsole.games.script import (
     Tell,
 )
 from labconsole.games.table import IN_DOLLARS, numbered_seats
+from labconsole.text import money
 from labconsole.text import number as plain_number
 
 _DEFINITION = ("payoff", "label", "define", "announce", "outcomes", "require", "anchor")
@@ -37,23 +38,35 @@ def script(table: Table) -> Script:
             return None
         scopes = game.scopes([choice / game.scale for choice in choices])
         earned = [scope["payoff"] * table.stake for scope in scopes]
-        announced = {name: _shown(table, scopes[0][name]) for name in table.p.announce}
-        note = ", ".join(f"{label} {announced[name]}" for name, label in table.p.announce.items())
-        yield Settle(number, dict(zip(table.seats, earned, strict=True)), note)
-        for index, seat in enumerate(table.seats):
-            others = choices[:index] + choices[index + 1 :]
-            facts = {"round": number, "own": choices[index], "others": others, "earned": earned[index]}
-            shown = {"own": space.show(choices[index]), "others": ", ".join(map(space.show, others)), **announced}
-            defined = {name: scopes[index][name] for name in table.p.define}
-            yield Tell(seat, {**defined, **facts, "shown": shown, "announcement": note})
+        public = {name: label for name, label in table.p.announce.items() if name not in game.per_seat}
+        yield Settle(number, dict(zip(table.seats, earned, strict=True)), _announcement(table, scopes[0], public))
+        for index, (seat, scope) in enumerate(zip(table.seats, scopes, strict=True)):
+            own, others = choices[index], choices[:index] + choices[index + 1 :]
+            defined = {name: _staked(table, name, scope[name]) for name in table.p.define}
+            shown = {name: _shown(table, name, scope[name]) for name in table.p.announce}
+            shown |= {"own": space.show(own), "others": ", ".join(map(space.show, others))}
+            facts = {"round": number, "own": own, "others": others, "earned": earned[index], "shown": shown}
+            yield Tell(seat, {**defined, **facts, "announcement": _announcement(table, scope, table.p.announce)})
     return None
 
 
-def _shown(table: Table, value: float | list[float]) -> str:
-    """In the units of a choice."""
-    space, values = space_of(table, ""), sorted(set(value)) if isinstance(value, list) else [value]
-    show = space.show if space.money else plain_number
-    return " and ".join(show(round(each * space.scale, 2)) for each in values) or "none"
+def _is_money(table: Table, name: str) -> bool:
+    return name in getattr(table.p, IN_DOLLARS, ())
+
+
+def _staked(table: Table, name: str, value: float | list[float]) -> float | list[float]:
+    stake = table.stake if _is_money(table, name) else 1
+    return [each * stake for each in value] if isinstance(value, list) else value * stake
+
+
+def _shown(table: Table, name: str, value: float | list[float]) -> str:
+    staked, show = _staked(table, name, value), money if _is_money(table, name) else plain_number
+    values = sorted(set(staked)) if isinstance(staked, list) else [staked]
+    return " and ".join(show(round(each, 2)) for each in values) or "none"
+
+
+def _announcement(table: Table, scope: Scope, labels: dict[str, str]) -> str:
+    return ", ".join(f"{label} {_shown(table, name, scope[name])}" for name, label in labels.items())
 
 
 def _rounds_of(game: Payoffs, play: Play) -> list[Scope]:
@@ -72,15 +85,18 @@ def _score(game: Payoffs, scored: Scored, play: Play) -> float | None:
 def _outcome(table: Table, game: Payoffs, name: str, scored: Scored) -> Outcome:
     repeats, score = table.p.rounds > 1 or table.conditions.get("continuation"), partial(_score, game, scored)
     label = f"{scored.label}, mean over rounds" if repeats else scored.label
-    if scored.kind != "amount":
+    if scored.kind in ("share", "yes-or-no"):
         return Outcome(name, label, "share", 0, 1, score, yes_or_no=scored.kind == "yes-or-no" and not repeats)
     low = game.space.low if scored.low is None else scored.low
     high = game.space.high if scored.high is None else scored.high
+    if scored.kind == "number":
+        return Outcome(name, label, "amount", low, high, score)
     return Outcome(name, label, "amount", low * game.scale, high * game.scale, score, money=game.space.money)
 
 
 def declare(table: Table) -> Declaration:
     p, game = table.p, Payoffs(table)
+    used = {name for source in game.sources for name in formula(source).names}
     return Declaration(
         [Decision("number", p.label, space_of(table, table.subject_seat))],
         [_outcome(table, game, name, scored) for name, scored in p.outcomes.items() if game.scored],
@@ -88,16 +104,17 @@ def declare(table: Table) -> Declaration:
         pays="each round" if game.scored else "nothing",
         traits=("treatments",) if game.scored else ("unscored",),
         bulky=_DEFINITION[1:],
+        paying=tuple(name for name in game.parameters if name in used and name not in NumberGame.__struct_fields__),
     )
 
 
 def _facts(p: NumberGame, seat: str) -> dict[str, object]:
     """For the usual wording, which states the formulas themselves."""
     used = {name for source in (*p.define.values(), p.payoff) for name in formula(source).names}
-    money = (*money_in(p), *getattr(p, IN_DOLLARS, ()))
+    staked = (*money_in(p), *getattr(p, IN_DOLLARS, ()))
     given = ((name, value) for name, value in structs.asdict(p).items() if name in used)
     return {
-        "constants": [{"name": name, "value": value, "staked": name in money} for name, value in given],
+        "constants": [{"name": name, "value": value, "staked": name in staked} for name, value in given],
         "formulas": [f"{name} = {source}" for name, source in p.define.items()],
         "uses_everyone": "everyone" in used,
     }

@@ -47,7 +47,7 @@ def _prizes(p: PriceList, choice: str) -> tuple[float, float]:
 def script(table: Table) -> Script:
     choices = []
     for row in range(1, ROWS + 1):
-        choices += yield [Question("player", row, "lottery", LOTTERIES, {"chance": row / ROWS}, row / ROWS)]
+        choices += yield [Question("player", row, "lottery", LOTTERIES, {"chance": row / ROWS})]
     rng = table.rng("paid row")
     paid = rng.randint(1, ROWS)
     lucky = rng.random() < paid / ROWS
@@ -94,7 +94,8 @@ def _best(turn: Turn, weight: float, noise: float, humans: Humans) -> Value:
 
     def expected(choice: str) -> float:
         high, low = map(utility, _prizes(turn.table.p, choice))
-        return turn.question.given * high + (1 - turn.question.given) * low
+        chance = turn.question.round / ROWS
+        return chance * high + (1 - chance) * low
 
     prefers_safe, slips = expected(SAFE) > expected(RISKY), turn.rng().random() < noise
     return SAFE if prefers_safe != slips else RISKY

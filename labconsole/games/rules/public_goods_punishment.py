@@ -124,7 +124,8 @@ def _human_contribution(turn: Turn, humans: Humans) -> Value:
     sample = people.sample(f"round {number}") or people.first
     gift = at_rank(sample, turn.lasting_rng().random())
     if own and own.means:
-        gift *= own.means[f"round {number}"] / (sample.mean or 1)
+        # Whole amounts, as with punishment, so that the two arms look alike to the subject.
+        gift = int(gift * own.means[f"round {number}"] / (sample.mean or 1) + turn.rng().random())
     return turn.amount.at_share(gift / people.parameters["endowment"])
 
 

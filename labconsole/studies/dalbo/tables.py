@@ -2,6 +2,7 @@
 
 from itertools import zip_longest
 
+from labconsole.design.plan import described
 from labconsole.results.cell import CellResult
 from labconsole.stats.compare import Range
 from labconsole.stats.mixture import Mixture
@@ -15,10 +16,8 @@ _METHOD = (
     "Each subject is taken to follow one of six strategies, and to slip from it with one shared chance (Dal Bó and "
     "Fréchette, 2011). T2 answers a defection with two. Intervals resample the subjects."
 )
-_PEOPLE = (
-    "The people had the same reward and continuation. Their late matches came after much practice, and are the "
-    "paper's estimates. ≤ marks a total that is shared with a strategy that their play cannot tell from this one."
-)
+_PEOPLE = "The people's late matches came after much practice, and are the ones that the paper estimates."
+_AT_MOST = "≤ marks a total that is shared with a strategy that the people's play cannot tell from this one."
 
 
 def _interval(bounds: Range | None) -> str:
@@ -31,6 +30,13 @@ def _share(mixture: Mixture | None, group: list[str]) -> str:
     reached = {*group, *(each for tied in mixture.tied if set(tied) & set(group) for each in tied)}
     total = percent(sum(mixture.shares[each] for each in reached), 1)
     return total if len(reached) == len(group) else f"≤{total}"
+
+
+def _treatment(result: CellResult) -> list[str]:
+    people = result.reference.tables
+    if people is None or not strategies.peoples(result):
+        return []
+    return [f"The people had {described({key: people.parameters[key] for key in ('reward', 'continuation')})}."]
 
 
 def _rows(own: Mixture, people: list[Mixture | None]) -> list[list[str]]:
@@ -50,9 +56,12 @@ def strategy_tables(results: list[CellResult]) -> list[Table]:
     table = Table("Strategies", ["strategy", "share", "95% interval", *(f"people, {label}" for label in labels)], [])
     for result, found in estimated:
         counted = f"{count(found.subjects, 'subject')}, {count(found.moves, 'move')}"
-        table.headings[len(table.rows)] = " ".join([f"{name(result)}: {counted}.", *strategies.doubts(found)])
+        said = [f"{name(result)}: {counted}.", *_treatment(result), *strategies.doubts(found)]
+        table.headings[len(table.rows)] = " ".join(said)
         table.rows += _rows(found, [strategies.peoples(result).get(label) for label in labels])
     if estimated:
         table.notes += [_METHOD, _PEOPLE] if labels else [_METHOD]
+    if any("≤" in figure for row in table.rows for figure in row):
+        table.notes.append(_AT_MOST)
     table.notes += dict.fromkeys(filter(None, map(strategies.why_not, dilemmas)))
     return [table] if table.notes else []

@@ -39,12 +39,13 @@ def baselines(raw: Path) -> Iterator[tuple[str, Baseline]]:
         "Most of them met punishment after ten rounds without it, and their cities' mean contributions range from "
         f"{cities.min():.1f} to {cities.max():.1f}. They played in groups, which a test against them ignores."
     ]
-    yield "public-goods-punishment", Baseline(_WHO, *_CREDIT, {"punishment": "on"} | _GAME | _POINTS, tables, caveats)
+    parameters = {"punishment": "on"} | _GAME | _POINTS
+    yield "public-goods-punishment", Baseline(_WHO, *_CREDIT, parameters, tables, caveats, rounds=10)
 
     control = pd.read_csv(raw / "herrmann2008/no_punishment_round_means.csv")
     means = {f"round {number}": mean for number, mean in zip(control["round"], control.mean_contribution, strict=True)}
     means["mean 1-10"] = round(float(control.mean_contribution.mean()), 6)
     caveats = ["Without punishment only their means by round are at hand, so nothing is tested against them."]
     parameters = {"punishment": "off"} | _GAME
-    without = Baseline(_WHO, *_CREDIT, parameters, {}, caveats, means=means, people=_WITHOUT_PUNISHMENT)
+    without = Baseline(_WHO, *_CREDIT, parameters, {}, caveats, means=means, rounds=10, people=_WITHOUT_PUNISHMENT)
     yield "public-goods-punishment/without-punishment", without

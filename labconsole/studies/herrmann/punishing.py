@@ -50,7 +50,7 @@ def _decisions(result: CellResult) -> list[tuple[float, float]]:
 
 def _humans(result: CellResult, low: float, high: float) -> Sample:
     gaps = (gap for gap in range(-_HUMANS_ENDOWMENT, _HUMANS_ENDOWMENT + 1) if low <= gap / _HUMANS_ENDOWMENT <= high)
-    tables = (result.human_table(f"gap {gap}") for gap in gaps)
+    tables = (result.human_table(f"gap {gap}") for gap in gaps if result.fork_round == 1)
     counts: dict[float, int] = {}
     for points, people in (row for table in tables if table for row in table.table()):
         counts[points] = counts.get(points, 0) + people

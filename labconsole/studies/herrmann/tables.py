@@ -11,7 +11,7 @@ from labconsole.views.panel import Panel, Scene
 from labconsole.views.table import Table
 
 _NOTE = (
-    "Each decision about one member counts once, over all rounds, so a subject counts many times. The outcomes "
+    "Each decision about one member counts once, so a subject counts many times. The outcomes "
     "punish_less and punish_more count each subject once, and have intervals and tests. Points for a member who gave "
     "as much or more are called antisocial punishment."
 )
@@ -22,7 +22,9 @@ def punishment_tables(results: list[CellResult]) -> list[Table]:
     table = Table("Who is punished", columns, [], [_NOTE])
     for result in results:
         if found := groups(result):
-            table.headings[len(table.rows)] = name(result)
+            table.headings[len(table.rows)] = name(result) + (
+                f", from round {result.fork_round}" if result.plan.fork else ""
+            )
             for index, each in enumerate(found):
                 own = [f"{each.n:,}", fixed(each.mean, 3), percent(each.share, 1)]
                 theirs = [fixed(each.human_mean, 3), f"{each.human_n:,}" if each.human_n else "–"]

@@ -7,7 +7,7 @@ from rich.text import Text
 from labconsole import text
 from labconsole.design.cautions import cautions
 from labconsole.design.overrides import as_list
-from labconsole.design.plan import Plan
+from labconsole.design.plan import Cell, Plan, spelled
 from labconsole.design.rehearsal import rehearse
 from labconsole.design.schema import Settings
 from labconsole.tui.widgets.lines import Lines
@@ -45,18 +45,20 @@ def prompt_lines(plan: Plan, width: int) -> list[Text]:
 
 def shown_values(name: str, plan: Plan | None, settings: Settings) -> str:
     """A condition's values over the plan's cells; as they were set, while there is no valid plan."""
-    held = (
-        [(cell.parameters | plan.conditions(cell)).get(name) for cell in plan.cells]
-        if plan
-        else as_list(settings.get(name))
-    )
-    return ", ".join(dict.fromkeys(map(_in_words, held)))
+    held = [_held(plan, cell, name) for cell in plan.cells] if plan else as_list(settings.get(name))
+    return ", ".join(dict.fromkeys(_in_words(name, value) for value in held))
 
 
-def _in_words(value: object) -> str:
-    if value in (None, ""):
-        return "default"
-    return text.number(value) if isinstance(value, float) else str(value)
+def _held(plan: Plan, cell: Cell, name: str) -> object:
+    if name == "rounds" and cell.continuation is not None:
+        return "by chance"
+    return (cell.parameters | plan.conditions(cell)).get(name)
+
+
+def _in_words(name: str, value: object) -> str:
+    if isinstance(value, float) and round(value, 9) == value:
+        return text.number(value)
+    return spelled(name, None if value == "" else value)
 
 
 def outlook(plan: Plan | None) -> Text:
