@@ -16,7 +16,7 @@ from labconsole.design.roster import Roster
 from labconsole.design.schema import Design, Game, Settings, located
 from labconsole.design.theory import predictions
 from labconsole.errors import UserError, listed_briefly, nearest
-from labconsole.games.registry import path_parameters
+from labconsole.games.registry import bundled_names, path_parameters
 from labconsole.games.spaces import Options
 from labconsole.models.settings import SAMPLING
 
@@ -80,7 +80,7 @@ def make_cell(
     if contradiction := rules.contradiction(conditions):
         raise UserError(f"{contradiction}.")
     narrated = "narrated" in rules.staging(conditions)
-    players = {seat: subject} if narrated else _seated(roster, subject, seat, seats, conditions)
+    players = {seat: subject} if narrated else _seated(roster, game, subject, seat, seats, conditions)
     _decoding(roster, subject, players, conditions, "decoding" in chosen)
     # A design keeps the seeds that it had before there was such a condition.
     telling = sorted(item for item in conditions.items() if item not in cond.LATER.items())
@@ -102,7 +102,7 @@ def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Set
         if key == "rounds" and str(value) == "1":
             continue
         if key not in cond.CONDITIONS:
-            owners = [other for other, definition in catalog.games.items() if key in definition.parameters]
+            owners = [other for other, definition in catalog.games.items() if _has_parameter(definition, key)]
             if key not in game.parameters and key in rules_named(game.rules).parameters.__struct_fields__:
                 raise UserError(
                     f"{name} does not have `{key}`. Give it a value in a preset, under [game.{name}.parameters]."
@@ -128,8 +128,13 @@ def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Set
     return conditions | rules_named(game.rules).implied(given) | given
 
 
+def _has_parameter(game: Game, key: str) -> bool:
+    """Without loading anybody's rules file."""
+    return key in game.parameters or (game.rules in bundled_names() and key in settable(game))
+
+
 def _seated(
-    roster: Roster, subject: Player, seat: str, seats: tuple[str, ...], conditions: Settings
+    roster: Roster, game: Game, subject: Player, seat: str, seats: tuple[str, ...], conditions: Settings
 ) -> dict[str, Player]:
     others = [other for other in seats if other != seat]
     partner = conditions.get("partner", "none")
@@ -143,7 +148,10 @@ def _seated(
     named = [subject if spec == SAME else roster.other(spec) for spec in specs]
     conditions["partner"] = "+".join(map(_partner_name, specs, named))
     # The last one named fills the remaining seats, but a person takes only one.
-    filler = named[-1] if named[-1].kind != "person" else Player("simulated", "humans")
+    filler = named[-1]
+    if filler.kind == "person" and len(named) < len(others):
+        usual = "humans" if game.humans else (game.partner or SAME).split("+")[-1].strip()
+        filler = subject if usual == SAME else roster.other("random" if usual == "me" else usual)
     seated = {seat: subject} | dict(zip(others, named + [filler] * len(others), strict=False))
     if sum(player.kind == "person" for player in seated.values()) > 1:
         raise UserError("You can take only one seat. `labconsole serve` lets people play each other.")

@@ -72,11 +72,19 @@ def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None =
     assert plan.fork
     plan.fork.again = again
     run = Run.create(parent.database, plan)
+    if _falls_silent(origin, cells[0]):
+        run.note(f"Unlike the original, the partner sends no messages from round {wish.round} on, in any branch.")
     for cell, (_, shared) in zip(cells, arms, strict=True):
         for event in shared:
             parent.database.append(run.id, cell.number, PREFIX, event)
     parent.database.flush()
     return run
+
+
+def _falls_silent(origin: Cell, branch: Cell) -> bool:
+    """A strategy can repeat a person's moves, but their messages would answer things that were never said."""
+    replaced = (seat for seat, player in origin.players.items() if player.kind != "simulated")
+    return bool(origin.conditions.get("chat")) and any(branch.players[seat].kind == "simulated" for seat in replaced)
 
 
 def _as_far_as(prefix: list[ev.Event], changed: list[ev.Event], seat: str) -> tuple[list[ev.Event], tuple[str, ...]]:
@@ -114,6 +122,8 @@ def _plan(
         game = structs.replace(game, wording=game.wording | {"system": system or ""})
     limits = [endpoint.concurrency or DEFAULT_CONCURRENCY for endpoint in endpoints.values()]
     change = cells[-1].variant if cells[-1].changes else "unchanged"
+    if _falls_silent(parent.cell(wish.cell), cells[0]):
+        change = f"{change}, with a silent partner" if cells[-1].changes else "with a silent partner"
     plan = Plan(
         title=f"Fork of run {parent.id}, subject {wish.subject}, round {wish.round}: {change}",
         origin="fork",

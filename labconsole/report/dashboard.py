@@ -44,8 +44,9 @@ def panels(scene: Scene) -> list[tuple[str, Panel]]:
         names.remove("Humans")
     if result.cell.kind == "person":
         names.remove("Replies")
-    # What others chose would anchor the person who is choosing, or give a secret move away.
-    if scene.keeps_secrets or (scene.playing and result.cell.kind == "person"):
+    # What others chose would anchor the person who is choosing, or give the answer or a secret move away.
+    telling = result.cell.kind == "person" or result.cell.declared.has("treatments")
+    if scene.keeps_secrets or (scene.playing and telling):
         later = Panel("Humans and models", [], "Their choices appear beside yours when you have finished.")
         own = [(name, _PANELS[name](scene)) for name in names if name in _OWN_PLAY]
         return [*((name, panel) for name, panel in own if panel), ("Humans", later)]

@@ -18,8 +18,10 @@ async def choose_models(
     choices = [Choice(label, "used in this run") for label in own or ()]
     choices += model_menu(console.catalog, simulated=own is None)
     choices.append(Choice(ANOTHER_SERVER, "any OpenAI-compatible address"))
+    if several:  # They can enter a tournament.
+        choices += [Choice(each.value, f"a strategy: {each.detail}") for each in strategy_menu(None)]
     picked = await console.push_screen_wait(Picker(title, choices, current, typed=True, several=several)) or []
-    known = {choice.value for choice in choices}
+    known = {choice.value for choice in choices if choice.value.rstrip(":") not in all_strategies()}
     if picked and all(spec in known and not spec.startswith(("sim:", ANOTHER_SERVER)) for spec in picked):
         console.server = Server(**console.server.waits) if console.server.base_url else console.server
     completed = [await _completed(page, spec) for spec in picked]

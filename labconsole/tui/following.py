@@ -99,6 +99,11 @@ class Following:
             and (self.cell.has_person or self.record.intervened)
         )
 
+    @property
+    def keeps_secrets(self) -> bool:
+        """The viewer is playing, and a fork or a review would show them another seat's private affairs."""
+        return self.conceals and len(self.cell.players) > 1 and not self.cell.declared.has("nothing-private")
+
     def fingerprint(self) -> object:
         """Changes whenever the settled transcript does."""
         return self.place, self.conceals, self.cramped, len(self.match.events) if self.match else self.record
@@ -108,8 +113,9 @@ class Following:
         found = entries(cell, self.run.events(*self.place), self.conceals)
         if cell.judged or not you:
             return found
-        if not cell.declared.has("nothing-private") and len(cell.players) > 1:
-            # Another seat's prompt may hold its private value, so it shows only once the match is over.
+        alike = not cell.declared.has("unlike-seats") and cell.horizon.matches == 1
+        if len(cell.players) > 1 and not (alike and cell.declared.has("nothing-private")):
+            # Another seat's prompt may hold its private value, or payoffs that are not yours. It shows at the end.
             over = self.record is not None and self.record.status != "running"
             return [entry for entry in found if over or entry.voice != "prompt" or entry.seat == you]
         # With a person playing, the subject's prompts are enough, apart from the rules of a role of one's own.

@@ -1,5 +1,7 @@
 """Panels about the subject being followed."""
 
+from collections import Counter
+
 from rich.text import Text
 
 from labconsole import text
@@ -69,11 +71,11 @@ def _round_labels(record: Record) -> dict[int, str]:
     return {move.round: f"{move.match}.{move.match_round}" for move in record.moves if move.match_round}
 
 
-def _reached(scene: Scene, record: Record) -> int:
+def _reached(scene: Scene, record: Record, room: int) -> int:
     """The last round to draw. Where the length is not known, that says nothing of it."""
     played, rounds = max((move.round for move in record.moves), default=0), scene.result.outcomes.horizon.rounds
     if rounds:
-        return min(rounds, max(5, played + 1))
+        return min(rounds, max(min(5, room), played + 1))
     settled = any(entry.round == played for entry in record.paid)
     return max(1, played + 1 if record.status == "running" and settled else played)
 
@@ -119,8 +121,10 @@ def rounds(scene: Scene) -> Panel | None:
         return move, "" if earned is None else text.money(earned)
 
     lines = [row("", [(_column_name(scene, side), "earns" if shows_payoffs(side) else "") for side in sides], "bold")]
-    reached, depth = _reached(scene, record), max(1, *(len(_stages(scene, side)) for side in sides))
-    start = max(1, reached - (scene.height + 2) // depth + 1)
+    depth = max(1, *(len(_stages(scene, side)) for side in sides))
+    room = (scene.height + 2) // depth
+    reached = _reached(scene, record, room)
+    start = max(1, reached - room + 1)
     for number in range(start, reached + 1):
         for stage in range(depth):
             lines.append(
@@ -137,19 +141,19 @@ def rounds(scene: Scene) -> Panel | None:
                 "bold",
             )
         )
-    notes = []
+    notes = [] if scene.called or scene.keeps_secrets else [_within_the_group(scene, record)]
     if changed := [str(number) for number in paid if number not in known]:
         notes.append(f"Round {', '.join(changed)}: changed on review, after it was played.")
-    if depth > 1:
-        notes.append(f"Each round: {', then '.join(stage.label for stage in _stages(scene, sides[0]))}.")
     if any(move.target for move in record.moves):
-        notes.append("Points are totals: those given, and those received.")
+        notes.append("Second lines: all the points that the first column gave, and all that it received.")
+    elif depth > 1:
+        notes.append(f"Each round: {', then '.join(stage.label for stage in _stages(scene, sides[0]))}.")
     if labels:
         notes.append("2.3 is round 3 of match 2.")
     if record.paid and record.paid[-1].note and not cell.declared.notes:
         notes.append(f"Last: {text.literal(record.paid[-1].note)}.")
-    if not scene.called and not scene.keeps_secrets:
-        notes.append(_within_the_group(scene, record))
+    if scene.playing and not scene.called and len(cell.players) > 2:
+        notes.append(_the_others(scene))
     return Panel(
         "Rounds" if start == 1 else f"Rounds, from {labels.get(start, start)}", lines, " ".join(filter(None, notes))
     )
@@ -164,6 +168,15 @@ def _within_the_group(scene: Scene, record: Record) -> str:
     gave = isinstance(main.space, Amount) and main.space.recipient
     lead = f"Of that, {cell.model} gave" if gave else f"Among them, {cell.model} chose"
     return f"{lead} {', '.join(_shown(scene, [move]) for move in moves)}." if moves else ""
+
+
+def _the_others(scene: Scene) -> str:
+    others = Counter(player for seat, player in scene.result.cell.players.items() if seat != scene.you)
+    names = [
+        f"{seats} × {text.one_line(player.label, 30)}{' (simulated)' if player.kind == 'simulated' else ''}"
+        for player, seats in others.items()
+    ]
+    return f"The others: {', '.join(names)}."
 
 
 def forks(scene: Scene) -> Panel | None:

@@ -54,7 +54,8 @@ def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nickn
     found: list[Entry] = []
     secrets = {decision.name for decision in cell.declared.decisions if decision.secret} if conceal else set()
     people = {reading.answer.seat for reading in read.values() if reading.answer.source == "person"}
-    failures, last = 0, None
+    failures, announced = 0, 1
+    last: ev.Answer | None = None
     for event in events:
         failures = failures + 1 if isinstance(event, ev.Failed) else 0
         if isinstance(event, ev.Failed):
@@ -70,12 +71,20 @@ def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nickn
             payoffs = {seat: paid for seat, paid in event.payoffs.items() if not secrets or seat in people}
             found.append(_settled(cell, structs.replace(event, payoffs=payoffs), outdated, last))
         elif isinstance(event, ev.Prompt):
+            if cell.horizon.matches > 1 and last and last.match == announced and _begins_anew(event, found):
+                announced += 1
+                found.append(Entry("settled", f"Match {last.match} is over", remark=f"match {announced} begins"))
             to = f" → {seat_name(cell, event.seat)}" if len(cell.players) > 1 else ""
             found += [Entry("prompt", f"System{to}", event.system, seat=event.seat)] if event.system else []
             found.append(Entry("prompt", f"Experimenter{to}", event.text, seat=event.seat))
         elif not isinstance(event, ev.Note) or nicknames or event.topic != "nickname":
             found += _other(cell, event)
     return found
+
+
+def _begins_anew(prompt: ev.Prompt, before: list[Entry]) -> bool:
+    """A new partner's conversation begins."""
+    return prompt.system is not None and any(entry.voice == "prompt" and entry.seat == prompt.seat for entry in before)
 
 
 def _answer(cell: Cell, reading: Reading, conceal: bool) -> Entry:

@@ -383,3 +383,12 @@ async def test_classmates_talk_and_silence_marks_nobody(server, cli):
         ("", "false"),
         ("r u quite sure? [red]", "false"),
     ]
+
+
+async def test_a_student_sees_the_rounds_played_of_a_game_with_two_stages(server):
+    async with classroom(server, "public-goods-punishment", {"players": 2}) as door:
+        laptops = [await join(door, name) for name in ("ann", "bob")]
+        await door.room.start("public-goods-punishment", "classmate")
+        await everyone(laptops, "Round 1 of 10", "Type an amount", send="13\r")
+        await everyone(laptops, "The other member contributed $13", "Type a whole", send="1\r")
+        await everyone(laptops, "Round 2 of 10", "1   $13", "$13.40")

@@ -6,6 +6,7 @@ from labconsole.design.catalog import Catalog
 from labconsole.design.entry import plan_for_play
 from labconsole.design.roster import Server
 from labconsole.design.schema import Design
+from labconsole.engine.fork import Branching, fork
 from labconsole.report.summary import summary
 from support.console import console
 
@@ -41,6 +42,9 @@ async def test_talking_marks_nobody_and_shows_no_reasoning(server):
         await user.sees("Complete")
         cell = summary(user.run)["cells"][0]
         assert (cell["analysed"], cell["intervened"], cell["outcomes"]["payoff"]["mean"]) == (1, 0, 1400)
+        branches = fork(user.run, Branching(1, 1, 2), Catalog())
+        assert branches.plan.title.endswith("with a silent partner")
+        assert "sends no messages from round 2" in branches.notes[0]
     told = [request.prompt for request in server.requests]
     assert 'says: "zq 2 [[Pull]]"' in told[1]
     assert "sends no message" in told[2]
@@ -53,8 +57,9 @@ async def test_a_person_does_not_learn_who_punished(server):
             await user.sees("Your move", asked)
             await user.enter("0")
         await user.sees("Your move", "Round 2 of 2", "when you have finished")
-        await user.press("home")
+        await user.press("f", "v", "home")
         assert not any(word in user.screen for word in ("spite", "player-3", "mock gave", "Who is punished"))
+        assert user.app.screen.following.keeps_secrets
         for asked in ("Round 2 of 2", "Member 1", "Member 2", "Member 3"):
             await user.sees("Your move")
             await user.sees(asked)
@@ -67,7 +72,8 @@ async def test_a_live_beauty_contest_announces_its_target_and_winner(server):
     server.respond = lambda request: "[[50]]"
     plan = play("beauty-contest", server, players=2, rounds=1)
     async with console(server, (80, 24), plan=plan) as user:
-        await user.sees("Your move")
+        await user.sees("Your move", "when you have finished")
+        assert "36.75" not in user.screen
         await user.enter("10")
         await user.sees("Complete", "average 30, target 20", "won by 10")
 
@@ -92,3 +98,17 @@ async def test_a_tournament_from_the_setup_screen():
         await user.sees("Complete")
         await user.press("r")
         await user.sees("Standings", "grim v. always-defect", "$1,900.00")
+
+
+async def test_unlike_seats_read_their_own_payoffs(server):
+    async with console(server, plan=play("battle-of-sexes", server)) as user:
+        await user.sees("Your move", "You Opera, they Opera: you earn $7")
+        assert "You Opera, they Opera: you earn $10" not in user.screen
+
+
+async def test_a_new_match_is_announced(server):
+    plan = play("indefinite-dilemma", server, matches=2, continuation="none", rounds=1)
+    async with console(server, plan=plan) as user:
+        await user.sees("Your move", "match 1/2")
+        await user.press("1")
+        await user.sees("Your move", "match 2/2", "Match 1 is over")

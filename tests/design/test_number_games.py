@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 
 from labconsole.design.catalog import Catalog
+from labconsole.design.entry import plan_for_play
+from labconsole.design.roster import Server
+from labconsole.design.schema import Design
 from support.shell import settings
 
 NEW_GAMES = [name for name, game in Catalog().games.items() if game.added]
@@ -347,3 +350,12 @@ def test_a_bidder_is_told_no_value_but_its_own(cli, server):
     values = [f"${float(row['given']):.2f}" for row in cli.rows()]
     told = [[value in request.prompt for value in values] for request in server.requests if "bid" in request.prompt]
     assert sorted(told) == [[False, True], [True, False]]
+
+
+@pytest.mark.parametrize(
+    ("game", "third"),
+    [("minimum-effort", "humans"), ("price-competition", "mock"), ("first-price-auction", "equilibrium")],
+)
+def test_a_person_can_join_a_larger_group(server, game, third):
+    plan = plan_for_play(Catalog(), game, Design(models=["mock"], conditions={"players": 3}), Server(server.url))
+    assert [player.label for player in plan.cells[0].players.values()] == ["mock", "person", third]

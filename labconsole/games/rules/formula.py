@@ -39,7 +39,9 @@ def script(table: Table) -> Script:
         scopes = game.scopes([choice / game.scale for choice in choices])
         earned = [scope["payoff"] * table.stake for scope in scopes]
         public = {name: label for name, label in table.p.announce.items() if name not in game.per_seat}
-        yield Settle(number, dict(zip(table.seats, earned, strict=True)), _announcement(table, scopes[0], public))
+        crowd = f"among {len(game.crowd)} people from the published data: " if game.crowd else ""
+        note = crowd + _announcement(table, scopes[0], public)
+        yield Settle(number, dict(zip(table.seats, earned, strict=True)), note)
         for index, (seat, scope) in enumerate(zip(table.seats, scopes, strict=True)):
             own, others = choices[index], choices[:index] + choices[index + 1 :]
             defined = {name: _staked(table, name, scope[name]) for name in table.p.define}

@@ -55,8 +55,9 @@ def _punishing(
     questions = []
     for seat in table.seats:
         others = _others(table, seat, number)
+        seen = [given[other] for other in others]
         for place, other in enumerate(others, 1):
-            facts = {"place": place, "theirs": given[other], "contributed": given[seat]}
+            facts = {"place": place, "theirs": given[other], "contributed": given[seat], "contributions": seen}
             questions.append(Question(seat, number, "punish", _points(table.p), facts, given[other], target=other))
     return list(zip(questions, (yield questions), strict=True))
 
