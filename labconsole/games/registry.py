@@ -48,12 +48,14 @@ def strategies_for(turn: Turn) -> dict[str, Strategy]:
 
 def play_strategy(spec: str, turn: Turn) -> Value:
     name, _, argument = spec.partition(":")
-    fitting, idle = strategies_for(turn), benchmarks(turn).idle
-    if idle is not None and (name not in fitting or (argument and not names(argument, turn.question.name))):
-        return idle
-    if name not in fitting:
-        raise UserError(f"{name} has no rule for this seat's `{turn.question.name}`. These have: {', '.join(fitting)}.")
-    strategy = fitting[name]
+    players = benchmarks(turn)
+    named = (each for each in (*players.strategies[::-1], *ANYWHERE) if each.name == name and each.fits(turn))
+    strategy = next(named, None)
+    if players.idle is not None and (strategy is None or (argument and not names(argument, turn.question.name))):
+        return players.idle
+    if strategy is None:
+        fitting = ", ".join(strategies_for(turn))
+        raise UserError(f"{name} has no rule for this seat's `{turn.question.name}`. These have: {fitting}.")
     if bool(argument) != bool(strategy.argument):
         raise UserError(f"Write it as {name}{':' if strategy.argument else ''}{strategy.argument}.")
     return strategy.choose(turn, for_decision(argument, turn.question.name))

@@ -94,21 +94,24 @@ class _Likelihood:
         fewest = slips.min(1)
         # A subject's posterior depends only on its slips beyond the fewest, and far fewer patterns of those occur.
         self.extra, which = np.unique(slips - fewest[:, None], axis=0, return_inverse=True)
+        self._counts, places = np.unique(self.extra, return_inverse=True)
+        self._places = places.reshape(self.extra.shape)
         self.weights = np.zeros((len(weights), len(self.extra)))
         np.add.at(self.weights.T, which.ravel(), weights.T)
         self.certain, self.moves, self.subjects = weights @ fewest, weights @ moves, weights.sum(1)
 
     def _relative(self, slip: Floats) -> Floats:
         """Each subject's likelihood under each strategy, over that under its best."""
-        return np.exp(np.maximum(np.log(slip / (1 - slip))[:, None, None] * self.extra, -300))
+        powers = np.exp(np.maximum(np.log(slip / (1 - slip))[:, None] * self._counts, -300))
+        return powers.take(self._places, axis=1)
 
     def ties(self, shares: Floats, slip: Floats) -> Floats:
         """For each sample, 1 where two strategies are in one group: either could have the share of both."""
         relative, count = self._relative(slip), shares.shape[1]
-        total = (relative @ shares[:, :, None])[:, :, 0]
+        scaled = np.ascontiguousarray((relative / (relative @ shares[:, :, None])).transpose(2, 0, 1))
 
         def is_free(source: int, to: int) -> NDArray[np.bool_]:
-            moved = shares[:, source, None] * (relative[:, :, to] - relative[:, :, source]) / total
+            moved = shares[:, source, None] * (scaled[to] - scaled[source])
             return (self.weights * np.log(np.maximum(1 + moved, 1e-300))).sum(1) > -_FLAT
 
         same = np.tile(np.eye(count), (len(shares), 1, 1))

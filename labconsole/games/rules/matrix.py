@@ -46,6 +46,7 @@ def _question(table: Table, seat: str, number: int, match: int, own_round: int) 
 
 def script(table: Table) -> Script:
     p, number = table.p, 0
+    values = [Options(options_of(p, seat)).values for seat in SEATS]
     for match in range(1, matches_of(p) + 1):
         rounds = list(table.rounds(match))
         if match > 1:
@@ -56,9 +57,7 @@ def script(table: Table) -> Script:
                 return f"it ended in match {match}, at the cap of {MOST_ROUNDS:,} rounds"
             questions = [_question(table, seat, number, match, own_round) for seat in SEATS]
             cards = yield questions
-            first, second = (
-                Options(options_of(p, seat)).values.index(card) for seat, card in zip(SEATS, cards, strict=True)
-            )
+            first, second = (own.index(card) for own, card in zip(values, cards, strict=True))
             seen = {SEATS[0]: case(p, SEATS[0], first, second), SEATS[1]: case(p, SEATS[1], second, first)}
             yield Settle(number, {seat: seen[seat]["earned"] for seat in SEATS})
             for seat in SEATS:
