@@ -36,6 +36,8 @@ _FOOTERS = {"total", "mean", "average", "sum", "median"}
 @dataclass
 class _Group:
     settings: Settings
+    changes: Settings
+    """What names its cell."""
     subjects: dict[str, list[Move]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -125,6 +127,7 @@ def _grouped(sheet: Sheet, cell: Cell, settings: Settings, skipped: dict[str, li
                     decisions[amount] = _decision_at(cell, split.parameter, amount)
             name = "" if treatment is None else cells[treatment] or "(blank)"
             name += "" if amount is None else f" ${amount:g}"
+            changes = ({"treatment": name.strip()} if name.strip() else {}) | stated
             name += f" {described(stated)}" if stated else ""
             who = f"row {number}" if subject is None else cells[subject]
             if not who:
@@ -145,7 +148,7 @@ def _grouped(sheet: Sheet, cell: Cell, settings: Settings, skipped: dict[str, li
                 f"round {played} repeats row {seen[name, who, match, played]}. "
                 "Remove one, or tell them apart with a `treatment`, `match` or `round` column."
             )
-        groups.setdefault(name.strip(), _Group(settings | own)).subjects[who] += moves
+        groups.setdefault(name.strip(), _Group(settings | own, changes)).subjects[who] += moves
     several = any(key[2] != 1 for key in seen)
     from_zero = [any(key[place] == 0 for key in seen) for place in (2, 3)]
     for moves in (moves for group in groups.values() for moves in group.subjects.values()):
@@ -222,7 +225,7 @@ def _moves(sheet: Sheet, row: Row, columns: list[int], decision: Decision, seat:
 def _cell(catalog: Catalog, game: str, player: Player, number: int, name: str, group: _Group) -> Cell:
     cell = foreign_cell(catalog, game, player, group.settings, number)
     named = {"treatment": name} if name else {}
-    cell = structs.replace(cell, target=len(group.subjects), baseline=1 if number > 1 else None, changes=named)
+    cell = structs.replace(cell, target=len(group.subjects), baseline=1 if number > 1 else None, changes=group.changes)
     if "rounds" in cell.parameters and cell.continuation is None:
         if cell.declared.has("no-feedback"):
             rounds = Counter(len(moves) for moves in group.subjects.values()).most_common(1)[0][0]
@@ -244,7 +247,7 @@ def _fill(data: Dataset, cell: Cell, group: _Group) -> None:
         records[subject].accepted = len(records[subject].of(cell.seat))
         data.subject_names[cell.number, subject] = name
     whole = [record for record in records.values() if record.status == "complete"]
-    where = f" in {cell.changes['treatment']}" if cell.changes else ""
+    where = f" in {cell.conditions['treatment']}" if cell.changes else ""
     if short := len(records) - len(whole):
         lack = "a single round, which is not enough data for CCEI" if allocations else "no choice in round 1"
         data.notes.append(f"Left out{where}: {count(short, 'subject')} with {lack}.")

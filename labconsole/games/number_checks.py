@@ -8,6 +8,7 @@ from functools import lru_cache
 from labconsole.errors import UserError
 from labconsole.games.formulas import formula
 from labconsole.games.number_game import Payoffs, failure
+from labconsole.games.spaces import Amount
 from labconsole.games.table import Table
 
 _THOROUGH, _QUICK = 250_000, 3_000
@@ -43,7 +44,9 @@ def _try_moves(game: Payoffs, outcomes: tuple[str, ...], steps: int) -> None:
     named = {*game.parameters.values(), *(constant for each in formulas for constant in each.constants)}
     legal = sorted({*game.space.grid(), game.space.high, *(x for x in named if not game.space.problem(x))})
     special = sorted({legal[0], legal[-1], *(x for x in legal if x in {0, *named})})
-    for choices in itertools.islice(_profiles(legal, special, game.p.players), max(steps // work, 8)):
+    for choices in itertools.islice(
+        _profiles(legal, special, _between(game.space), game.p.players), max(steps // work, 8)
+    ):
         (scope,) = game.scopes(choices, 1)
         for source in outcomes:
             try:
@@ -52,7 +55,18 @@ def _try_moves(game: Payoffs, outcomes: tuple[str, ...], steps: int) -> None:
                 raise failure(scope, error) from None
 
 
-def _profiles(legal: list[float], special: list[float], players: int) -> Iterator[tuple[float, ...]]:
+def _between(space: Amount) -> list[float]:
+    """Choices with decimals, where they are legal."""
+    span = space.high - space.low
+    step = next((step for step in (0.01, 0.05, 0.25) if span / step <= 2000), None)
+    if space.whole or step is None:
+        return []
+    return [round(space.low + step * index, 6) for index in range(int(span / step))]
+
+
+def _profiles(
+    legal: list[float], special: list[float], between: list[float], players: int
+) -> Iterator[tuple[float, ...]]:
     """The likeliest to fail come first. Then comes every profile, or a sample where there are too many."""
     rest = players - 1
     yield from ((own, *[other] * rest) for own in special for other in special)
@@ -60,6 +74,8 @@ def _profiles(legal: list[float], special: list[float], players: int) -> Iterato
     for edge in (legal[0], legal[-1]):
         yield from ((own, *[edge] * rest) for own in legal)
         yield from ((edge, *[other] * rest) for other in legal)
+    yield from ((own, *[legal[-1]] * rest) for own in between)
+    yield from ((legal[-1], *[other] * rest) for other in between)
     if len(legal) ** players <= 20_000:
         yield from itertools.product(legal, repeat=players)
         return

@@ -15,8 +15,8 @@ from labconsole.stats.sample import Floats
 REPLICATES = 400
 _LEAST_SLIP = _LEAST_SHARE = 1e-12
 _MOST_STEPS = 2000
-_ROUGHLY = 0.005
-"""How near to its greatest log-likelihood a bootstrap sample is taken."""
+_ROUGHLY = 5e-6
+"""How near to its greatest log-likelihood a bootstrap sample is taken, for each subject."""
 _FLAT = 0.02
 """A loss of log-likelihood that is no evidence."""
 _NEGLIGIBLE = 5e-4
@@ -60,8 +60,8 @@ def estimate(names: Sequence[str], slips: Floats, moves: Floats, replicates: int
 
     resampled = _Likelihood(slips, moves, np.random.default_rng(0).multinomial(n, counts / n, replicates).astype(float))
     near = np.tile(0.9 * shares + 0.1 / len(names), (replicates, 1))
-    drawn, drawn_slips, _ = _fit(resampled, near, np.full(replicates, slip), _ROUGHLY)
-    ties, drawn = resampled.ties(drawn, drawn_slips), _without_dust(drawn, 2 * _ROUGHLY / n)
+    drawn, drawn_slips, _ = _fit(resampled, near, np.full(replicates, slip), _ROUGHLY * n)
+    ties, drawn = resampled.ties(drawn, drawn_slips), _without_dust(drawn, _NEGLIGIBLE)
 
     def interval(members: Floats) -> tuple[float, float]:
         """A sample that ties a member with an outsider allows any split between them."""

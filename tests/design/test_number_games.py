@@ -253,7 +253,8 @@ def test_whole_dollars_keep_their_steps_under_a_stake(cli, server):
         ("others", "gives a list"),
         ("own / sum(others)", "own = 0 and others = [0, 0]"),
         ("1 / (own - 2.5)", "own = 2.5"),
-        ("1 / (own + 11 * others[0] + 121 * others[1] - 1000)", "own = 10 and others = [2, 8]"),
+        ("1 / (own + 11 * others[0] + 121 * others[1] - 1001)", "own = 0 and others = [3, 8]"),
+        ("1 / (4 * own - 3)", "own = 0.75"),
         ("log(own)", "own = 0"),
     ],
 )
