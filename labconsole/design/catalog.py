@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from labconsole import paths
+from labconsole.design.inheritance import as_extended, is_another_game
 from labconsole.design.overrides import overlay
 from labconsole.design.plugins import games_folder, installed_presets, rules_named, rules_names
 from labconsole.design.schema import Design, Game, Persona, Preset, located, read_preset
@@ -35,12 +36,6 @@ def _from_template(blank: Game, game: Game, games: dict[str, Game]) -> Game:
     if usual.is_file():
         return msgspec.structs.replace(blank, wording=blank.wording | read_preset(usual, bundled=True).design.wording)
     return blank
-
-
-def _is_another_game(game: Game, parent: Game) -> bool:
-    """With a formula or a table of its own, its parent's humans and theory no longer hold."""
-    changed = (value for key, value in game.parameters.items() if value != parent.parameters.get(key, value))
-    return game.rules not in ("", parent.rules) or any(isinstance(value, str | list | dict) for value in changed)
 
 
 def _is_a_question(key: str, game: Game, parent: Game) -> bool:
@@ -111,12 +106,13 @@ class Catalog:
         parent = games.get(game.extends or name, blank)
         if parent.added and game.rules and not game.extends:
             parent = blank
+        parent = as_extended(parent, game.wording, [*game.parameters, *game.conditions])
         rules = game.rules or parent.rules
         if rules not in bundled_names() and rules not in rules_names():
             raise UserError(f"`rules`: '{game.rules}' names no rules. {nearest(game.rules, rules_names())}")
         if not parent.rules and rules in bundled_names():
             parent = _from_template(parent, game, games)
-        elif parent.added and _is_another_game(game, parent):
+        elif parent.added and is_another_game(game, parent):
             parent = msgspec.structs.replace(parent, humans=None, theory=None)
         for key in game.wording:
             if self._bundled_keys and key not in self._bundled_keys and not _is_a_question(key, game, parent):
@@ -144,6 +140,9 @@ class Catalog:
         scope.providers, scope.models, scope.families = dict(self.providers), dict(self.models), dict(self.families)
         scope.origins, scope.untrusted = dict(self.origins), set(self.untrusted)
         design, path = scope._open(what, Path(), ())
+        if design.wording:
+            settings = [key for part in (design, *design.block) for key in (*part.conditions, *part.vary)]
+            scope.games = {name: as_extended(game, design.wording, settings) for name, game in scope.games.items()}
         return scope, design, str(path or "")
 
     def _open(self, what: str, folder: Path, seen: tuple[Path, ...]) -> tuple[Design, Path | None]:

@@ -51,6 +51,8 @@ class Game(Part):
     """Its place in lists of games. Those without one come last."""
     added: str = ""
     """For a bundled game, the version that brought it. A user's older game of that name stays their own."""
+    former_rules: str = ""
+    """Those that an earlier release played a bundled game by."""
     partner: str = ""
     attempts: Annotated[int, Meta(ge=1, le=100)] | None = None
     humans: dict[str, str] | None = None

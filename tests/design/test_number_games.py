@@ -360,3 +360,29 @@ def test_a_bidder_is_told_no_value_but_its_own(cli, server):
 def test_a_person_can_join_a_larger_group(server, game, third):
     plan = plan_for_play(Catalog(), game, Design(models=["mock"], conditions={"players": 3}), Server(server.url))
     assert [player.label for player in plan.cells[0].players.values()] == ["mock", "person", third]
+
+
+HALF = 'wording.rules = "Closest to half of the average wins."'
+
+
+@pytest.mark.parametrize(
+    ("preset", "released_mean"),
+    [(f'[game.half]\nextends = "beauty-contest"\n{HALF}', 152 / 3), (f'games = ["beauty-contest"]\n{HALF}', 226 / 3)],
+)
+def test_a_beauty_contest_that_was_reworded_for_the_first_release_is_as_it_was(cli, write, preset, released_mean):
+    file = write("half.toml", preset)
+    cell = cli("run", file, "--model", "sim:random", "-n", 3, "--seed", 1, "--json").cell
+    assert (cell["mean"], cell["humans"], list(cell["outcomes"])) == (pytest.approx(released_mean), None, ["first"])
+    assert "2/3" not in cli("presets", "show", file, "--prompts").out
+
+
+@pytest.mark.parametrize(
+    "preset",
+    [
+        f'[game.half]\nextends = "beauty-contest"\nparameters.p = 0.5\n{HALF}',
+        f'games = ["beauty-contest"]\nconditions.p = 0.5\n{HALF}',
+    ],
+)
+def test_a_reworded_beauty_contest_that_states_its_p_has_those_people(cli, write, preset):
+    cell = cli("run", write("half.toml", preset), "--model", "sim:random", "-n", 1, "--json").cell
+    assert (cell["humans"]["n"], "won" in cell["outcomes"]) == (48, True)
