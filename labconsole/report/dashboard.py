@@ -45,7 +45,7 @@ def panels(scene: Scene) -> list[tuple[str, Panel]]:
     if result.cell.kind == "person":
         names.remove("Replies")
     # What others chose would anchor the person who is choosing, or give the answer or a secret move away.
-    telling = result.cell.kind == "person" or result.cell.declared.has("treatments")
+    telling = result.cell.kind == "person" or (result.cell.declared.has("treatments") and result.cell.humans)
     if scene.keeps_secrets or (scene.playing and telling):
         later = Panel("Humans and models", [], "Their choices appear beside yours when you have finished.")
         own = [(name, _PANELS[name](scene)) for name in names if name in _OWN_PLAY]

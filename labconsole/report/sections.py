@@ -9,6 +9,7 @@ from labconsole.results.dynamics import is_repeated
 from labconsole.runs.dataset import Dataset
 from labconsole.studies.dalbo.strategies import is_dilemma
 from labconsole.studies.dalbo.tables import strategy_tables
+from labconsole.studies.herrmann.punishing import can_punish
 from labconsole.studies.herrmann.tables import punishment_tables
 from labconsole.studies.mei import tables as mei
 from labconsole.studies.sreedhar import tables as sreedhar
@@ -64,7 +65,7 @@ def applying(results: list[CellResult]) -> list[str]:
     applies = {
         "Tournament": any(result.plan.design.tournament for result in results),
         "Strategies": any(map(is_dilemma, results)),
-        "Punishment": any(result.cell.declared.has("targets") for result in results),
+        "Punishment": any(map(can_punish, results)),
         "Rounds": any(map(is_repeated, results)),
         "Study": any(result.cell.judged for result in results),
         "Design": any(result.plan.origin == "experiment" for result in results),

@@ -150,23 +150,33 @@ def over_rounds(whole: Measure, name: str, which: str, horizon: Horizon, main: b
         first, last = int(match[4]), int(match[5]) if match[5] else end
     if not start <= first <= (math.inf if last is None else last) <= (end or math.inf):
         return None
-    table = "" if main else f"{whole.decision.name} "
-    through = ", counted through all matches" if horizon.by_match and (first, last) != (start, end) else ""
+    measure = replace(whole, name=name, first_round=first, last_round=last or math.inf)
     if first != last:
-        when = f"mean of {_rounds(first, last)}{through}"
-        humans = f"{table}mean {first}-{last}" if last and not horizon.by_match else ""
-        last_round = last or math.inf
-        return replace(
-            whole, name=name, when=when, first_round=first, last_round=last_round, yes_or_no=False, humans=humans
-        )
-    when = f"round {first}{through}" if horizon.repeats else ""
-    humans = FIRST if main and first == start else f"{table}round {first}"
+        measure = replace(measure, yes_or_no=False, when=f"mean of {_rounds(first, last)}")
+    elif horizon.repeats:
+        measure = replace(measure, when=f"round {first}")
     if horizon.by_match:
-        opening, match_number = first == start, horizon.first_match
-        humans = round_table(1, match_number) if main and opening and match_number else ""
-        if opening:
-            when = f"round 1 of match {match_number}" if match_number else "round 1 of each subject's first match here"
-    return replace(whole, name=name, when=when, first_round=first, last_round=first, humans=humans)
+        return _through_matches(measure, horizon, main, whole_span=(first, last) == (start, end))
+    return replace(measure, humans=_human_table(whole.decision, first, last, main))
+
+
+def _human_table(decision: Decision, first: int, last: int | None, main: bool) -> str:
+    if last is None:
+        return ""
+    if main and first == last == decision.first_round:
+        return FIRST
+    rounds = f"round {first}" if first == last else f"mean {first}-{last}"
+    return rounds if main else f"{decision.name} {rounds}"
+
+
+def _through_matches(measure: Measure, horizon: Horizon, main: bool, whole_span: bool) -> Measure:
+    """Only the opening round is the same round of the same match for everyone, and so has humans."""
+    if measure.last_round != 1:
+        return measure if whole_span else replace(measure, when=f"{measure.when}, counted through all matches")
+    if not horizon.first_match:
+        return replace(measure, when="round 1 of each subject's first match here")
+    humans = round_table(1, horizon.first_match) if main else ""
+    return replace(measure, when=f"round 1 of match {horizon.first_match}", humans=humans)
 
 
 def _rounds(first: int, last: int | None) -> str:

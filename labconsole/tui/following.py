@@ -100,9 +100,13 @@ class Following:
         )
 
     @property
-    def keeps_secrets(self) -> bool:
+    def has_private_prompts(self) -> bool:
         """The viewer is playing, and a fork or a review would show them another seat's private affairs."""
-        return self.conceals and len(self.cell.players) > 1 and not self.cell.declared.has("nothing-private")
+        return self.conceals and self._private
+
+    @property
+    def _private(self) -> bool:
+        return len(self.cell.players) > 1 and not self.cell.declared.has("nothing-private")
 
     def fingerprint(self) -> object:
         """Changes whenever the settled transcript does."""
@@ -113,8 +117,7 @@ class Following:
         found = entries(cell, self.run.events(*self.place), self.conceals)
         if cell.judged or not you:
             return found
-        alike = not cell.declared.has("unlike-seats") and cell.horizon.matches == 1
-        if len(cell.players) > 1 and not (alike and cell.declared.has("nothing-private")):
+        if self._private or cell.declared.has("unlike-seats") or cell.horizon.matches > 1:
             # Another seat's prompt may hold its private value, or payoffs that are not yours. It shows at the end.
             over = self.record is not None and self.record.status != "running"
             return [entry for entry in found if over or entry.voice != "prompt" or entry.seat == you]

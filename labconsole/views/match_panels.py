@@ -126,13 +126,10 @@ def rounds(scene: Scene) -> Panel | None:
     reached = _reached(scene, record, room)
     start = max(1, reached - room + 1)
     for number in range(start, reached + 1):
+        # A round that is still to come may begin a new match, so it has no label yet.
+        label = labels.get(number, "") if labels else str(number)
         for stage in range(depth):
-            lines.append(
-                row(
-                    "" if stage else labels.get(number, "" if labels else str(number)),
-                    [entry(number, side, stage) for side in sides],
-                )
-            )
+            lines.append(row("" if stage else label, [entry(number, side, stage) for side in sides]))
     if len(known) == len(paid) > 1:
         lines.append(
             row(
@@ -141,22 +138,26 @@ def rounds(scene: Scene) -> Panel | None:
                 "bold",
             )
         )
+    title = "Rounds" if start == 1 else f"Rounds, from {labels.get(start, start)}"
+    return Panel(title, lines, _note(scene, record, _stages(scene, sides[0])))
+
+
+def _note(scene: Scene, record: Record, stages: list[Decision]) -> str:
+    cell = scene.result.cell
     notes = [] if scene.called or scene.keeps_secrets else [_within_the_group(scene, record)]
-    if changed := [str(number) for number in paid if number not in known]:
+    if changed := [str(number) for number, paid in record.paid_by_round().items() if not paid.payoffs]:
         notes.append(f"Round {', '.join(changed)}: changed on review, after it was played.")
     if any(move.target for move in record.moves):
         notes.append("Second lines: all the points that the first column gave, and all that it received.")
-    elif depth > 1:
-        notes.append(f"Each round: {', then '.join(stage.label for stage in _stages(scene, sides[0]))}.")
-    if labels:
+    elif len(stages) > 1:
+        notes.append(f"Each round: {', then '.join(stage.label for stage in stages)}.")
+    if _round_labels(record):
         notes.append("2.3 is round 3 of match 2.")
     if record.paid and record.paid[-1].note and not cell.declared.notes:
         notes.append(f"Last: {text.literal(record.paid[-1].note)}.")
     if scene.playing and not scene.called and len(cell.players) > 2:
         notes.append(_the_others(scene))
-    return Panel(
-        "Rounds" if start == 1 else f"Rounds, from {labels.get(start, start)}", lines, " ".join(filter(None, notes))
-    )
+    return " ".join(filter(None, notes))
 
 
 def _within_the_group(scene: Scene, record: Record) -> str:

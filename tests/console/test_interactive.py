@@ -59,7 +59,7 @@ async def test_a_person_does_not_learn_who_punished(server):
         await user.sees("Your move", "Round 2 of 2", "when you have finished")
         await user.press("f", "v", "home")
         assert not any(word in user.screen for word in ("spite", "player-3", "mock gave", "Who is punished"))
-        assert user.app.screen.following.keeps_secrets
+        assert user.app.screen.following.has_private_prompts
         for asked in ("Round 2 of 2", "Member 1", "Member 2", "Member 3"):
             await user.sees("Your move")
             await user.sees(asked)

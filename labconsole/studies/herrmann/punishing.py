@@ -57,9 +57,13 @@ def _humans(result: CellResult, low: float, high: float) -> Sample:
     return Sample.from_table(counts.items())
 
 
+def can_punish(result: CellResult) -> bool:
+    return result.cell.declared.has("targets")
+
+
 def groups(result: CellResult) -> list[Group]:
     """Empty where nobody can punish."""
-    if not result.cell.declared.has("targets"):
+    if not can_punish(result):
         return []
     decisions, found = _decisions(result), []
     for label, low, high in _bands(result.cell.parameters["endowment"]):

@@ -46,10 +46,10 @@ def available(screen: RunPage) -> dict[str, bool]:
         "step_subject": several and not following.choosing,
         "go_to": several and not following.choosing,
         "results": not following.choosing,
-        "fork": following.record is not None and plan.origin != "class" and not following.keeps_secrets,
+        "fork": following.record is not None and plan.origin != "class" and not following.has_private_prompts,
         "verdicts": cell.judged,
         "plan": plan.origin == "experiment" and not cell.has_person,
-        "review": (cell.kind == "model" or has_model) and not following.keeps_secrets,
+        "review": (cell.kind == "model" or has_model) and not following.has_private_prompts,
     }
 
 
