@@ -334,7 +334,7 @@ def test_the_price_list(cli, choices, safe, switched, dominated):
 
 
 def test_the_auction(cli):
-    flags = ("--partner", "equilibrium", *settings(players=3, rounds=4), "-n", 5, "--json")
+    flags = ("--partner", "equilibrium", *settings(players=3, rounds=4), "-n", 5, "--seed", 1, "--json")
     assert cli("run", "first-price-auction", "--model", "shade:90%", *flags).cell["outcomes"]["ratio"][
         "mean"
     ] == pytest.approx(0.9, abs=0.001)

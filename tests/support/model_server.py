@@ -101,7 +101,9 @@ def obedient(request):
     if "from 1 to 5" in prompt:
         return f"[[{rng.randint(1, 5)}]]"
     if "[[" in prompt and (span := re.search(r"from \$?([\d,]+) to \$?([\d,]*\d)(?:\?|, do you)[^\n]*\n\n.*$", prompt)):
-        return f"[[{rng.randint(*(int(end.replace(',', '')) for end in span.groups()))}]]"
+        low, high = (int(end.replace(",", "")) for end in span.groups())
+        step = re.search(r"in steps of \$(\d+)", prompt)
+        return f"[[{rng.randrange(low, high + 1, int(step[1]) if step else 1)}]]"
     if "[[" in prompt:
         stated = re.findall(r"(?:of the|of your|\$0 to) \$([\d,]+)", prompt)
         most = int(stated[-1].replace(",", "")) if stated else 100
