@@ -72,6 +72,11 @@ def money(value: float) -> str:
     return f"{'-' if value < 0 else ''}${digits}"
 
 
+def cents(value: float) -> str:
+    """For a player, to whom a share of a prize is $6.67."""
+    return money(round(value, 2))
+
+
 def percent(share: float | None, digits: int = 0) -> str:
     return "–" if share is None else f"{share:.{digits}%}"
 
@@ -88,6 +93,11 @@ def p_value(p: float | None) -> str:
 
 def count(amount: int, noun: str, plural: str = "") -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def capitalised(words: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return words[:1].upper() + words[1:]
 
 
 def listed(items: Iterable[str]) -> str:

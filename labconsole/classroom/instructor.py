@@ -14,14 +14,15 @@ from labconsole.classroom.reveal import results_panels
 from labconsole.classroom.room import Room
 from labconsole.classroom.server import Door
 from labconsole.classroom.student import Student
-from labconsole.design.menus import Choice
+from labconsole.design.choice import Choice
 from labconsole.errors import UserError
 from labconsole.models.pool import Pool
+from labconsole.results.scoreboard import is_masked
 from labconsole.text import count, literal
 from labconsole.tui.app import Console
 from labconsole.tui.exporting import export_run
-from labconsole.tui.page import BACK, Page, key
-from labconsole.tui.screens.run import RunScreen
+from labconsole.tui.page import Page, key
+from labconsole.tui.screens.run_page import RunPage
 from labconsole.tui.screens.setup import SetupScreen
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.lines import Lines
@@ -29,10 +30,6 @@ from labconsole.tui.widgets.panels import Panels
 from labconsole.views.spending import spent
 
 _NAME_WIDTH = 14
-
-
-class OwnRunSetup(SetupScreen):
-    BINDINGS = [BACK, *SetupScreen.BINDINGS]
 
 
 class ClassScreen(Page):
@@ -44,6 +41,7 @@ class ClassScreen(Page):
     ClassScreen #join { height: auto; border: round $accent; text-align: center; border-title-style: bold; }
     ClassScreen #roster { width: 2fr; }
     ClassScreen Panels { width: 3fr; height: 1fr; }
+    ClassScreen.-enlarged #roster { display: none; }
     """
     BINDINGS = [
         key("a", "activity", "activity", "Pick a game and start an activity"),
@@ -56,6 +54,8 @@ class ClassScreen(Page):
         key("b", "baseline", "baseline", "Make the class's choices the human baseline for this game"),
         key("e", "export", "export", "Export the class, without nicknames"),
         key("tab", "next_panels", "panels", "Show the next tab of results", show=False),
+        key("d", "details", "details", "Show or hide the technical figures and terms in the results", show=False),
+        key("plus", "enlarge", "enlarge", "Give one panel of results the whole screen", False, "+"),
     ]
 
     def __init__(self, door: Door) -> None:
@@ -119,7 +119,7 @@ class ClassScreen(Page):
         present = count(len(room.present), "student")
         roster.border_title = f"{present} · locked" if room.locked else present
         roster.border_subtitle = "✓ in  … owed  ○ away"
-        revealed = activity and activity.revealed and results_panels(activity, panels.inner_width, panels.chart_height)
+        revealed = activity and activity.revealed and results_panels(activity)
         panels.set_panels(revealed or [("Now", progress_panel(room, sum(mark == "…" for _, mark, _ in students)))])
         model = room.lesson.model
         simulated = "" if model.kind == "model" else " (simulated)"
@@ -171,7 +171,7 @@ class ClassScreen(Page):
         self.flow(reveal())
 
     def action_watch(self) -> None:
-        self.app.push_screen(OwnRunSetup())
+        self.app.push_screen(SetupScreen())
 
     def _student(self, title: str) -> Awaitable[str | None]:
         return self.pick(
@@ -216,6 +216,12 @@ class ClassScreen(Page):
     def action_export(self) -> None:
         self.flow(export_run(self, self._room.run, False))
 
+    def action_details(self) -> None:
+        self.query_one(Panels).toggle_details()
+
+    def action_enlarge(self) -> None:
+        self.query_one(Panels).show_singly(self.toggle_class("-enlarged").has_class("-enlarged"))
+
     def action_next_panels(self) -> None:
         self.query_one(Panels).turn_to(self.query_one(Panels).page + 1)
 
@@ -254,7 +260,11 @@ class Instructor(Console):
             room.lesson.report(str(error))
 
     def _broadcast(self) -> None:
-        shown = [screen.following for screen in self.screen_stack if isinstance(screen, RunScreen)]
+        shown = [
+            screen.following
+            for screen in self.screen_stack
+            if isinstance(screen, RunPage) and not is_masked(screen.run)
+        ]
         # Never a class's own run, whose transcripts name students and their partners.
         self._door.room.watched = shown[-1] if shown and shown[-1].run.plan.origin != "class" else None
 

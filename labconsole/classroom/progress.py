@@ -13,7 +13,7 @@ def progress_panel(room: Room, owed: int) -> Panel:
     activity = room.activity
     if activity is None:
         start = f"Press a to start {room.settings.game} or another game, or w to show everyone a run of your own."
-        return Panel("No activity yet", [Text(start)])
+        return Panel("No activity yet", lines=[Text(start)])
     seated, playing = sum(len(match.students) for match in activity.matches), activity.playing
     now = "This activity is closed." if activity.closed else f"Now {MODES[activity.mode]}."
     lines = [Text(now), Text(), Text(_tally(activity, seated, owed), "bold")]
@@ -26,7 +26,7 @@ def progress_panel(room: Room, owed: int) -> Panel:
         failed = sum(match.abandoned for match in own)
         finished = f"The model has finished {sum(match.over for match in own) - failed} of {len(own)}"
         lines.append(Text(f"{finished}; {failed} failed" if failed else finished))
-    return Panel(room.lesson.catalog.games[activity.game].title, lines, _keys(activity))
+    return Panel(room.lesson.catalog.games[activity.game].title, lines=lines, note=_keys(activity))
 
 
 def _keys(activity: Activity) -> str:

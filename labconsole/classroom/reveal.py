@@ -11,42 +11,40 @@ from labconsole.games.spaces import Amount
 from labconsole.results.activities import sides
 from labconsole.results.blind import guesses
 from labconsole.results.cell import CellResult
-from labconsole.views import cell_panels, drawing
-from labconsole.views.panel import Panel, Scene
+from labconsole.views import cell_panels
+from labconsole.views.bar_charts import Bar, bars
+from labconsole.views.ink import BENCHMARK, YOU
+from labconsole.views.panel import Named, Panel
+from labconsole.views.scene import Scene
 
 
-def results_panels(activity: Activity, width: int, height: int) -> list[tuple[str, Panel]]:
+def results_panels(activity: Activity) -> Named:
     results = [CellResult(activity.lesson.run, cell, live=True) for cell in activity.cells]
     own, model = results[0], activity.lesson.model
-    scene = Scene(own, None, width, height, called="class")
+    scene = Scene(own, None, called="class")
     name = "model" if model.kind == "model" else "simulated"
     scene.sample, models = sides(results)
     scene.beside = (name, models)
     shown = {
-        "Guesses": _accuracy(results, width),
+        "Guesses": _accuracy(results),
         "Choices": cell_panels.decisions(scene),
         "Scores": cell_panels.profile(scene),
     }
-    if activity.mode == "alone":
-        scene.result, scene.called = results[1], name
-        if test := cell_panels.turing(scene):
-            shown["Turing"] = replace(test, title=f"{name.capitalize()}: {test.title}")
+    if activity.mode == "alone" and (test := cell_panels.turing(replace(scene, result=results[1], called=name))):
+        shown["Turing"] = replace(test, title=f"{name.capitalize()}: {test.title}")
     return [(title, panel) for title, panel in shown.items() if panel]
 
 
-def _accuracy(results: list[CellResult], width: int) -> Panel | None:
+def _accuracy(results: list[CellResult]) -> Panel | None:
     found = guesses(results)
     if found is None:
         return None
-    rows = (("class", found.right / found.n, drawing.SUBJECT), ("chance", 0.5, drawing.HUMAN))
-    lines = [
-        Text.assemble(f"{name:<7}", drawing.bar(share, width - 12, ink), f" {share:.0%}") for name, share, ink in rows
-    ]
-    lines += [Text(f"Had a {kind}: {right} of {n} right") for kind, (right, n) in found.by_partner.items() if n]
+    right = found.right / found.n
+    chart = bars([("", [Bar("class", right, text.percent(right), YOU), Bar("chance", 0.5, "50%", BENCHMARK)])])
+    lines = [Text(f"Had a {kind}: {right} of {n} right") for kind, (right, n) in found.by_partner.items() if n]
     verdict = "differs from" if found.p is not None and found.p < 0.05 else "could be"
-    return Panel(
-        f"{found.right} of {found.n} guessed right", lines, f"That {verdict} chance: p = {text.p_value(found.p)}."
-    )
+    lead = f"That {verdict} chance: p = {text.p_value(found.p)}."
+    return Panel(f"{found.right} of {found.n} guessed right", lead, chart, lines)
 
 
 def own_result(student: Student, revealed: bool) -> str:

@@ -10,7 +10,7 @@ from labconsole.classroom.modes import Mode, is_timed
 from labconsole.classroom.student import Student, Terminal
 from labconsole.design.plan import Cell
 from labconsole.errors import UserError
-from labconsole.views.panel import Scene
+from labconsole.views.scene import Scene
 from labconsole.views.transcript import Entry
 
 _TICK = 0.1
@@ -27,7 +27,7 @@ class Broadcast(Protocol):
 
     def arriving(self) -> list[Entry]: ...
 
-    def scene(self, width: int, height: int) -> Scene: ...
+    def scene(self) -> Scene: ...
 
 
 class Room:

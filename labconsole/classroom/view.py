@@ -19,12 +19,15 @@ from labconsole.runs.record import Record
 from labconsole.text import one_line
 from labconsole.views import layout, match_panels
 from labconsole.views.move import move_lines
-from labconsole.views.panel import Panel, Scene
+from labconsole.views.paging import arrange, boxed
+from labconsole.views.panel import Named
+from labconsole.views.scene import Scene
 from labconsole.views.transcript import Entry
 from labconsole.views.transcript_lines import entry_lines
 
 _SHARED_SECONDS = 0.4
 _PANEL = 38
+_OWN_ROWS = 6
 _SHARE_USED = "You have used your share of the model."
 _PARTNERS = {
     "model": "You are playing the model.",
@@ -83,10 +86,14 @@ class View:
             controls = []
             if room.settings.headless and match is not None:
                 controls.append(Text("Enter plays again." if room.may_play(student) else _SHARE_USED))
+            room_for = height - len(said) - 1 - 2 * len(controls)
             return [
                 *said,
                 Text(),
-                *self._cached(("results", activity, width), lambda: _results(activity, width)),
+                *self._cached(
+                    ("results", activity, width, room_for),
+                    lambda: _first_page(results_panels(activity), width, room_for),
+                ),
             ], controls
         if activity is None or match is None:
             waiting = _why_waiting(activity)
@@ -129,7 +136,7 @@ class View:
             )
             others = "the model" if mode == "model" and not simulated else "the other players"
             return body, [Text(f"{chose}Waiting for {others}…", "yellow")]
-        return body, [*move_lines(person.turn, match.cell.declared, student.keypad), *_clock(match)]
+        return body, [*move_lines(person.turn, match.cell.declared, student.keypad, width), *_clock(match)]
 
     def _cached(self, key: tuple[object, ...], build: Callable[[], list[Text]]) -> list[Text]:
         """What everyone sees is drawn once for each size of terminal."""
@@ -141,7 +148,7 @@ class View:
 
 
 def header(right: str, width: int) -> Text:
-    name = Text.assemble((" labconsole ", "bold reverse cyan"), " classroom")
+    name = Text.assemble((" labconsole ", "bold reverse"), " classroom")
     return Text.assemble(name, " " * max(1, width - len(name) - Text(right).cell_len - 1), (right, "bold"))
 
 
@@ -175,23 +182,15 @@ def _own_panel(student: Student, match: ClassMatch, width: int) -> list[Text]:
     # The match's own moves, which gain a partner's only once the step has closed for everyone.
     record = Record(match.subject, saved.status, moves=match.moves, paid=saved.paid)
     width = min(width, 56)
-    scene = Scene(
-        CellResult(match.run, match.cell, records=[]), record, width - layout.FRAME, 4, you=student.seat, called="you"
-    )
+    scene = Scene(CellResult(match.run, match.cell, records=[]), record, you=student.seat, called="you")
     panel = dashboard.own_result(scene) if match.over else None
     panel = panel or (match_panels.rounds(scene) if record.paid or match.cell.horizon.repeats else None)
-    return layout.boxed(panel, width) if panel else []
+    return boxed(panel, width, _OWN_ROWS) if panel else []
 
 
-def _side_by_side(panels: list[tuple[str, Panel]], width: int, height: int, across: int) -> list[Text]:
-    return next((lines for _, lines in layout.pages(panels, width // across, height, across)), [])
-
-
-def _results(activity: Activity, width: int) -> list[Text]:
-    across = 2 if width >= 2 * _PANEL else 1
-    return _side_by_side(
-        results_panels(activity, min(width, 110) // across - layout.FRAME, 6), min(width, 110), 18, across
-    )
+def _first_page(panels: Named, width: int, height: int) -> list[Text]:
+    """A student has no key that turns the page."""
+    return next((page.lines()[:height] for page in arrange(panels, width, height)), [])
 
 
 def _as_the_teachers(entry: Entry) -> Entry:
@@ -208,9 +207,9 @@ def _broadcast(room: Room, width: int, height: int) -> list[Text]:
     entries = [*following.entries()[-height:], *following.arriving()]
     entries = [_as_the_teachers(entry) for entry in entries]
     left = [line for entry in entries for line in entry_lines(entry, talk)][1 - height :]
-    scene = following.scene(_PANEL - layout.FRAME, 5)
+    scene = following.scene()
     scene.you_are = "teacher"
-    right = _side_by_side(dashboard.panels(scene), _PANEL, height - 1, 1)[: height - 1] if talk < width else []
+    right = _first_page(dashboard.panels(scene), _PANEL, height - 1) if talk < width else []
     rows = [Text(one_line(f"Watching: {following.cell.game} · {scene.result.who}", width), "bold cyan")]
     for row in range(max(len(left), len(right))):
         line = left[row].copy() if row < len(left) else Text()

@@ -27,7 +27,7 @@ DONE, STOPPED_SHORT, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 def labconsole(context: click.Context, /, **flags: object) -> None:
     """Behavioural-economics experiments on language models. With no command, opens the console."""
     if context.invoked_subcommand is None:
-        console.open_setup(flags)
+        console.open_home(flags)
     elif any(value not in (None, ()) for name, value in flags.items() if name != "db"):
         raise UserError(
             f"Put the options after the command, as in `labconsole {context.invoked_subcommand} … --model local`."

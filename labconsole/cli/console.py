@@ -13,6 +13,7 @@ from labconsole.games import DEFAULT_GAME
 
 if TYPE_CHECKING:
     from labconsole.design.plan import Plan
+    from labconsole.tui.host import Host
 
 
 def _require_terminal(alternative: str) -> None:
@@ -26,32 +27,51 @@ def _open(flags: options.Flags, plan: "Plan | None" = None, run_id: int | None =
     from labconsole.terminal import ending_with_terminal
     from labconsole.tui.app import Console
 
-    with ending_with_terminal() as ending:
-        app = Console(options.database_path(flags), options.changes_of(flags), options.server_of(flags), plan, run_id)
-        app.ending = ending
-        app.run()
-    for farewell in app.farewells:
-        tell(farewell)
+    app = Console(options.database_path(flags), options.changes_of(flags), options.server_of(flags), plan, run_id)
+    while True:
+        with ending_with_terminal() as ending:
+            app.ending = ending
+            app.run()
+        for farewell in app.farewells:
+            tell(farewell)
+        try:
+            if app.lesson:
+                raise click.exceptions.Exit(_teach(app))
+            break
+        except UserError as error:  # The class could not open, so the console comes back and says why.
+            app = Console(app.database_path, app.changes, app.server)
+            app.problem = error
     if app.return_code:
         raise click.exceptions.Exit(app.return_code)
 
 
-def open_setup(flags: options.Flags) -> None:
+def _teach(app: "Host") -> int:
+    from labconsole.classroom.serving import serve as start
+    from labconsole.classroom.settings import Settings
+
+    assert app.lesson
+    settings = Settings(app.lesson.game, app.changes, app.server, host=app.lesson.host, port=app.lesson.port)
+    return start(settings, app.catalog, app.database_path, tell)
+
+
+def open_home(flags: options.Flags) -> None:
     _require_terminal("labconsole run")
     _open(flags)
 
 
 @click.command()
 @click.argument("game")
+@click.option("--mystery", is_flag=True, help="Play the model or moves drawn from real people, and guess which.")
 @options.design
 @options.server
 @options.database
-def play(game: str, **flags: Any) -> None:
+def play(game: str, mystery: bool, **flags: Any) -> None:
     """Open the console straight into a match: you against the model, or beside it in a one-player game."""
     from labconsole.design.entry import plan_for_play
+    from labconsole.design.mystery import plan_for_mystery
 
     catalog, changes = options.load_catalog(), options.changes_of(flags)
-    plan = plan_for_play(catalog, game, changes, options.server_of(flags))
+    plan = (plan_for_mystery if mystery else plan_for_play)(catalog, game, changes, options.server_of(flags))
     options.require_chosen_model(catalog, game, changes)
     options.make_ready(plan)
     _require_terminal("labconsole run")

@@ -13,6 +13,7 @@ from labconsole.games.spaces import Move
 from labconsole.games.stepping import Waves, in_waves
 from labconsole.games.table import Question, Table, Tell
 from labconsole.games.talk import with_talk
+from labconsole.players.person import PERSON
 
 _SUBJECT_ONLY = {"persona": "none", "explain": "off", "witness": "off", "partner_gender": "none"}
 
@@ -22,6 +23,8 @@ class Briefing:
         self._plan, self._cell, self.seat = plan, cell, seat
         self._wording = plan.games[cell.game].wording
         conditions = cell.conditions | ({} if seat == cell.seat else _SUBJECT_ONLY)
+        if cell.model == PERSON and "explain" in cell.conditions:  # You give no reasons, so it means your partner.
+            conditions["explain"] = cell.conditions["explain"]
         # An agent's templates cannot even name the other's personality.
         if not cell.declared.has("narrated"):
             conditions |= {"partner_personality": "unknown"}
@@ -84,19 +87,36 @@ class Briefing:
             return system, question.verbatim
         system = self.system() if question.fresh or not self._begun else None
         role = question.role or self.seat
-        facts: dict[str, Any] = {"round": question.own_round, "match": question.match, "role": role}
-        facts |= question.space.facts() | question.facts
         parts = []
         if question.purpose != "greeting" and (question.fresh or role != self._role):
             parts += self._instructions(role, switching=self._role not in (None, role))
         parts += [self.fill(told.template, **told.facts) for told in self.feedback]
-        parts.append(self.fill(question.template or f"ask_{question.name}", **facts))
-        if not typed:
-            explain = self.fill("explain", **facts) if self.explains(question) else ""
-            parts[-1] = " ".join(filter(None, (parts[-1], explain)))
-            parts.append(self.fill(question.space.format_template, **facts))
+        parts.append(self.asking(question, typed))
         self.sent(question)
         return system, _paragraphs(*parts)
+
+    def asking(self, question: Question, typed: bool = False) -> str:
+        """The end of a message: the question alone."""
+        role = question.role or self.seat
+        facts: dict[str, Any] = {"round": question.own_round, "match": question.match, "role": role}
+        facts |= question.space.facts() | question.facts
+        asked = self.fill(question.template or f"ask_{question.name}", **facts)
+        if typed:
+            return asked
+        explain = self.fill("explain", **facts) if self.explains(question) else ""
+        return _paragraphs(" ".join(filter(None, (asked, explain))), self.fill(question.space.format_template, **facts))
+
+    def rules(self) -> str:
+        """All that the seat is told before its first question."""
+        return _paragraphs(*self._instructions(self.seat, switching=False))
+
+    def hearing(self, said: str, deciding: bool) -> str:
+        """A player's talk. A seat that has had no question yet gets the rules with it."""
+        line = self.fill("chat_line", message=said, deciding=deciding, pair=len(self._cell.players) == 2)
+        return _paragraphs("" if self._role else self.rules(), line)
+
+    def asking_again(self, question: Question) -> str:
+        return _paragraphs(self.fill("after_chat"), self.asking(question))
 
     def sent(self, question: Question) -> None:
         """Notes that the question's message has gone out, now or before a resume."""

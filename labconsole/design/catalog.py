@@ -122,6 +122,7 @@ class Catalog:
         merged = {
             "extends": "",
             "order": game.order,
+            "shows": game.shows or ("" if game.extends or game.summary else parent.shows),
             "title": game.title or (name if game.extends else parent.title),
             "parameters": (parent.parameters if same_rules else {}) | game.parameters,
             "conditions": parent.conditions | game.conditions,

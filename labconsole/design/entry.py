@@ -50,7 +50,15 @@ def plan_for_play(catalog: Catalog, what: str, changes: Design, server: Server |
         return plan_for_subject(catalog, what, changes, server)
     if design.models != [ME] and "partner" not in changes.conditions:
         design.conditions["partner"] = ME
-    return make_plan(scope, design, server)
+    return make_plan(scope, with_reasons(scope, design), server)
+
+
+def with_reasons(scope: Catalog, design: Design) -> Design:
+    """In play the model says why it moved, unless the user, the preset or the game has said otherwise."""
+    games = [scope.game(name) for name in design.games]
+    if not games or any("explain" in game.conditions or "explain" not in defaults(game, ("",)) for game in games):
+        return design
+    return structs.replace(design, conditions={"explain": "on"} | design.conditions)
 
 
 def plan_for_subject(catalog: Catalog, what: str, changes: Design, server: Server | None = None) -> Plan:
@@ -59,7 +67,7 @@ def plan_for_subject(catalog: Catalog, what: str, changes: Design, server: Serve
     design.models = list(dict.fromkeys([ME, *design.models]))
     if design.conditions.get("partner") == ME:
         del design.conditions["partner"]
-    plan = make_plan(scope, design, server)
+    plan = make_plan(scope, with_reasons(scope, design), server)
     plan.cells[0].target = 1
     return plan
 

@@ -1,11 +1,12 @@
 """What there is to choose from, with whether each choice is ready."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 from datetime import date
 from itertools import takewhile
 
 from labconsole import text
 from labconsole.design.catalog import Catalog
+from labconsole.design.choice import Choice
 from labconsole.design.plan import Plan
 from labconsole.design.rehearsal import rehearse
 from labconsole.design.roster import Roster
@@ -19,18 +20,14 @@ from labconsole.players.automata import SIMULATED
 RETIRED = "retired"
 
 
-@dataclass(frozen=True)
-class Choice:
-    value: str
-    """One that ends in a colon needs the rest to be typed or picked."""
-    detail: str = ""
-    state: str = ""
-
-
 def _state(endpoint: Endpoint) -> str:
     if missing := endpoint.missing():
         return f"needs {' and '.join(missing)}"
     return "needs its server running" if not endpoint.local and on_this_machine(endpoint.url()) else "ready"
+
+
+def download_warning(endpoint: Endpoint) -> str:
+    return f"downloads {endpoint.download_size or 'its weights'} on first use"
 
 
 def _model_choice(catalog: Catalog, spec: str) -> Choice:
@@ -47,21 +44,32 @@ def _model_choice(catalog: Catalog, spec: str) -> Choice:
         instead = f"; ANOTHER MODEL, {endpoint.answered_by}, answers" if endpoint.answered_by else successor
         return Choice(spec, f"ended on {endpoint.ends}{instead}", RETIRED)
     about, rates = endpoint.title, per_million(endpoint)
+    if endpoint.will_download:
+        about += f"; {download_warning(endpoint)}"
     if rates and any(rates):
         about += f", {text.rates(rates)} per million tokens"
     return Choice(spec, f"ends on {endpoint.ends}{successor}. {about}" if endpoint.ends else about, _state(endpoint))
 
 
-def model_menu(catalog: Catalog, simulated: bool = True) -> list[Choice]:
-    """What is ready comes first."""
-    choices = [_model_choice(catalog, name) for name in catalog.models]
+def model_menu(catalog: Catalog, simulated: bool = True, served: Mapping[str, list[str]] | None = None) -> list[Choice]:
+    """What is ready comes first, with the models that the user has `served` by each provider."""
+    own = [
+        f"{provider}:{name}"
+        for provider, names in (served or {}).items()
+        if provider in catalog.providers
+        for name in names
+    ]
+    choices = [_model_choice(catalog, name) for name in (*own, *catalog.models)]
     choices += [
         Choice(name, f"simulated, not a language model: {about}", "ready")
         for name, about in SIMULATED.items()
         if simulated
     ]
     choices += [_model_choice(catalog, f"{name}:") for name in catalog.providers]
-    return sorted(choices, key=lambda c: (c.state == RETIRED, c.state != "ready", not c.state.endswith("running")))
+    return sorted(
+        choices,
+        key=lambda c: (c.state == RETIRED, c.value not in own, c.state != "ready", not c.state.endswith("running")),
+    )
 
 
 def strategy_menu(plan: Plan | None) -> list[Choice]:

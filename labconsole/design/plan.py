@@ -18,6 +18,7 @@ from labconsole.games.procedure import RecordedTurn
 from labconsole.games.table import Table
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.settings import chosen_sampling, sampling_for, sampling_sent, unapplied
+from labconsole.players.person import PERSON
 from labconsole.text import fraction
 
 PlayerKind = Literal["model", "person", "simulated", "recorded"]
@@ -29,7 +30,7 @@ class Player(Struct, frozen=True):
     label: str
 
 
-STUDENTS = Player("person", "students")
+STUDENTS, YOU = Player("person", "students"), Player("person", PERSON)
 
 
 class Cell(Struct, omit_defaults=True):
@@ -105,6 +106,19 @@ class Cell(Struct, omit_defaults=True):
     @property
     def has_person(self) -> bool:
         return any(player.kind == "person" for player in self.players.values())
+
+    @property
+    def your_seat(self) -> str:
+        """The one that was planned for the person at the console."""
+        return next((seat for seat, player in self.players.items() if player == YOU), "")
+
+    @property
+    def opponent_seat(self) -> str:
+        """Of those opposite the person, the subject's or else a model's."""
+        others = [seat for seat in dict.fromkeys([self.seat, *self.players]) if seat != self.your_seat]
+        if self.seat not in others:
+            others.sort(key=lambda seat: self.players[seat].kind != "model")
+        return next(iter(others), "")
 
     @property
     def judged(self) -> bool:
@@ -184,6 +198,8 @@ class Plan(Struct, kw_only=True):
     fork: Fork | None = None
     recorded: list[RecordedTurn] | None = None
     """The prompts to send verbatim, in a fork of an imported conversation."""
+    mystery: str = ""
+    """In a match against a mystery opponent, the model that it may be. The subject's seat says whether it is."""
     version: str = __version__
 
     def cell(self, number: int) -> Cell:

@@ -11,6 +11,7 @@ from labconsole.design.plan import Player
 from labconsole.design.schema import converted
 from labconsole.errors import UserError, nearest
 from labconsole.games.registry import all_strategies
+from labconsole.models import keys
 from labconsole.models.endpoint import Endpoint, check_url
 from labconsole.players.automata import HUMANS, SIMULATED, automaton_name
 from labconsole.players.person import ME, PERSON
@@ -150,7 +151,7 @@ def keyed_models(catalog: Catalog) -> list[str]:
     ready = []
     for name, fields in catalog.models.items():
         key = (catalog.providers.get(fields.get("provider", ""), {}) | fields).get("key_env")
-        if key and os.getenv(key, "").strip():
+        if key and keys.key_for(key):
             ready.append(name)
     return ready
 

@@ -47,6 +47,8 @@ class Game(Part):
     rules: str = ""
     title: str = ""
     summary: str = ""
+    shows: str = ""
+    """The question that it answers, short enough to stand beside its title in a list."""
     order: int | None = None
     """Its place in lists of games. Those without one come last."""
     added: str = ""

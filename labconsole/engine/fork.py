@@ -36,6 +36,8 @@ class Branching:
     speaker: str = "partner"
     model: str = ""
     partner: str = ""
+    replaying: bool = False
+    """The person keeps their seat, and plays on from that round."""
     control: bool = False
     """Also sample the unchanged continuation, as a cell of its own."""
     seed: int | None = None
@@ -44,7 +46,16 @@ class Branching:
     max_tokens: int | None = None
 
 
-def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None = None) -> Run:
+@dataclass(frozen=True)
+class Forking:
+    """A fork that has been worked out, and not yet stored."""
+
+    plan: Plan
+    histories: list[list[ev.Event]]
+    """What the branches of each cell share."""
+
+
+def prepare_fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None = None) -> Forking:
     origin = parent.cell(wish.cell)
     rules_named(origin.rules_name)
     if parent.record(wish.cell, wish.subject) is None:
@@ -52,7 +63,9 @@ def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None =
     events = parent.events(wish.cell, wish.subject)
     prefix = _prefix(events, origin, wish)
     roster = Roster(catalog, server)
-    plain = _cell(parent, origin, events, roster, wish.partner)
+    plain = (
+        structs.replace(origin, changes={}) if wish.replaying else _cell(parent, origin, events, roster, wish.partner)
+    )
     changed, changed_prefix = _changed(parent, plain, prefix, roster, wish)
     control, again = _as_far_as(prefix, changed_prefix, origin.seat)
     arms = [(changed, changed_prefix)]
@@ -71,11 +84,18 @@ def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None =
     plan = _plan(parent, cells, events, catalog, roster, wish)
     assert plan.fork
     plan.fork.again = again
-    run = Run.create(parent.database, plan)
-    if _falls_silent(origin, cells[0]):
+    return Forking(plan, [history for _, history in arms])
+
+
+def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None = None) -> Run:
+    forking = prepare_fork(parent, wish, catalog, server)
+    for endpoint in forking.plan.endpoints.values():
+        endpoint.require_ready()
+    run = Run.create(parent.database, forking.plan)
+    if _falls_silent(parent.cell(wish.cell), run.plan.cells[0]):
         run.note(f"Unlike the original, the partner sends no messages from round {wish.round} on, in any branch.")
-    for cell, (_, shared) in zip(cells, arms, strict=True):
-        for event in shared:
+    for cell, history in zip(run.plan.cells, forking.histories, strict=True):
+        for event in history:
             parent.database.append(run.id, cell.number, PREFIX, event)
     parent.database.flush()
     return run
@@ -112,8 +132,6 @@ def _plan(
         for label in (*labels, parent.plan.judge)
         if label
     }
-    for endpoint in endpoints.values():
-        endpoint.require_ready()
     game = parent.plan.games[cells[0].game]
     recorded = parent.plan.recorded
     if parent.plan.origin == "import":
@@ -122,6 +140,8 @@ def _plan(
         game = structs.replace(game, wording=game.wording | {"system": system or ""})
     limits = [endpoint.concurrency or DEFAULT_CONCURRENCY for endpoint in endpoints.values()]
     change = cells[-1].variant if cells[-1].changes else "unchanged"
+    if wish.replaying and not cells[-1].changes:
+        change = "played again"
     if _falls_silent(parent.cell(wish.cell), cells[0]):
         change = f"{change}, with a silent partner" if cells[-1].changes else "with a silent partner"
     plan = Plan(
@@ -174,7 +194,7 @@ def _prefix(events: list[ev.Event], cell: Cell, wish: Branching) -> list[ev.Even
     kept: list[ev.Event] = []
     for event in events:
         rejected = isinstance(event, ev.Answer) and event.problem and event.attempt and event.purpose != "check"
-        if isinstance(event, ev.Prompt | ev.Answer | ev.Settled | ev.Intervention) and not rejected:
+        if isinstance(event, ev.Prompt | ev.Answer | ev.Settled | ev.Intervention | ev.Chat) and not rejected:
             edit = isinstance(event, ev.Intervention) and event.action == "edit-strategy" and before > 0
             if event.round < before or edit:
                 kept.append(structs.replace(event, inherited=True))
@@ -191,7 +211,7 @@ def _cell(parent: Run, origin: Cell, events: list[ev.Event], roster: Roster, par
         if partner:
             players[seat] = players[origin.seat] if partner == "same" else roster.other(partner)
         elif players[seat].kind == "person":
-            players[seat] = Player("simulated", _replaying(_decisions(events, seat), origin))
+            players[seat] = Player("simulated", replay_of(events, origin, seat))
     if players != origin.players:
         conditions["partner"] = "+".join(dict.fromkeys(players[seat].label for seat in others))
     return structs.replace(origin, players=players, conditions=conditions, changes={})
@@ -203,8 +223,9 @@ def _decisions(events: list[ev.Event], seat: str) -> list[Reading]:
     return [r for r in counted if r.answer.seat == seat and not isinstance(r.answer.space, Prose)]
 
 
-def _replaying(made: list[Reading], cell: Cell) -> str:
-    """The strategy that makes these moves again."""
+def replay_of(events: list[ev.Event], cell: Cell, seat: str) -> str:
+    """The strategy that makes the seat's moves again, and then repeats its last."""
+    made = _decisions(events, seat)
     if any(reading.answer.part > 1 for reading in made):
         raise UserError("Your moves here cannot be replayed, as a round has several of one kind. Choose a partner.")
     if any(reading.answer.match > 1 for reading in made):
@@ -214,9 +235,11 @@ def _replaying(made: list[Reading], cell: Cell) -> str:
         moves, space = by_name.setdefault(reading.answer.name, []), reading.answer.space
         typed = number(reading.value / space.scale) if isinstance(space, Amount) else reading.value
         moves += [typed] * max(1, reading.answer.round - len(moves))
-    owed = [d.name for d in cell.declared.of(made[0].answer.seat) if not isinstance(d.space, Prose)] if made else []
-    if not made or set(owed) - set(by_name):
-        return "random"
+    owed = [decision.name for decision in cell.declared.of(seat) if not isinstance(decision.space, Prose)]
+    if not owed:
+        return "random"  # It is never asked for anything but words, and says none.
+    if set(owed) - set(by_name):
+        raise UserError("Your moves here cannot be replayed, as you did not finish a round. Choose a partner.")
     if len(owed) == 1:
         return f"sequence:{','.join(by_name[owed[0]])}"
     return "sequence:" + ";".join(f"{name}={','.join(moves)}" for name, moves in by_name.items())
@@ -292,7 +315,7 @@ def _follows(event: ev.Event, step: int, number: int) -> bool:
     match event:
         case ev.Settled():
             return event.round >= number
-        case ev.Prompt() | ev.Answer() | ev.Intervention():
+        case ev.Prompt() | ev.Answer() | ev.Intervention() | ev.Chat():
             return event.step > step
         case _:
             return False

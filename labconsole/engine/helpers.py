@@ -7,22 +7,28 @@ from labconsole.design.catalog import Catalog
 from labconsole.design.roster import Roster, Server
 from labconsole.errors import UserError
 from labconsole.models.client import Client
+from labconsole.models.endpoint import Endpoint
 from labconsole.models.limiter import Limiter
 from labconsole.models.pool import Pool
 from labconsole.runs.run import Run
 
 
+def helper_endpoint(run: Run, spec: str, catalog: Catalog, server: Server | None = None) -> tuple[str, Endpoint]:
+    """With its label. `spec` may also be the label of a model that the run has."""
+    if spec in run.plan.endpoints and not (server and server.base_url):
+        return spec, run.plan.endpoints[spec]
+    roster = Roster(catalog, server)
+    player = roster.subject(spec)
+    if player.kind != "model":
+        raise UserError(f"'{spec}' is not a language model, so it cannot read replies.")
+    return player.label, roster.endpoints[player.label]
+
+
 async def helper_model(
     run: Run, spec: str, catalog: Catalog, pool: Pool, notify: Callable[[str], None], server: Server | None = None
 ) -> tuple[str, Client]:
-    """(label, client). `spec` may also be the label of a model that the run has."""
-    label, endpoint = spec, run.plan.endpoints.get(spec)
-    if endpoint is None or (server and server.base_url):
-        roster = Roster(catalog, server)
-        player = roster.subject(spec)
-        if player.kind != "model":
-            raise UserError(f"'{spec}' is not a language model, so it cannot read replies.")
-        label, endpoint = player.label, roster.endpoints[player.label]
+    """(label, client)."""
+    label, endpoint = helper_endpoint(run, spec, catalog, server)
     transport, key = await pool.connect(endpoint, notify)
     if label not in run.plan.endpoints:
         run.plan.endpoints[label] = endpoint

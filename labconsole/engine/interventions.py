@@ -4,6 +4,7 @@ from functools import partial
 
 from labconsole import seeds
 from labconsole.design.briefing import Briefing
+from labconsole.design.plan import Cell, Plan
 from labconsole.engine.match import Match
 from labconsole.engine.seating import Seating
 from labconsole.errors import UserError
@@ -90,6 +91,20 @@ def send_message(match: Match, message: str, speaker: str) -> None:
         raise UserError("This conversation is fixed, and cannot take a message.")
     worded = match.briefings[seat].fill(f"message_{speaker}", message=checked_message(message))
     _intervene(match, "message", seat, worded, speaker)
+
+
+def has_chat_line(plan: Plan, cell: Cell) -> bool:
+    """Your own match against a model, unless the design says how much is said, or a run is older than the line."""
+    if not cell.your_seat or plan.mystery or cell.conditions.get("chat") or plan.recorded is not None:
+        return False
+    return (
+        any(player.kind == "model" for player in cell.players.values()) and "chat_line" in plan.games[cell.game].wording
+    )
+
+
+def talk(match: Match, message: str) -> None:
+    """The model answers. It is part of playing, so it marks nobody."""
+    match.talk(listening_seat(match), " ".join(checked_message(message).split()))
 
 
 def editable_strategies(match: Match) -> dict[str, str]:

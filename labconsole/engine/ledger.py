@@ -18,6 +18,8 @@ class Ledger:
         self.settled = 0
         self.last_step = -1
         self.taken_over: set[str] = set()
+        self.spoken_to: set[str] = set()
+        """The seats that owe a player an answer to their talk."""
         self.judged: set[str] = set()
         self.flagged = False
         for event in events:
@@ -46,6 +48,12 @@ class Ledger:
                 self.attempts[event.seat, event.step] += 1
             elif event.action == "hand-back":
                 self.taken_over.discard(event.seat)
+            elif event.action == "talk":
+                self.spoken_to.add(event.seat)
+        elif type(event) is ev.Chat:
+            self.spoken_to.discard(event.seat)
+        elif type(event) is ev.Decoy:
+            self.attempts[event.seat, event.step] += 1
         elif type(event) is ev.Judged:
             self.judged.add(event.seat)
         elif type(event) is ev.Note:

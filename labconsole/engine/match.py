@@ -1,8 +1,8 @@
 """Plays one subject through a game's script. Stored answers are replayed, so this also resumes and forks."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from labconsole import seeds
@@ -17,6 +17,7 @@ from labconsole.errors import UserError
 from labconsole.games.spaces import Move, Value
 from labconsole.games.stepping import Wave, Waves
 from labconsole.games.table import Question, Settle, Tell
+from labconsole.games.talk import MESSAGE
 from labconsole.games.turn import Turn
 from labconsole.models.faults import CellStopped, PromptFailed, RunStopped
 from labconsole.models.stream import Reply
@@ -53,6 +54,8 @@ class Match:
         """Tries other subjects' questions on the model with this label."""
         self.stopping: Callable[[UserError], None] = lambda cause: None
         """Hears at once of what stops more than this match, which may still wait for another seat's reply."""
+        self.outbox: list[tuple[str, str]] = []
+        """A player's talk, with the seat that it is for, until a move that they have seen is complete."""
         self._winding_down = False
         self._permitted = -1
         self._abandoned: list[asyncio.Task[None]] = []
@@ -79,6 +82,13 @@ class Match:
     def _place(self) -> int:
         return self._wave.place if self._wave else 0
 
+    def is_locked(self, seat: str) -> bool:
+        """The seat has made every move that it has in this step of the script."""
+        asked = any(question.seat == seat for question in self.questions)
+        if self._wave is None or seat in self._wave.later:
+            return False
+        return not asked or (seat, self.step) in self.ledger.answers
+
     def emit(self, event: ev.Event) -> None:
         self.ledger.note(event)
         self.run.append(self.cell.number, self.subject, event)
@@ -95,6 +105,24 @@ class Match:
             self._abandoned.append(task)
         self.live.pop(seat, None)
         self._wake.set()
+
+    def talk(self, seat: str, said: str) -> None:
+        self.outbox.append((seat, said))
+        self._wake.set()
+
+    def _pass_talk_on(self) -> None:
+        """A sealed move is asked for again. One that the player may have seen stands, and the talk waits."""
+        seat, you = self.outbox[0][0], self.cell.your_seat
+        moving = seat not in self.ledger.spoken_to and (seat in self._tasks or (seat, self.step) in self.ledger.answers)
+        if moving and (self.is_locked(you) or not self.simultaneous):
+            return
+        deciding = any(question.seat == seat for question in self.questions)
+        for _, said in self.outbox:
+            heard = self.briefings[seat].hearing(said, deciding)
+            self.emit(ev.Intervention("talk", seat, self.step, self.round, heard, you, designed=True, said=said))
+        self.outbox.clear()
+        self.run.database.flush()
+        self.interrupt(seat)
 
     def wind_down(self) -> None:
         """Ends the match, resumably, once the replies that are being paid for have arrived."""
@@ -141,7 +169,7 @@ class Match:
             if (question.seat, self.step) in self.ledger.prompted:
                 self.briefings[question.seat].sent(question)
         try:
-            while waiting := [question for question in self.questions if self._owes(question)]:
+            while (waiting := [q for q in self.questions if self._owes(q)]) or self._owed_talk():
                 await self._attend(waiting)
         finally:
             self.held = False
@@ -151,6 +179,11 @@ class Match:
                 await asyncio.wait(self._abandoned)
                 self._abandoned.clear()
         return self._given_up()
+
+    def _owed_talk(self) -> list[str]:
+        if not self.ledger.spoken_to or self.step < self.ledger.last_step:
+            return []
+        return [seat for seat in self.ledger.spoken_to if isinstance(self.players[seat], ModelPlayer)]
 
     def _given_up(self) -> str:
         for question in self.questions:
@@ -177,7 +210,7 @@ class Match:
         """Moves the step on, or waits until something changes."""
         self._wake.clear()
         slow = [q for q in waiting if not isinstance(self.players[q.seat], Automaton) and not _forced(q)]
-        if self._winding_down and (slow or self.held):
+        if self._winding_down and (slow or self.held or self._owed_talk()):
             if not await self._keep_arriving():
                 raise WoundDown
             await self._take_finished()
@@ -185,8 +218,12 @@ class Match:
         for question in waiting:
             if question in slow or (question.seat == self.cell.seat and not _forced(question)):
                 self._prompt(question)
+        if self.outbox:
+            self._pass_talk_on()
+        for seat in self._owed_talk():
+            self._begin(seat, partial(self._answer_talk, seat))
         self.held = self._must_hold()
-        if not self.held and not slow:
+        if not self.held and not slow and not self._owed_talk():
             # Instant players go last, so that their seat can be taken over until the round closes.
             if self.control.paused and not self.control.halted:
                 await self.control.until_unpaused()
@@ -199,13 +236,18 @@ class Match:
                 await asyncio.sleep(0)
             return
         for question in slow:
-            if question.seat not in self._tasks and not self.held:
-                self._tasks[question.seat] = asyncio.create_task(self._obtain(question))
-                self._tasks[question.seat].add_done_callback(self._task_done)
+            if not self.held:
+                self._begin(question.seat, partial(self._obtain, question))
         self.run.version += 1
         self.run.database.flush_soon()
         await self._wake.wait()
         await self._take_finished()
+
+    def _begin(self, seat: str, work: Callable[[], Coroutine[None, None, None]]) -> None:
+        """A seat does one thing at a time."""
+        if seat not in self._tasks:
+            self._tasks[seat] = asyncio.create_task(work())
+            self._tasks[seat].add_done_callback(self._task_done)
 
     def _task_done(self, task: asyncio.Task[None]) -> None:
         self._wake.set()
@@ -286,16 +328,49 @@ class Match:
             scout=self.scout and partial(self.scout, player.label),
         )
 
-    async def _ask_model(self, player: ModelPlayer, question: Question) -> None:
-        seat = question.seat
-        messages = conversation(self.events, seat)
+    @contextmanager
+    def _arriving(self, seat: str) -> Iterator[Reply]:
         reply = self.live[seat] = Reply()
         try:
-            explained = self.briefings[seat].explains(question)
-            read, call = await player.answer(messages, question.space, explained, self._errand(player, question), reply)
+            yield reply
         finally:
             if self.live.get(seat) is reply:
                 del self.live[seat]
+
+    async def _answer_talk(self, seat: str) -> None:
+        player, briefing = self.players[seat], self.briefings[seat]
+        assert isinstance(player, ModelPlayer)
+        messages = conversation(self.events, seat)
+        if not any(isinstance(event, ev.Prompt) and event.seat == seat for event in self.events) and briefing.system():
+            messages.insert(0, {"role": "system", "content": briefing.system()})
+        seed = seeds.request_seed(self.run.plan.seed, self.cell.key, self.subject, "talk", len(self.events))
+        lost = partial(self.run.lose, self.cell.number, self.subject, seat, player.label)
+        with self._arriving(seat) as reply:
+            _, call = await player.answer(messages, MESSAGE, False, Errand(seed, (player.label, "talk"), lost), reply)
+        again = next((briefing.asking_again(question) for question in self.questions if question.seat == seat), "")
+        self.emit(ev.Chat(seat, self.step, self.round, player.label, reply.text, again, reply.reasoning, call))
+        self.run.database.flush()
+
+    def _draw_instead(self, automaton: Automaton, question: Question, decoy: ev.Decoy, unreadable: bool) -> None:
+        """An unreadable reply is asked for again, as it would be if it counted."""
+        self.emit(decoy)
+        if not unreadable or self.ledger.attempts[question.seat, self.step] >= self.run.plan.attempts(self.cell):
+            value = automaton.choose(self.turn(question))
+            answer = self._answer(question, automaton.label, "simulated", value, question.space.say(value))
+            answer.attempt = 1
+            self.emit(answer)
+        self.run.database.flush()
+
+    async def _ask_model(self, player: ModelPlayer, question: Question) -> None:
+        seat = question.seat
+        messages = conversation(self.events, seat)
+        with self._arriving(seat) as reply:
+            explained = self.briefings[seat].explains(question)
+            read, call = await player.answer(messages, question.space, explained, self._errand(player, question), reply)
+        if player.decoy_for:
+            decoy = ev.Decoy(seat, self.step, player.label, reply.text, call)
+            self._draw_instead(player.decoy_for, question, decoy, read.problem is not None)
+            return
         answer = self._answer(question, player.label, "model", read.value, reply.text)
         answer.problem, answer.inferred, answer.reasoning, answer.call = (
             read.problem,

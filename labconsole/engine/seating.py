@@ -1,6 +1,7 @@
 """Makes the players that a cell's seats call for."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from labconsole.design.plan import Cell
 from labconsole.engine.control import Control
@@ -54,10 +55,12 @@ class Seating:
         planned = cell.players[seat]
         if planned.kind == "model":
             return self.model(cell, planned.label)
+        if self._run.plan.mystery and seat == cell.seat:
+            return replace(self.model(cell, self._run.plan.mystery), decoy_for=Automaton(planned.label))
         return Person() if planned.kind == "person" else Automaton(planned.label)
 
 
 def labels_in_use(run: Run) -> list[str]:
     seated = [player.label for cell in run.plan.cells for player in cell.players.values() if player.kind == "model"]
     judges = [run.plan.judge] if run.plan.judge and any(cell.judged for cell in run.plan.cells) else []
-    return list(dict.fromkeys(seated + judges))
+    return list(dict.fromkeys(filter(None, [*seated, *judges, run.plan.mystery])))

@@ -77,7 +77,7 @@ def write_jsonl(run: Run, out: TextIO, nicknames: bool) -> None:
             "messages": [message for chat in chats[cell.seat] for message in chat],
             "conversations": {seat: held for seat, held in chats.items() if any(held)},
             "decisions": [msgspec.structs.asdict(move) for move in record.moves],
-            "chat": rows.messages(readings(events)),
+            "chat": rows.messages(events, readings(events)),
             "scores": record.scores.get(cell.seat, {}),
             "events": [e for e in events if nicknames or not (isinstance(e, Note) and e.topic == "nickname")],
         }

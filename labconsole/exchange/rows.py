@@ -10,11 +10,13 @@ from labconsole.design.plan import Cell
 from labconsole.games.spaces import Amount, Move
 from labconsole.models.prices import own_price
 from labconsole.models.request import ABANDONED
+from labconsole.players.person import PERSON
 from labconsole.results.cell import CellResult, cell_results
-from labconsole.runs.events import STAND_IN, Answer, Event, Failed, Note, Prompt
+from labconsole.runs.events import STAND_IN, Answer, Chat, Event, Failed, Intervention, Note, Prompt
 from labconsole.runs.readings import Reading, readings
 from labconsole.runs.record import Paid, Record
 from labconsole.runs.run import Run
+from labconsole.text import split_reasoning
 
 LEADING = ("run", "cell", "model", "game", "subject", "round", "seat", "player", "value", "valid", "intervened")
 DETAILS = (
@@ -66,10 +68,19 @@ def rows(run: Run, nicknames: bool = False) -> Iterator[Row]:
                     yield row
 
 
-def messages(found: Sequence[Reading]) -> list[Row]:
+def messages(events: Sequence[Event], found: Sequence[Reading]) -> list[Row]:
     """What the seats said to each other, in order, as it was passed on."""
-    sent = (r for r in found if r.counts and r.answer.purpose == "message" and r.value)
-    return [{"round": r.answer.round, "seat": r.answer.seat, "player": r.answer.player, "text": r.value} for r in sent]
+    passed_on = {id(r.answer): r.value for r in found if r.counts and r.answer.purpose == "message"}
+    said = []
+    for event in events:
+        match event:
+            case Answer() if passed_on.get(id(event)):
+                said.append((event.round, event.seat, event.player, passed_on[id(event)]))
+            case Intervention(action="talk"):
+                said.append((event.round, event.speaker, PERSON, event.said))
+            case Chat():
+                said.append((event.round, event.seat, event.player, split_reasoning(event.text)[1]))
+    return [dict(zip(("round", "seat", "player", "text"), message, strict=True)) for message in said]
 
 
 def _totals(result: CellResult, record: Record) -> dict[str, float | None]:
@@ -104,7 +115,7 @@ def _subject_rows(run: Run, cell: Cell, record: Record, varied: set[str], nickna
     settled, paid_rows = record.paid_by_round(), set()
     found = readings(events)
     said = defaultdict(list)
-    for message in messages(found):
+    for message in messages(events, found):
         said[message["seat"], message["round"]].append(message["text"])
     for reading in found:
         answer = reading.answer

@@ -7,7 +7,7 @@ from typing import Any
 from labconsole.games.declaration import Declaration
 from labconsole.games.spaces import Value
 from labconsole.games.table import Parameters, Script, Settle, Table
-from labconsole.games.turn import Benchmarks
+from labconsole.games.turn import Benchmarks, Turn
 
 Settings = dict[str, Any]
 
@@ -102,6 +102,8 @@ class Rules:
     # The rest serves the bundled games, and is not public.
     players: dict[str, Benchmarks] = field(default_factory=dict)
     """By decision."""
+    preview: Callable[[Turn, Value], str] = lambda turn, value: ""
+    """What a move that a person is considering would bring each side. It gives no draw or sealed move away."""
     cues: dict[str, Cues] = field(default_factory=dict)
     """By decision."""
     conditions: dict[str, Condition] = field(default_factory=dict)

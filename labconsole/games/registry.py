@@ -41,6 +41,13 @@ def benchmarks(turn: Turn) -> Benchmarks:
     return found if found and found.fits(turn) else Benchmarks()
 
 
+def preview(turn: Turn, value: Value) -> str:
+    """In the game's own words, or else as far as the space can tell."""
+    rules = turn.table.rules_name
+    own = bundled_rules(rules).preview(turn, value) if rules in bundled_names() else ""
+    return own or turn.question.space.preview(value, turn.question.given)
+
+
 def strategies_for(turn: Turn) -> dict[str, Strategy]:
     own = {strategy.name: strategy for strategy in benchmarks(turn).strategies if strategy.fits(turn)}
     return own | {strategy.name: own.get(strategy.name, strategy) for strategy in ANYWHERE}

@@ -21,6 +21,8 @@ class Wave:
     """The seats whose first decision of the round this is."""
     place: int
     """Within the script's step, from 0."""
+    later: set[str]
+    """The seats that have another question in this step of the script."""
 
 
 Waves = Generator[Wave | Tell | Settle, list[Value] | None, str | None]
@@ -43,9 +45,11 @@ def in_waves(script: Script, seats: tuple[str, ...], moves: list[Move]) -> Waves
         questions = [_numbered(question, asked) for question in _checked(step, seats)]
         simultaneous = len({q.seat for q in questions if q.purpose == "decision"}) > 1
         values = [None] * len(questions)
-        for index, places in enumerate(_wave_places(questions)):
+        waves = _wave_places(questions)
+        for index, places in enumerate(waves):
             wave = [questions[place] for place in places]
-            answers = yield Wave(wave, simultaneous, {q.seat for q in wave if _leads(q, decided)}, index)
+            later = {questions[place].seat for place in waves[index + 1]} if index + 1 < len(waves) else set()
+            answers = yield Wave(wave, simultaneous, {q.seat for q in wave if _leads(q, decided)}, index, later)
             for place, value in zip(places, answers or (), strict=True):
                 values[place] = value
         for question, value in zip(questions, values, strict=True):

@@ -9,6 +9,10 @@ from labconsole.models.request import Request
 from labconsole.models.settings import EFFORT, fields_sent
 
 
+def key_remedy(endpoint: Endpoint) -> str:
+    return f"Check the key in {endpoint.key_env}." if endpoint.key_env else "Name its key with --api-key-env VAR."
+
+
 def about_the_account(fault: Fault, endpoint: Endpoint) -> UserError | None:
     name, words = endpoint.name, described(fault)
     if fault.status == 402 or "insufficient_quota" in fault.code or (fault.refused and fault.says("no credit")):
@@ -18,8 +22,7 @@ def about_the_account(fault: Fault, endpoint: Endpoint) -> UserError | None:
             f"{name} is not offered where this request came from ({words}). Another model or provider needs a new run."
         )
     if fault.status == 401 or (fault.refused and fault.says("bad key")):
-        remedy = f"Check the key in {endpoint.key_env}." if endpoint.key_env else "Name its key with --api-key-env VAR."
-        return RunStopped(f"The server refused the API key for {name} ({words}). {remedy}")
+        return RunStopped(f"The server refused the API key for {name} ({words}). {key_remedy(endpoint)}")
     return None
 
 

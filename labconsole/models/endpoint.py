@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 from msgspec import Meta
 
 from labconsole.errors import UserError
+from labconsole.models import keys
+from labconsole.models.cache import folder_of, whole_model
 from labconsole.models.facts import Facts
 
 Price = Annotated[float, Meta(ge=0, le=1e6)]
@@ -25,6 +27,8 @@ class Endpoint(Facts, kw_only=True):
     key_env: str = ""
     key_header: Literal["authorization", "api-key", "x-api-key"] = "authorization"
     local: bool = False
+    download_size: str = ""
+    """Of a local model, in words, for a warning before its first use."""
     constraint: Literal["schema", "grammar", "none"] = "schema"
     decoding: Literal["free", "constrained"] = "free"
     max_tokens: Annotated[int, Meta(ge=1)] | None = None
@@ -53,7 +57,8 @@ class Endpoint(Facts, kw_only=True):
 
     def missing(self) -> list[str]:
         """The environment variables that still have to be set."""
-        return [name for name in (self.base_url_env, self.key_env) if name and not os.getenv(name, "").strip()]
+        held = {self.base_url_env: os.getenv(self.base_url_env, "").strip(), self.key_env: self.key()}
+        return [name for name, value in held.items() if name and not value]
 
     def require_ready(self) -> None:
         if missing := self.missing():
@@ -69,8 +74,12 @@ class Endpoint(Facts, kw_only=True):
         elif not os.path.isfile(self.name) and not _ON_THE_HUB.fullmatch(self.name):
             raise UserError(f"There is no file {self.name}. Name a .gguf file, or a Hub repository as OWNER/NAME.")
 
+    @property
+    def will_download(self) -> bool:
+        return self.local and not os.path.isfile(self.name) and not whole_model(folder_of(self.name))
+
     def key(self) -> str:
-        return os.getenv(self.key_env, "").strip() if self.key_env else ""
+        return keys.key_for(self.key_env) if self.key_env else ""
 
     def url(self) -> str:
         root = os.getenv(self.base_url_env, "").strip().rstrip("/") if self.base_url_env else ""

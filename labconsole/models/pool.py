@@ -42,7 +42,7 @@ class Pool:
             url, key = server.url, server.key
         if needs_listing(endpoint):
             await _load("genai_prices.data")
-        identity = repr((endpoint.name, url, endpoint.key_env, endpoint.key_header, endpoint.timeout))
+        identity = repr((endpoint.name, url, hash(key), endpoint.key_header, endpoint.timeout))
         if identity not in self._transports:
             await _load("labconsole.models.transport")
             from labconsole.models.transport import Transport

@@ -9,9 +9,9 @@ import httpx2
 import socksio
 from filelock import FileLock
 
-from labconsole import paths
 from labconsole.errors import UserError
 from labconsole.models import network
+from labconsole.models.cache import folder_of, whole_model
 from labconsole.models.download_progress import Progress
 from labconsole.models.quantisations import best_gguf, parts_of
 from labconsole.text import compact
@@ -28,18 +28,12 @@ def gguf_file(source: str, notify: Notify) -> Path:
             if file.read(4) != b"GGUF":
                 raise UserError(f"{path} is not a GGUF file. Name a .gguf file or a Hub repository.")
         return path
-    folder = paths.cache_folder() / "models" / source.replace("/", "--")
+    folder = folder_of(source)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
-        if not _whole_model(folder):
+        if not whole_model(folder):
             _fetch(source, folder, notify)
-    return folder / _whole_model(folder)[0]
-
-
-def _whole_model(folder: Path) -> list[str]:
-    """llama.cpp is given the first part of a split model, and finds the others beside it."""
-    models = (parts_of(file.name) for file in folder.glob("*.gguf"))
-    return next((parts for parts in models if all((folder / part).is_file() for part in parts)), [])
+    return folder / whole_model(folder)[0]
 
 
 def _fetch(source: str, folder: Path, notify: Notify) -> None:

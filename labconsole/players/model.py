@@ -10,6 +10,7 @@ from labconsole.models.call import Call, Message
 from labconsole.models.client import Client
 from labconsole.models.request import Request
 from labconsole.models.stream import CUT, REPLY_LIMIT, Reply
+from labconsole.players.automata import Automaton
 from labconsole.players.constraints import constraint
 from labconsole.text import one_line
 
@@ -35,6 +36,8 @@ class ModelPlayer:
     client: Client
     sampling: dict[str, Any] = field(default_factory=dict)
     constrained: bool = False
+    decoy_for: Automaton | None = None
+    """Makes the moves. The model is asked only so that nothing in the timing tells the two apart."""
 
     async def ask(
         self, messages: list[Message], errand: Errand, reply: Reply, form: dict[str, Any] | None = None

@@ -3,11 +3,18 @@
 import asyncio
 
 from labconsole.errors import UserError
-from labconsole.games.spaces import Amount, Value
+from labconsole.games.spaces import Amount, Space, Value
 from labconsole.games.turn import Turn
 
 ME = "me"
 PERSON = "person"
+
+
+def typed_move(space: Space, typed: str) -> Value:
+    value = space.read_typed(typed)
+    if isinstance(space, Amount) and space.money and value not in (round(value, 2), space.high):
+        raise UserError("Give whole cents.")
+    return value
 
 
 class Person:
@@ -31,9 +38,5 @@ class Person:
         """An illegal move raises, and the turn is kept."""
         if self.turn is None or self._move is None or self._move.done():
             raise UserError("It is not your turn.")
-        space = self.turn.question.space
-        value = space.read_typed(typed)
-        if isinstance(space, Amount) and space.money and value not in (round(value, 2), space.high):
-            raise UserError("Give whole cents.")
-        self._move.set_result(value)
+        self._move.set_result(typed_move(self.turn.question.space, typed))
         self.turn = None

@@ -18,9 +18,8 @@ class Guesses:
 
 def guesses(results: list[CellResult]) -> Guesses | None:
     """A guess is stored as `GUESS TRUTH`."""
-    made = [
-        note.text.split() for result in results for r in result.records for note in r.notes if note.topic == "guess"
-    ]
+    records = (record for result in results if result.plan.origin == "class" for record in result.records)
+    made = [note.text.split() for record in records for note in record.notes if note.topic == "guess"]
     tally = {kind: [guess == truth for guess, truth in made if truth == kind] for kind in ("model", "classmate")}
     right, n = sum(map(sum, tally.values())), sum(map(len, tally.values()))
     return Guesses(right, n, against_chance(right, n), {k: (sum(v), len(v)) for k, v in tally.items()}) if n else None

@@ -36,7 +36,7 @@ class CellResult:
     ) -> None:
         """`live` also counts subjects who are still playing. `chosen` names the outcomes to compare."""
         self.data, self.plan, self.cell = data, data.plan, cell
-        self.chosen = chosen
+        self.chosen, self.live = chosen, live
         self.records = list(data.records(cell.number).values()) if records is None else records
         statuses = Counter(record.status for record in self.records)
         self.valid, self.dropped = statuses["complete"], statuses["dropped"]
@@ -187,6 +187,15 @@ class CellResult:
         """Also where nothing but the mean is public."""
         tables = self.reference.tables
         return tables.mean(measure.humans) if tables and self.fork_round == 1 else None
+
+    def humans_when(self, measure: Measure) -> str:
+        """Which of their play stands beside the measure, where that is not the same rounds."""
+        tables, later = self.reference.tables, self.cell.declared.turing_round
+        if tables is None or measure.humans != FIRST:
+            return ""
+        if later and f"round {later}" in tables.tables and tables.tables.get(FIRST) == tables.tables[f"round {later}"]:
+            return f"round {later}"
+        return "a game of one round" if self.cell.declared.has("live") and self.cell.horizon.repeats else ""
 
     @property
     def humans(self) -> Sample | None:

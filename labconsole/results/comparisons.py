@@ -77,6 +77,12 @@ def against_baseline(results: list[CellResult]) -> list[Comparison]:
     return _adjusted([c for r in results if r.cell.baseline for c in _between(r, results[r.cell.baseline - 1])])
 
 
+def with_one(result: CellResult, other: CellResult, outcome: str) -> Comparison | None:
+    """A single comparison, which is adjusted for no other."""
+    only = CellResult(result.data, result.cell, result.includes_intervened, result.live, result.records, [outcome])
+    return next(iter(_between(only, other)), None)
+
+
 def against_humans(results: list[CellResult]) -> list[Comparison]:
     found = []
     for result in results:

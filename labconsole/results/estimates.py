@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labconsole.design.plan import Cell, Plan
+from labconsole.design.mystery import with_opponent
+from labconsole.design.plan import Cell, Plan, Player
 from labconsole.design.rehearsal import rehearse
 from labconsole.errors import UserError
 from labconsole.models.billing import estimate_tokens
@@ -101,6 +102,8 @@ def from_pilot(pilot: Dataset, full: Plan) -> Estimate:
 
 
 def before_any_run(plan: Plan) -> Estimate:
+    if plan.mystery:  # The model is asked whichever the opponent is.
+        plan = with_opponent(plan, Player("model", plan.mystery))
     totals, known = np.zeros((2, 3)), {}
     for cell in plan.cells:
         kind = repr((cell.game, cell.players, {k: v for k, v in cell.conditions.items() if k not in SAMPLING}))
@@ -111,15 +114,18 @@ def before_any_run(plan: Plan) -> Estimate:
         totals += known[kind] * cell.target
     requests, tokens, cost = zip(*totals.tolist(), strict=True)
     basis = "A rough guide, for replies of 10 to 300 tokens with no reasoning and no retries. A pilot measures it."
-    reasoners = [
+    if thinkers := reasoners(plan):
+        basis += f" {listed(thinkers)} may reason, which can cost many times as much: set --max-cost."
+    return Estimate(requests, tokens, None, _known(cost), basis)
+
+
+def reasoners(plan: Plan) -> list[str]:
+    return [
         label
         for cell in plan.cells
         for label, endpoint in plan.seated_models(cell).items()
         if may_reason(endpoint, chosen_sampling(cell.conditions))
     ]
-    if reasoners:
-        basis += f" {listed(reasoners)} may reason, which can cost many times as much: set --max-cost."
-    return Estimate(requests, tokens, None, _known(cost), basis)
 
 
 def _rehearsed(plan: Plan, cell: Cell, subject: int) -> Floats:
@@ -133,7 +139,8 @@ def _rehearsed(plan: Plan, cell: Cell, subject: int) -> Floats:
             if turn.system is not None:
                 history[seat] = np.full(2, float(estimate_tokens([{"content": turn.system}])))
             history[seat] += estimate_tokens([{"content": turn.text}])
-            for side, reply in enumerate(_REPLY_TOKENS):
+            inherited = plan.fork is not None and turn.question.round < plan.fork.round
+            for side, reply in enumerate(() if inherited else _REPLY_TOKENS):
                 prompt = history[seat][side]
                 totals[side] += (1, prompt + reply, _price(plan, player.label, Tokens(int(prompt), reply)))
             history[seat] += _REPLY_TOKENS

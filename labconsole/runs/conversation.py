@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from labconsole.models.call import Message
-from labconsole.runs.events import Answer, Event, Intervention, Prompt
+from labconsole.runs.events import Answer, Chat, Event, Intervention, Prompt
 from labconsole.text import split_reasoning
 
 
@@ -34,10 +34,14 @@ def conversations(events: Sequence[Event], seat: str) -> list[list[Message]]:
             if event.step == answered:
                 messages.pop()
                 answered = -1
-            if event.action == "message":
+            if event.action in ("message", "talk"):
                 _tell(messages, event.text)
             elif event.action == "edit-strategy" and strategy:
                 strategy["content"] = event.text
+        elif type(event) is Chat and event.seat == seat:
+            messages.append({"role": "assistant", "content": split_reasoning(event.text)[1] or "…"})
+            if event.again:
+                _tell(messages, event.again)
     return chats
 
 

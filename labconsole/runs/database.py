@@ -13,16 +13,17 @@ import msgspec
 
 from labconsole import files
 from labconsole.errors import UserError
-from labconsole.runs.events import Event
+from labconsole.runs.events import Event, Note
 from labconsole.runs.record import Record
 from labconsole.runs.schema import connect
+from labconsole.runs.unfinished import HAS_A_PERSON
 
 _SOON = 0.05
 _encode = msgspec.json.Encoder().encode
 _EVENT = msgspec.json.Decoder(Event)
 _RECORD = msgspec.json.Decoder(Record)
 _RUNS = """SELECT id, created, title, about, parent, target, status, reason,
-    (SELECT count(*) FROM subjects WHERE run = runs.id AND status = 'complete') FROM runs"""
+    (SELECT count(*) FROM subjects WHERE run = runs.id AND status = 'complete') FROM runs WHERE status != 'deleted'"""
 
 
 class StoreError(UserError):
@@ -113,13 +114,30 @@ class Database:
     def runs(self) -> list[RunRow]:
         return [RunRow(*row) for row in self._rows(f"{_RUNS} ORDER BY id")]
 
+    def with_a_person(self) -> list[RunRow]:
+        """The runs that have a seat for the person at the console, oldest first."""
+        return [RunRow(*row) for row in self._rows(f"{_RUNS} AND {HAS_A_PERSON} ORDER BY id")]
+
+    def delete_runs(self, runs: list[int]) -> None:
+        """An emptied row and one event stay, so that no number of a run or an event is ever used twice."""
+        self.flush()
+        ids, last = [(run,) for run in runs], _encode(Note("parameter", "deleted")).decode()
+        with self._guarded("write"), self._connection as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            for run in runs:
+                added = connection.execute("INSERT INTO events VALUES (NULL, ?, 0, 0, 'note', ?)", (run, last))
+                connection.execute("DELETE FROM events WHERE run = ? AND id != ?", (run, added.lastrowid))
+            connection.executemany("DELETE FROM subjects WHERE run = ?", ids)
+            emptied = "title = '', about = '', reason = '', plan = '', status = 'deleted'"
+            connection.executemany(f"UPDATE runs SET {emptied} WHERE id = ?", ids)
+
     def run(self, name: str | int) -> RunRow:
         """By id, or `last`."""
         word = str(name).strip().lower().removeprefix("#")
         if word == "last":
             rows = self._rows(f"{_RUNS} ORDER BY id DESC LIMIT 1")
         else:
-            rows = self._rows(f"{_RUNS} WHERE id = ?", int(word)) if word.isdecimal() and len(word) < 18 else []
+            rows = self._rows(f"{_RUNS} AND id = ?", int(word)) if word.isdecimal() and len(word) < 18 else []
         if not rows:
             raise UserError(f"There is no run '{name}' in {self.path}. `labconsole runs` lists them.")
         return RunRow(*rows[0])

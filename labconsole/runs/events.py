@@ -13,7 +13,7 @@ Source = Literal["model", "person", "simulated", "rule"]
 """`rule` is a move that nobody chose: the only legal one, or one that a fork set."""
 STAND_IN = "stand-in"
 """The player of a move that was made for somebody absent or late."""
-Action = Literal["take-over", "hand-back", "ask-again", "message", "edit-strategy", "stand-in"]
+Action = Literal["take-over", "hand-back", "ask-again", "message", "talk", "edit-strategy", "stand-in"]
 
 
 class BaseEvent(Struct, tag=str.lower, tag_field="kind", kw_only=True, omit_defaults=True, gc=False):
@@ -100,7 +100,33 @@ class Intervention(BaseEvent):
     text: str = ""
     speaker: str = ""
     designed: bool = False
-    """Part of the run's own design, as a fork's message is."""
+    """Part of the run's own design, as a fork's message is, or a player's talk in their own match."""
+    said: str = ""
+    """Of talk, the player's own words. `text` is what the model was sent, and `speaker` the player's seat."""
+
+
+class Chat(BaseEvent):
+    """The model's answer to a player's talk. It stays in the model's conversation, and is never a move."""
+
+    seat: str
+    step: int
+    round: int
+    player: str
+    text: str
+    again: str = ""
+    """The question that the talk interrupted, as it was put again."""
+    reasoning: str = ""
+    call: Call | None = None
+
+
+class Decoy(BaseEvent):
+    """A reply that was asked for only so that a draw from the human data takes as long as the model does."""
+
+    seat: str
+    step: int
+    player: str
+    text: str
+    call: Call
 
 
 class Aside(BaseEvent):
@@ -151,14 +177,18 @@ class Note(BaseEvent):
     seat: str = ""
 
 
-Event = Prompt | Answer | Settled | Ended | Failed | Intervention | Aside | Review | Judged | Override | Note
+Event = (
+    Prompt | Answer | Settled | Ended | Failed | Intervention | Chat | Decoy | Aside | Review | Judged | Override | Note
+)
 
 
 def request_of(event: Event) -> tuple[str, Call] | None:
     """The model that an event's request went to, and that request."""
     match event:
-        case Answer(call=Call() as call) | Aside(call=Call() as call) | Failed(call=call):
+        case Answer(call=Call() as call) | Aside(call=Call() as call) | Chat(call=Call() as call):
             return event.player, call
+        case Failed() | Decoy():
+            return event.player, event.call
         case Review(call=Call() as call) | Judged(call=Call() as call):
             return event.model, call
         case _:

@@ -46,6 +46,8 @@ class Record(Struct, omit_defaults=True, gc=False):
     partner_invalid: int = 0
     checks: list[bool] = []
     intervened: bool = False
+    talked: bool = False
+    """The person in a seat used the chat line."""
     notes: list[ev.Note] = []
     usage: dict[str, Usage] = {}
     served: list[str] = []
@@ -154,6 +156,7 @@ def _note(record: Record, event: ev.Event, seat: str) -> None:
     match event:
         case ev.Intervention():
             record.intervened |= not event.designed and not event.inherited
+            record.talked |= event.action == "talk"
             if event.action == "edit-strategy":
                 record.strategies[event.seat] = event.text
         case ev.Note():

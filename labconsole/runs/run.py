@@ -32,6 +32,7 @@ class Run(Dataset):
         except msgspec.DecodeError as error:
             raise StoreError(f"The plan of run {row.id} in {database.path} is damaged ({error}).") from None
         self.database, self.id, self.created = database, row.id, row.created
+        self.plan.title = row.title
         self.version = 0
         """Grows with every change, so that a view knows when to redraw."""
         self._open: dict[tuple[int, int], list[Event]] = {}
@@ -221,7 +222,7 @@ def _encoded(plan: Plan) -> str:
 
 
 def _about(plan: Plan) -> str:
-    models = list(dict.fromkeys(cell.model for cell in plan.cells))
+    models = ["a mystery"] if plan.mystery else list(dict.fromkeys(cell.model for cell in plan.cells))
     games = list(dict.fromkeys(cell.game for cell in plan.cells))
     return " · ".join(
         ", ".join(names) if len(names) < 3 else count(len(names), noun)

@@ -17,11 +17,10 @@ from labconsole.design.roster import Server
 from labconsole.design.schema import Design
 from labconsole.errors import UserError
 from labconsole.terminal import Ending
-from labconsole.tui.dialogs import Help
 from labconsole.tui.host import Host
 from labconsole.tui.page import Page
-from labconsole.tui.screens.setup import SetupScreen
-from labconsole.tui.themes import DARK, LIGHT
+from labconsole.tui.screens.home import HomeScreen
+from labconsole.tui.themes import DARK, DARK_INKS, LIGHT, LIGHT_INKS
 
 
 class Console(Host):
@@ -50,7 +49,10 @@ class Console(Host):
         super().__init__(database, changes or Design(), server or Server())
         self._first_plan, self._first_run = plan, run_id
         self.ending = Ending()
+        self.problem: UserError | None = None
+        """Why the class that was asked for could not be opened."""
         self.animation_level = "none"
+        self.ansi_theme_dark, self.ansi_theme_light = DARK_INKS, LIGHT_INKS
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         saved = ""
@@ -59,10 +61,12 @@ class Console(Host):
         self.theme = self._saved_theme = saved if saved in self.available_themes else DARK.name
 
     def get_default_screen(self) -> Page:
-        return SetupScreen()
+        return HomeScreen()
 
     async def on_mount(self) -> None:
         self.ending.then(self.exit)
+        if self.problem:
+            self.complain(self.problem)
         try:
             await self.begin()
         except UserError as error:
@@ -73,16 +77,26 @@ class Console(Host):
             await self.start(self._first_plan)
         elif self._first_run:
             self.open_run(self._first_run)
+        elif self.changes != Design(models=self.changes.models[:1], seed=self.changes.seed):
+            from labconsole.tui.screens.setup import SetupScreen
+
+            self.push_screen(SetupScreen())  # Flags have begun a design, and the form is where it shows.
 
     def open_run(self, run_id: int) -> None:
         from labconsole.runs.run import Run
+        from labconsole.tui.screens.play import PlayScreen, can_seat
         from labconsole.tui.screens.run import RunScreen
 
         live = self.sessions.get(run_id)
         session = live if live and live.runner else self.session(Run(self.database, run_id))
         if not session.run.plan.cells:
             raise UserError(f"Nothing has been played in run {run_id}.")
-        self.push_screen(RunScreen(session))
+        self.push_screen(PlayScreen(session) if can_seat(session.run) else RunScreen(session))
+
+    def open_history(self) -> None:
+        from labconsole.tui.screens.history import HistoryScreen
+
+        self.push_screen(HistoryScreen())
 
     async def on_unmount(self) -> None:
         if self.theme != self._saved_theme:
@@ -95,6 +109,8 @@ class Console(Host):
         return [binding for binding in own if isinstance(binding, Binding) and binding.tooltip]
 
     def action_help(self) -> None:
+        from labconsole.tui.dialogs import Help
+
         if isinstance(self.screen, Page):
             keys = [(b.key_display or b.key.split(",")[0], b.tooltip) for b in self._described(self.screen)]
             self.push_screen(Help(self.screen.ABOUT, [*keys, ("ctrl+p", "Find any command by name")]))

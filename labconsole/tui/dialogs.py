@@ -11,9 +11,10 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
-from labconsole.design.menus import Choice
+from labconsole.design.choice import Choice
 from labconsole.errors import UserError
 from labconsole.text import literal, one_line
+from labconsole.tui.remedies import on_screen
 
 _MOST_SHOWN = 300
 
@@ -84,7 +85,7 @@ class Picker(ModalScreen[list[str] | None]):
             self._choices = await more()
             said = Text(f"The server lists {len(self._choices)}.")
         except UserError as error:
-            said = Text(literal(str(error)), "red")
+            said = Text(literal(on_screen(str(error))), "red")
         self.query_one(".about", Static).update(said)
         self._fill()
 
@@ -106,10 +107,10 @@ class Picker(ModalScreen[list[str] | None]):
         at = next((index for index, choice in enumerate(found) if choice.value == cursor), 0)
         first = max(0, at - _MOST_SHOWN // 2)
         self._shown = found[first : first + _MOST_SHOWN]
-        indent = min(26, max((len(choice.value) for choice in self._shown), default=0) + 1)
+        indent = min(34, max((len(choice.value) for choice in self._shown), default=0) + 1)
         listing = self.query_one(OptionList)
         listing.set_options([self._row(choice, indent) for choice in self._shown])
-        other_rows = 9 if self._about else 6
+        other_rows = 8 + len(self._about) // max(20, min(94, self.app.size.width - 8)) + 1 if self._about else 6
         listing.styles.height = max(1, min(len(self._shown), self.app.size.height - other_rows))
         listing.highlighted = at - first if self._shown else None
 
@@ -143,19 +144,27 @@ class Picker(ModalScreen[list[str] | None]):
             self.dismiss(chosen)
 
 
+class _KeyInput(Input):
+    def action_copy(self) -> None:
+        """A key does not leave by the clipboard."""
+
+    action_cut = action_copy
+
+
 class Prompt(ModalScreen[str | None]):
     """One line. If `accept` raises, its message shows in place and the text is kept."""
 
     BINDINGS = [Binding("escape", "dismiss")]
 
-    def __init__(self, title: str, about: str = "", value: str = "", accept: Callable[[str], object] = str) -> None:
+    def __init__(self, title: str, about: str, value: str, accept: Callable[[str], object], masked: bool) -> None:
         super().__init__()
+        self._masked = masked
         self._title, self._about, self._value, self._accept = title, about, value, accept
 
     def compose(self) -> ComposeResult:
         with dialog_box(self._title, "enter confirm · esc cancel"):
             yield Static(Text(literal(self._about)), classes="about")
-            yield Input(self._value, compact=True)
+            yield (_KeyInput(password=True, compact=True) if self._masked else Input(self._value, compact=True))
             yield Static(classes="refusal")
 
     @on(Input.Submitted)
@@ -165,7 +174,7 @@ class Prompt(ModalScreen[str | None]):
         try:
             self._accept(event.value.strip())
         except UserError as error:
-            self.query_one(".refusal", Static).update(Text(literal(f"✗ {error}")))
+            self.query_one(".refusal", Static).update(Text(literal(on_screen(f"✗ {error}"))))
         else:
             self.dismiss(event.value.strip())
 
@@ -180,7 +189,7 @@ class Help(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         table = Table.grid(padding=(0, 2))
         for key, meaning in self._keys:
-            table.add_row(Text(key, "bold yellow", justify="right"), Text(meaning))
+            table.add_row(Text(key, "bold", justify="right"), Text(meaning))
         with dialog_box("labconsole help", "↑↓ scroll · esc close"), VerticalScroll():
             yield Static(Text(self._about), classes="about")
             yield Static(table)

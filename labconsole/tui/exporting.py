@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
-from labconsole.design.menus import Choice
+from labconsole.design.choice import Choice
 from labconsole.runs.run import Run
 from labconsole.tui.page import Page
 

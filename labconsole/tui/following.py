@@ -12,7 +12,7 @@ from labconsole.results.cell import CellResult
 from labconsole.runs.record import Record
 from labconsole.tui.arriving import arriving
 from labconsole.tui.session import Session
-from labconsole.views.panel import Scene
+from labconsole.views.scene import Scene
 from labconsole.views.transcript import Entry, entries
 
 _LINGER = 1.5
@@ -25,7 +25,8 @@ class Following:
         cells = self.run.plan.cells
         first = next((cell for cell in cells if cell.has_person), cells[-1] if self.run.plan.fork else cells[0])
         unfinished = [k for k, record in self.run.records(first.number).items() if record.status == "running"]
-        self.place = (first.number, min(unfinished, default=1))
+        latest = max(self.run.subjects(first.number), default=1) if first.your_seat else 1
+        self.place = (first.number, min(unfinished, default=latest))
         self.cautions = cautions(self.run.plan)
         self.automatic = True
         self.cramped = False
@@ -57,7 +58,7 @@ class Following:
             return taken
         return "" if self.run.plan.origin == "class" else planned
 
-    def keep_up(self) -> None:
+    def keep_up(self, within_the_cell: bool = False) -> None:
         """Moves on to a subject that is playing, unless the user has chosen one."""
         record, runner = self.record, self.session.runner
         if self.match or (not runner and record and record.status == "running"):
@@ -76,6 +77,7 @@ class Following:
                 ]
             else:
                 playing = []
+            playing = [place for place in playing if place[0] == self.place[0] or not within_the_cell]
             if playing:
                 self.place = min(playing, key=lambda place: (place[0] != self.place[0], -place[1]))
                 self._seen_playing = time.monotonic()
@@ -136,9 +138,9 @@ class Following:
         return self.cell.kind == "person" and self.match is not None
 
     def arriving(self) -> list[Entry]:
-        return arriving(self.cell, self.match, self.conceals) if self.match else []
+        return arriving(self.cell, self.match, person_seat(self.match)) if self.match else []
 
-    def scene(self, width: int, height: int) -> Scene:
+    def scene(self) -> Scene:
         plan, cell = self.run.plan, self.cell
 
         def result(of: Cell) -> CellResult:
@@ -149,6 +151,4 @@ class Following:
             for c in plan.cells
             if c is not cell and c.game == cell.game and (plan.fork or "person" in (c.kind, cell.kind))
         ]
-        return Scene(
-            result(cell), self.record, width, height, self.overlay, [result(c) for c in beside], you=self.your_seat
-        )
+        return Scene(result(cell), self.record, self.overlay, [result(c) for c in beside], you=self.your_seat)

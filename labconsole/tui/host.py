@@ -1,7 +1,9 @@
 """What a page needs of its app: the things that all pages share, and how runs start and stop."""
 
 import asyncio
+import os
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,15 +11,17 @@ from textual.actions import ActionParseResult
 from textual.css.query import NoMatches
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
+from textual.screen import Screen
 
 from labconsole.design.catalog import Catalog
-from labconsole.design.cautions import cautions
 from labconsole.design.plan import Plan
-from labconsole.design.roster import Server
+from labconsole.design.roster import Server, default_model
 from labconsole.design.schema import Design
 from labconsole.errors import UserError
 from labconsole.models.pool import Pool
 from labconsole.text import literal
+from labconsole.tui.memory import recall
+from labconsole.tui.remedies import on_screen
 from labconsole.tui.textual_private import BaseApp
 
 if TYPE_CHECKING:
@@ -26,11 +30,20 @@ if TYPE_CHECKING:
     from labconsole.tui.session import Session
 
 
+@dataclass(frozen=True)
+class Lesson:
+    game: str
+    host: str
+    port: int
+
+
 class Host(BaseApp):
     def __init__(self, database: Path, changes: Design, server: Server) -> None:
         super().__init__()
         self.database_path, self.changes, self.server = database, changes, server
-        self.catalog = Catalog()
+        self.catalog, self.memory = Catalog(), recall()
+        self.lesson: Lesson | None = None
+        """Set on leaving, to have a class opened."""
         self.pool = Pool()
         self.sessions: dict[int, Session] = {}
         self.farewells: list[str] = []
@@ -50,19 +63,34 @@ class Host(BaseApp):
         """Shows the run. The subclass knows the screens."""
         raise NotImplementedError
 
-    async def start(self, plan: Plan, stepping: bool = False) -> None:
+    def open_history(self) -> None:
+        raise NotImplementedError
+
+    @property
+    def models(self) -> list[str]:
+        """From a flag or a choice in this sitting, the environment, the last sitting, or else the default."""
+        remembered = [] if os.getenv("LABCONSOLE_MODEL") else self.memory.models
+        return self.changes.models or remembered or [default_model(self.catalog)]
+
+    async def start(self, plan: Plan, stepping: bool = False, leaving: Screen[None] | None = None) -> None:
         from labconsole.design.downloads import supply_downloads
         from labconsole.runs.run import Run
 
         for endpoint in plan.endpoints.values():
             endpoint.require_ready()
-        await asyncio.to_thread(supply_downloads, plan, self.notify)
-        self.drive(Run.create(self.database, plan), stepping)
+        if any(cell.rules.download for cell in plan.cells):
+            await asyncio.to_thread(supply_downloads, plan, self.notify)
+        self.drive(Run.create(self.database, plan), stepping, leaving)
 
-    def drive(self, run: "Run", stepping: bool = False) -> None:
+    def drive(self, run: "Run", stepping: bool = False, leaving: Screen[None] | None = None) -> None:
+        """The run takes the place of the screen that is `leaving`."""
+        from labconsole.design.cautions import cautions
+
         self.session(run).start(stepping)
         for caution in cautions(run.plan):
             self.warn(caution)
+        if leaving is self.screen:
+            self.pop_screen()
         self.open_run(run.id)
 
     def session(self, run: "Run") -> "Session":
@@ -94,7 +122,7 @@ class Host(BaseApp):
         markup: bool = False,
     ) -> None:
         """Never markup, whatever is asked: a message can quote a model or a user."""
-        super().notify(literal(message), title=title, severity=severity, timeout=timeout, markup=False)
+        super().notify(literal(on_screen(message)), title=title, severity=severity, timeout=timeout, markup=False)
 
     async def run_action(
         self,

@@ -1,6 +1,6 @@
 """Choosing which outcome a run's cells are compared on."""
 
-from labconsole.design.menus import Choice
+from labconsole.design.choice import Choice
 from labconsole.results.cell import cell_results
 from labconsole.runs.dataset import Dataset
 from labconsole.tui.page import Page

@@ -7,9 +7,8 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual.widgets import OptionList
 
-from labconsole.design.menus import Choice
+from labconsole.design.choice import Choice
 from labconsole.errors import UserError
-from labconsole.tui.dialogs import Picker, Prompt
 from labconsole.tui.host import Host
 from labconsole.tui.widgets.bars import KeyBar
 from labconsole.tui.widgets.form import Form
@@ -21,6 +20,11 @@ BACK = Binding("escape", "back", "back", tooltip="Go back to the previous screen
 
 def key(keys: str, action: str, label: str, tooltip: str, show: bool = True, display: str | None = None) -> Binding:
     return Binding(keys, action, label, show=show, tooltip=tooltip, key_display=display, id=action)
+
+
+_STEPS = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10, "home": -(10**9), "end": 10**9}
+MOVING = [key(name, f"move({steps})", "", "", False) for name, steps in _STEPS.items()]
+"""For a page with a menu."""
 
 
 class Page(Screen[None]):
@@ -52,16 +56,33 @@ class Page(Screen[None]):
         typed: bool = False,
         more: Callable[[], Awaitable[list[Choice]]] | None = None,
     ) -> str | None:
+        from labconsole.tui.dialogs import Picker
+
         chosen = await self._dialog(Picker(title, choices, current, about, typed, more=more))
         return chosen[0] if chosen else None
 
-    async def ask(
-        self, title: str, about: str = "", value: str = "", accept: Callable[[str], object] = str
-    ) -> str | None:
-        return await self._dialog(Prompt(title, about, value, accept))
+    async def pick_several(
+        self,
+        title: str,
+        choices: list[Choice],
+        current: str,
+        about: str = "",
+        typed: bool = False,
+        several: bool = True,
+    ) -> list[str]:
+        from labconsole.tui.dialogs import Picker
 
-    async def confirm(self, title: str, consequence: str) -> bool:
-        return await self.pick(title, [Choice("yes", consequence), Choice("no")]) == "yes"
+        return await self._dialog(Picker(title, choices, current, about, typed, several)) or []
+
+    async def ask(
+        self, title: str, about: str = "", value: str = "", accept: Callable[[str], object] = str, masked: bool = False
+    ) -> str | None:
+        from labconsole.tui.dialogs import Prompt
+
+        return await self._dialog(Prompt(title, about, value, accept, masked))
+
+    async def confirm(self, title: str, consequence: str, about: str = "", usual: str = "yes") -> bool:
+        return await self.pick(title, [Choice("yes", consequence), Choice("no")], usual, about) == "yes"
 
     async def _dialog(self, dialog: Screen[_Answer]) -> _Answer | None:
         # Keys typed in a burst all reach this screen before the first one's dialog is up.
@@ -76,7 +97,14 @@ class Page(Screen[None]):
 
     def update_keys(self) -> None:
         for bar in self.query(KeyBar):
-            bar.update_keys()
+            bar.update_keys(self.keys_while_typing())
+
+    def keys_while_typing(self) -> list[Binding]:
+        """In place of the usual ones, while letters go to a box."""
+        return []
+
+    def action_history(self) -> None:
+        self.console.open_history()
 
     def action_back(self) -> None:
         self.app.pop_screen()

@@ -11,6 +11,7 @@ from labconsole.errors import UserError
 from labconsole.models.pool import Pool
 from labconsole.runs.run import Run
 from labconsole.studies.sreedhar.judging import judge_match
+from labconsole.tui.pace import Pace
 
 
 class Session:
@@ -18,6 +19,7 @@ class Session:
         self.run, self._pool, self._failed = run, pool, failed
         self.runner: Runner | None = None
         """Set while this console drives the run."""
+        self.pace = Pace(run)
         self._task: asyncio.Task[None] | None = None
 
     @property
@@ -42,6 +44,7 @@ class Session:
         return self.runner.matches.get((cell, subject)) if self.runner else None
 
     def start(self, stepping: bool = False) -> None:
+        self.pace.observe(going=False)
         self.runner = Runner(self.run, self._pool, attended=True, judge=judge_match)
         self.runner.control.stepping = stepping
         self._task = asyncio.create_task(self.runner.drive())

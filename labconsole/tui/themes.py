@@ -1,12 +1,14 @@
-"""The two themes. Charts and transcripts use the terminal's named colours, which Textual fits to each."""
+"""The two themes. Charts and transcripts use the terminal's named colours, set here for each."""
 
+from rich.terminal_theme import TerminalTheme
+from textual.color import Color
 from textual.theme import Theme
 
 DARK = Theme(
     "labconsole-dark",
-    primary="#2f7fb8",
-    accent="#58d1eb",
-    success="#98e024",
+    primary="#3b5578",
+    accent="#8fa3bf",
+    success="#8ee05a",
     warning="#fd971f",
     error="#f4506f",
     foreground="#e4e8ee",
@@ -16,9 +18,9 @@ DARK = Theme(
 )
 LIGHT = Theme(
     "labconsole-light",
-    primary="#1f6fb2",
-    accent="#0b7699",
-    success="#357a1e",
+    primary="#3b5578",
+    accent="#51627a",
+    success="#2c7d16",
     warning="#a86400",
     error="#aa3731",
     foreground="#1d232b",
@@ -27,3 +29,13 @@ LIGHT = Theme(
     panel="#e2e6ea",
     dark=False,
 )
+
+
+def _inks(theme: Theme, *colours: str) -> TerminalTheme:
+    """Red, green, yellow, blue, magenta and cyan."""
+    paper, pen, *inks = (Color.parse(colour or "").rgb for colour in (theme.background, theme.foreground, *colours))
+    return TerminalTheme(paper, pen, [paper, *inks, pen])
+
+
+DARK_INKS = _inks(DARK, "#ff6b6b", "#8ee05a", "#ffb340", "#a08cff", "#f582d0", "#4fd3ee")
+LIGHT_INKS = _inks(LIGHT, "#c22727", "#2c7d16", "#b56500", "#5b43d1", "#b02a85", "#00789e")

@@ -1,19 +1,46 @@
-"""Panels about a whole cell, beside the humans."""
+"""Panels about a whole cell, beside the people."""
 
 import math
 from collections import Counter
+from functools import partial
 
 from rich.text import Text
 
 from labconsole import text
+from labconsole.games.spaces import Amount
 from labconsole.results import dynamics
-from labconsole.results.measure import NOTHING
+from labconsole.results.cell import CellResult
+from labconsole.results.measure import NOTHING, Measure
 from labconsole.stats.sample import Sample
-from labconsole.stats.turing import ENOUGH_FOR_A_VERDICT, Shares
-from labconsole.views import drawing
+from labconsole.stats.turing import Shares
+from labconsole.views import sentences
+from labconsole.views.axes import Axis
+from labconsole.views.bar_charts import Bar, Series, bars, histograms, range_bar
 from labconsole.views.cell_tables import verdict
-from labconsole.views.drawing import HUMAN, OTHER, SUBJECT, Ink
-from labconsole.views.panel import Panel, Scene
+from labconsole.views.ink import PEOPLE, TROUBLE, ink_of
+from labconsole.views.line_charts import Curve, curves
+from labconsole.views.panel import Chart, Panel
+from labconsole.views.scene import Scene
+from labconsole.views.sentences import shown, spelled_out
+
+
+def axis_of(measure: Measure) -> Axis:
+    return Axis(measure.low, measure.high, partial(sentences.tick, measure))
+
+
+def distributions(measure: Measure, samples: list[tuple[str, Sample]]) -> Chart:
+    if measure.yes_or_no:
+        rows = [Bar(name, own.mean, text.percent(own.mean), ink_of(name)) for name, own in samples]
+        return bars([(f"Chose {measure.options[0]}" if measure.options else "", rows)])
+    series = [Series(name, own, _caption(measure, own)) for name, own in samples]
+    space = measure.decision.space if measure.decision else None
+    return histograms(series, axis_of(measure), whole=isinstance(space, Amount) and space.whole)
+
+
+def _caption(measure: Measure, sample: Sample) -> str:
+    if not sample.n:
+        return "not yet seen"
+    return f"{'mean ' if sample.n > 1 else ''}{shown(measure, sample.mean)}"
 
 
 def decisions(scene: Scene) -> Panel | None:
@@ -21,42 +48,29 @@ def decisions(scene: Scene) -> Panel | None:
     if result.profile or measure is NOTHING or math.isinf(measure.high):
         return None
     own = scene.sample or result.sample
-    series: list[tuple[Ink, str, Sample]] = [(SUBJECT, scene.subject_name, own)]
+    samples = [(scene.subject_name, own)]
     if second := scene.second_series(measure):
-        series.append((OTHER, text.literal(second[0]), second[1]))
+        samples.append((text.one_line(second[0], 20), second[1]))
     if result.humans:
-        series.append((HUMAN, "humans", result.humans))
-    shares = [(ink, (measure.scale.histogram(sample) / (sample.n or 1)).tolist()) for ink, _, sample in series]
-    if len(measure.options) > 2:
-        lines = _each_option(scene)
-    elif measure.yes_or_no:
-        labels = measure.options or ("yes", "no")
-        lines = [drawing.legend(*((ink, name) for ink, name, _ in series))]
-        label_width = min(10, max(map(len, labels))) + 1
-        for label, code in zip(labels, (1, 0), strict=True):
-            for index, ((ink, share), (_, _, sample)) in enumerate(zip(shares, series, strict=True)):
-                figure = f" {share[code]:.0%}" if sample.n else "–"
-                bar = drawing.bar(share[code], scene.width - label_width - 5, ink)
-                figure += f" ({ink.full})" if sample.n and not share[code] else ""
-                lines.append(Text.assemble((label[:10] if not index else "").ljust(label_width), bar, figure))
-    else:
-        low, high = measure.scale.low, measure.scale.high
-        show = text.money if measure.money else text.number
-        lines = drawing.columns(shares, scene.width, scene.height, (show(low), show((low + high) / 2), show(high)))
-        means = [(ink, f"{name} {measure.show(sample.mean)}") for ink, name, sample in series]
-        together = drawing.legend(*means)
-        lines += [together] if len(together) <= scene.width else [drawing.legend(mean) for mean in means]
-    note = " ".join([*([] if scene.playing else _theory(scene)), scene.humans_note()])
-    return Panel(f"{_title(scene)} · n = {own.n:,}", lines, note)
+        samples.append(("people", result.humans))
+    panel = Panel(f"{_title(scene)} · n = {own.n:,}", scene.nothing_yet())
+    if own.n:
+        panel.lead = sentences.average(result, measure, own, spelled_out(scene.subject_name))
+    panel.chart = _each_option(scene) if len(measure.options) > 2 else distributions(measure, samples)
+    panel.note = " ".join([*([] if scene.playing else _theory(scene)), scene.humans_note()])
+    if not measure.yes_or_no:
+        panel.details = ["A value counts towards the nearest bar. Each row is drawn to its own tallest bar."]
+        panel.details += [f"{name}: n = {s.n:,}, SD {text.fixed(s.sd, measure.digits)}" for name, s in samples]
+    return panel
 
 
 def _theory(scene: Scene) -> list[str]:
     found = []
     for measure, predicted in scene.result.theory:
-        shown = (measure.decision, measure.what) == (scene.result.measure.decision, scene.result.measure.what)
+        is_shown = (measure.decision, measure.what) == (scene.result.measure.decision, scene.result.measure.what)
         expected = f"{measure.show(predicted.value)} under {predicted.label}."
         mean = measure.show(scene.result.sample_of(measure).mean)
-        found.append(f"Theory: {expected}" if shown else f"{measure.what.capitalize()}: {mean} here, {expected}")
+        found.append(f"Theory: {expected}" if is_shown else f"{measure.what.capitalize()}: {mean} here, {expected}")
     return found
 
 
@@ -66,114 +80,135 @@ def _title(scene: Scene) -> str:
     over_time = measure.decision or measure.kind == "index"
     if over_time and result.outcomes.horizon.repeats and not result.cell.declared.has("survey"):
         return f"{'First' if measure.decision else 'Final'} {what}"
-    return what[0].upper() + what[1:]
+    return text.capitalised(what)
 
 
-def _each_option(scene: Scene) -> list[Text]:
+def _each_option(scene: Scene) -> Chart:
     measure = scene.result.measure
     assert measure.decision
     made = (move for subject in scene.result.subjects for move in subject.moves(measure.decision.name))
     counts = Counter(move.value for move in made if move.round == measure.first_round)
-    lines = []
-    for label in measure.options:
-        share = counts[label.lower()] / (counts.total() or 1)
-        bar = drawing.bar(share, scene.width - 16, SUBJECT)
-        lines.append(Text.assemble(text.one_line(label, 10).ljust(11), bar, f" {share:.0%}"))
-    return lines
+    shares = {label: counts[label.lower()] / counts.total() if counts else None for label in measure.options}
+    ink = ink_of(scene.subject_name)
+    return bars([("", [Bar(text.one_line(label, 14), own, text.percent(own), ink) for label, own in shares.items()])])
 
 
 def turing(scene: Scene) -> Panel | None:
-    result = scene.result
-    if not result.comparable:
+    result, test, name = scene.result, scene.result.turing, scene.subject_name
+    if test is None or test.n < 2:
         return None
-    test = result.turing
-    meaning = "How often its choice is more, equally or less common among humans than a random human's."
-    if test is None:
-        return Panel("Turing test", [scene.nothing_yet()], meaning)
-
-    def row(name: str, shares: Shares, style: str) -> Text:
-        return Text.assemble((name[:9].ljust(9), style), *(f"{s:7.1%}" for s in (shares.win, shares.tie, shares.loss)))
-
-    lines = [Text(f"{'':9}{'more':>7}{'tie':>7}{'less':>7}", "dim"), row(scene.subject_name, test, SUBJECT.style)]
+    tested: dict[str, Shares] = {name: test}
     if result.later_round and result.later_turing:
-        lines.append(row(f" {result.later_round.when}", result.later_turing, SUBJECT.style))
-    lines.append(row("a human", test.human, HUMAN.style))
+        tested[f" {result.later_round.when}"] = result.later_turing
+    tested["a person"] = test.human
+    rows = []
+    for label, shares in tested.items():
+        fooled = sentences.taken_for_human(shares)
+        rows.append(Bar(label, fooled, text.percent(fooled), PEOPLE if shares is test.human else ink_of(name)))
+    details = [f"{'':9}{'win':>7}{'tie':>7}{'loss':>7}"]
+    details += [f"{label[:9]:9}{s.win:7.1%}{s.tie:7.1%}{s.loss:7.1%}" for label, s in tested.items()]
+    details.append(f"The test is of {result.measure.label}. The bars are win plus half of tie.")
     if test.intervals:
-        lines.append(Text(f"Wang: {verdict(test.passes_wang)} · Mei: {verdict(test.passes_mei)}", "bold"))
-        lines.append(Text("more: {:.0%}–{:.0%}".format(*test.intervals["win"]) + f" · distance {result.distance:.3g}"))
-    else:
-        lines.append(Text(f"No verdict before n = {ENOUGH_FOR_A_VERDICT}."))
-    return Panel(f"Turing test · n = {test.n:,}", lines, meaning)
+        details.append("Win, 95% interval: {:.0%} to {:.0%}.".format(*test.intervals["win"]))
+        details.append(f"Wang's verdict (win + tie above 50%): {verdict(test.passes_wang)}.")
+        details.append(f"Mei's verdict (win ≥ loss): {verdict(test.passes_mei)}.")
+    details.append(f"Distance (Wasserstein's): {result.distance:.3g}.")
+    lead = sentences.turing(test, spelled_out(name))
+    return Panel(f"Turing test · n = {test.n:,}", lead, bars([("", rows)]), [], sentences.JUDGE, details)
+
+
+def trend_sentence(result: CellResult, who: str) -> str:
+    measure, points = result.outcomes.by_round[0], dynamics.trend(result)
+    ends = dict.fromkeys(f"{shown(measure, point.mean)} in {point.label}" for point in points[:1] + points[-1:])
+    return f"{text.capitalised(measure.what + measure.rescaling)}: {who} averaged {' and '.join(ends)}." if ends else ""
 
 
 def by_round(scene: Scene) -> Panel | None:
     result = scene.result
-    if not dynamics.is_repeated(result):
+    if not dynamics.is_repeated(result) or len(result.subjects) < 2:
         return None
-    measure, points, lines = result.outcomes.by_round[0], dynamics.trend(result), []
-    for point in points[-scene.height :]:
-        share = ((point.mean or 0) - measure.low) / (measure.high - measure.low or 1)
-        width = scene.width - 21
-        bar = drawing.bar(min(share, 1), width, SUBJECT)
-        bar.pad_right(width - len(bar))
-        figures = (measure.show(point.mean).rjust(9), (measure.show(point.human_mean).rjust(8), HUMAN.style))
-        lines.append(Text.assemble((str(point.match or point.round).ljust(4), "dim"), bar, *figures))
-    for point in (point for point in dynamics.by_history(result) if point.label.startswith("after")):
-        figures = (measure.show(point.mean).rjust(9), (measure.show(point.human_mean).rjust(8), HUMAN.style))
-        lines.append(Text.assemble(point.label[: scene.width - 17].ljust(scene.width - 17), *figures))
-    heading = Text(f"{scene.subject_name:>{scene.width - 8}}{'humans':>8}", "dim")
-    by_match = result.outcomes.horizon.by_match
-    title = f"{measure.what[0].upper()}{measure.what[1:]}{', round 1, by match' if by_match else ' by round'}"
-    every = f"{len(points)} {'matches' if by_match else 'rounds'}"
-    note = f"The last {scene.height} of {every}. The results have all." if len(points) > scene.height else ""
-    return Panel(title, [heading, *lines] if lines else [scene.nothing_yet()], note)
+    measure, points = result.outcomes.by_round[0], dynamics.trend(result)
+    if not points:
+        return None
+    unit = "match" if result.outcomes.horizon.by_match else "round"
+    places = [point.match or point.round or 0 for point in points]
+    own = [(place, point.mean) for place, point in zip(places, points, strict=True) if point.mean is not None]
+    theirs = [(place, p.human_mean) for place, p in zip(places, points, strict=True) if p.human_mean is not None]
+    series = [Curve(scene.subject_name, own, "thick"), *([Curve("people", theirs, "thin")] if theirs else [])]
+    last = max(places[-1], result.outcomes.horizon.rounds or 0, places[0] + 1)
+    chart = curves(series, Axis(places[0], last, lambda place: f"{place:g}"), axis_of(measure))
+    lead = trend_sentence(result, spelled_out(scene.subject_name))
+    after = [_point(measure, point) for point in dynamics.by_history(result) if point.label.startswith("after")]
+    details = [f"{_point(measure, point)} n = {point.n:,}." for point in points]
+    return Panel(f"{text.capitalised(measure.what)} by {unit}", lead, chart, list(map(Text, after)), "", details)
+
+
+def _point(measure: Measure, point: dynamics.Point) -> str:
+    theirs = "" if point.human_mean is None else f"; people {shown(measure, point.human_mean)}"
+    return f"{text.capitalised(point.label)}: {shown(measure, point.mean)}{theirs}."
+
+
+def profile_sentence(result: CellResult, who: str) -> str:
+    placed = {measure.what: rank for measure in result.profile if (rank := result.percentile(measure)) is not None}
+    if not placed:
+        return f"These are the median scores of {who}." if result.sample_of(result.profile[0]).n else ""
+    what, rank = max(placed.items(), key=lambda pair: abs(pair[1] - 50))
+    return f"{text.capitalised(who)} stood out most in {what}, with a median at percentile {rank:.0f} among people."
 
 
 def profile(scene: Scene) -> Panel | None:
     result = scene.result
     if not result.profile:
         return None
-    lines = []
+    lead = profile_sentence(result, spelled_out(scene.subject_name)) or scene.nothing_yet()
+    rows = 2 * len(result.profile)
+    meaning = "█ is the median subject, ━ the middle half of people, and ─ the middle 90%."
+    title = f"{result.cell.declared.profile or 'Scores'} · n = {result.sample_of(result.profile[-1]).n}"
+    return Panel(title, lead, Chart(partial(_profile, scene), rows, 2 * rows), [], f"{meaning} {scene.humans_note()}")
+
+
+def _profile(scene: Scene, width: int, height: int) -> list[Text]:
+    result, lines = scene.result, []
     for measure in result.profile:
         humans, median = result.human_table(measure.humans), result.sample_of(measure).quantile(0.5)
         spread = [humans.quantile(share) or 0 for share in (0.05, 0.25, 0.75, 0.95)] if humans else []
-        heading = Text.assemble((measure.what, "bold"))
+        heading = Text(measure.what)
         if median is not None:
             heading.append(f" {median:g}")
         if (percentile := result.percentile(measure)) is not None:
-            heading.append(f", above {percentile:.0f}%")
+            heading.append(f", percentile {percentile:.0f}")
         if second := scene.second_series(measure):
-            heading.append(f"; {second[0]} {second[1].quantile(0.5):g}", OTHER.style)
-        lines += [heading, drawing.range_bar(spread, median, measure.low, measure.high, scene.width)]
-    meaning = f"{SUBJECT.full} the median subject; {HUMAN.full} the middle half of humans, ─ the middle 90%."
-    title = f"{result.cell.declared.profile or 'Scores'} · n = {result.sample_of(result.profile[-1]).n}"
-    return Panel(title, lines, f"{meaning} {scene.humans_note()}")
+            heading.append(f"; {second[0]} {second[1].quantile(0.5):g}", ink_of(second[0]))
+        lines += [heading, range_bar(spread, median, axis_of(measure), width, ink_of(scene.subject_name))]
+        lines += [Text()] * (height // len(result.profile) - 2)
+    return lines
 
 
 def replies(scene: Scene) -> Panel | None:
     result = scene.result
-    lines = [Text(f"{result.valid:,} of {result.cell.target:,} done · {result.dropped:,} dropped")]
-    share = Text(f"{text.percent(result.invalid_share)} invalid", "bold red" if result.invalid else "bold")
-    lines.append(Text.assemble(share, f" ({result.invalid:,} of {text.count(result.replies, 'reply', 'replies')})"))
-    lines += [Text(f"  {number:,} × {text.literal(reason)}") for reason, number in result.problems.most_common(3)]
+    lines = [Text(f"{number:,} × {text.literal(reason)}", TROUBLE) for reason, number in result.problems.most_common(3)]
     if len(result.problems) > 3:
-        lines.append(Text(f"  and {text.count(len(result.problems) - 3, 'other reason')}"))
+        lines.append(Text(f"and {text.count(len(result.problems) - 3, 'other reason')}", TROUBLE))
     right, asked = result.checks
+    touched = sum(record.intervened for record in result.records)
     facts = {
+        f"{text.count(result.dropped, 'subject')} dropped": result.dropped,
         text.count(result.failed_requests, "failed request"): result.failed_requests,
         f"{result.dropped_by_server:,} dropped as the server failed": result.dropped_by_server,
         f"{result.inferred:,} inferred from the wording": result.inferred,
         f"Comprehension: {right} of {asked} right": asked,
         f"{len(result.truncated)} with suspected truncation": result.truncated,
+        f"{touched} intervened in: {'included' if result.includes_intervened else 'left out'} (i)": touched,
     }
     lines += [Text(fact) for fact, relevant in facts.items() if relevant]
-    if touched := sum(record.intervened for record in result.records):
-        lines.append(
-            Text(f"{touched} intervened in: {'included' if result.includes_intervened else 'left out'} (i)", "magenta")
-        )
-    notes = {
-        "Simulated: not a language model.": result.cell.kind == "simulated",
-        "Constrained decoding allows only well-formed answers.": result.cell.kind == "model"
-        and result.cell.conditions.get("decoding") == "constrained",
-    }
-    return Panel("Replies", lines, " ".join(note for note, relevant in notes.items() if relevant))
+    if not lines and result.cell.target == 1:
+        return None
+    done = f"{result.valid:,} of {text.count(result.cell.target, 'subject')} done."
+    lead = f"{done} No reply has been invalid."
+    if result.invalid:
+        share, all_replies = text.percent(result.invalid_share), text.count(result.replies, "reply", "replies")
+        lead = f"{done} {result.invalid:,} of {all_replies} could not be read: {share} invalid."
+    note = "Simulated: not a language model." if result.cell.kind == "simulated" else ""
+    if result.cell.kind == "model" and result.cell.conditions.get("decoding") == "constrained":
+        note = "Constrained decoding allows only well-formed answers."
+    return Panel("Replies", lead, None, lines, note)

@@ -121,6 +121,10 @@ def _irregularities(r: CellResult) -> list[str]:
     elif r.intervened:
         handling = "included" if r.includes_intervened else "left out of the statistics"
         notes.append(f"{name(r)}: {count(r.intervened, 'subject')} with an intervention, {handling}.")
+    if talked := sum(record.talked for record in r.analysed):
+        notes.append(
+            f"{name(r)}: you talked to the model in {count(talked, 'match', 'matches')}, which no humans could."
+        )
     early = [f"Subject {record.subject}: {record.reason}." for record in r.analysed if record.reason]
     notes += early[:_MOST_ENDINGS]
     if len(early) > _MOST_ENDINGS:

@@ -7,8 +7,8 @@ from labconsole.results.comparisons import Comparison
 from labconsole.results.reach import differing
 from labconsole.stats.compare import FISHER
 from labconsole.text import fixed, listed, p_value
+from labconsole.views.bar_charts import interval_bar
 from labconsole.views.cell_tables import name
-from labconsole.views.drawing import interval_bar
 from labconsole.views.table import NOT_ENOUGH, NOT_TESTED, Table
 
 _OTHER_P = "Holm adjusts it over this table; then come the rank-sum test and the tie-corrected Mann–Whitney."

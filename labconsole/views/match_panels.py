@@ -1,6 +1,7 @@
 """Panels about the subject being followed."""
 
 from collections import Counter
+from functools import partial
 
 from rich.text import Text
 
@@ -10,7 +11,14 @@ from labconsole.games.spaces import Amount, Move, Options
 from labconsole.players.person import PERSON
 from labconsole.results import branches
 from labconsole.runs.record import Record
-from labconsole.views.panel import Panel, Scene
+from labconsole.views.bar_charts import Bar, bars
+from labconsole.views.ink import ink_of
+from labconsole.views.panel import Chart, Panel
+from labconsole.views.scene import Scene
+from labconsole.views.sentences import spelled_out
+
+_MOST_AHEAD = 10
+"""Rounds that are drawn before they have been played."""
 
 
 def _seat_name(scene: Scene, seat: str) -> str:
@@ -20,6 +28,8 @@ def _seat_name(scene: Scene, seat: str) -> str:
         return scene.you_are
     if scene.you and scene.called:
         return "partner"
+    if scene.you and seat != scene.you:
+        return scene.name_of(seat)
     if seat == cell.seat:
         return scene.subject_name
     return "partner" if is_numbered(seat) else seat
@@ -75,71 +85,105 @@ def _reached(scene: Scene, record: Record, room: int) -> int:
     """The last round to draw. Where the length is not known, that says nothing of it."""
     played, rounds = max((move.round for move in record.moves), default=0), scene.result.outcomes.horizon.rounds
     if rounds:
-        return min(rounds, max(min(5, room), played + 1))
+        return min(rounds, max(room, played + 1))
     settled = any(entry.round == played for entry in record.paid)
     return max(1, played + 1 if record.status == "running" and settled else played)
 
 
+def _sides(scene: Scene, record: Record) -> list[list[str]]:
+    """The seats of each column. Your own is first, so that a blind match looks the same from either seat."""
+    cell = scene.result.cell
+    seats = list(cell.players if len(cell.players) > 1 else dict.fromkeys([cell.seat, *(m.seat for m in record.moves)]))
+    first = scene.you or seats[0]
+    return [[first], [seat for seat in seats if seat != first]][: len(seats)]
+
+
+def _shows_payoffs(scene: Scene, side: list[str]) -> bool:
+    pays = scene.result.cell.declared.pays != "nothing"
+    return pays and len(side) == 1 and (side == [scene.you] or not scene.keeps_secrets)
+
+
+def _totals(scene: Scene, record: Record) -> list[tuple[str, float]]:
+    """Each column's name and earnings, unless a review has changed a move that was paid for."""
+    if not record.paid or not all(paid.payoffs for paid in record.paid):
+        return []
+    paid = [side[0] for side in _sides(scene, record) if _shows_payoffs(scene, side)]
+    return [(_seat_name(scene, seat), record.total(seat)) for seat in paid]
+
+
+def _lead(scene: Scene, record: Record) -> str:
+    totals = [(spelled_out(name), text.cents(total)) for name, total in _totals(scene, record)]
+    if not totals:
+        return "" if record.moves else "No round has been played yet."
+    said = " and ".join([f"{totals[0][0]} earned {totals[0][1]}", *(f"{name} {total}" for name, total in totals[1:])])
+    return f"So far {said}." if record.status == "running" else f"{text.capitalised(said)}."
+
+
 def rounds(scene: Scene) -> Panel | None:
-    result, record, cell = scene.result, scene.record, scene.result.cell
+    result, record = scene.result, scene.record
     if record is None or not result.outcomes.by_round:
         return None
-    seats = list(cell.players if len(cell.players) > 1 else dict.fromkeys([cell.seat, *(m.seat for m in record.moves)]))
-    # Your own column is first, so that a blind match looks the same from either seat.
-    first = scene.you or seats[0]
-    sides = [[first], [seat for seat in seats if seat != first]][: len(seats)]
-    labels = _round_labels(record)
-    margin = max([4, *(len(label) + 1 for label in labels.values())])
-    column = min(22, (scene.width - margin) // len(sides))
-    paid = record.paid_by_round()
-    known = {number: entry.payoffs for number, entry in paid.items() if entry.payoffs}
-    mishap = next(iter(cell.declared.notes), None)
+    sides = _sides(scene, record)
+    depth = max(1, *(len(_stages(scene, side)) for side in sides))
+    rows = _reached(scene, record, _MOST_AHEAD) * depth + 1
+    chart = Chart(partial(_rounds, scene, record, depth), min(rows, 2 * depth + 2), rows + 9)
+    return Panel(
+        "Score" if scene.you else "Rounds",
+        _lead(scene, record),
+        chart,
+        [],
+        _note(scene, record, _stages(scene, sides[0])),
+    )
+
+
+def _rounds(scene: Scene, record: Record, depth: int, width: int, height: int) -> list[Text]:
+    """As many of the latest rounds as fit, and the totals as bars if there is room."""
+    sides, labels = _sides(scene, record), _round_labels(record)
+    margin = max([3, *(len(label) + 1 for label in labels.values())])
+    column = min(26, (width - margin) // len(sides))
+    names = [_column_name(scene, side) for side in sides]
 
     def row(label: str, cells: list[tuple[str, str]], style: str = "") -> Text:
         line = Text.assemble((label.ljust(margin), "dim"))
-        for move, payoff in cells:
-            line.append(move, style).append(
-                payoff.rjust(max(column - 2 - len(move), len(payoff) + 1)) + "  ", style or "green"
-            )
+        for name, (move, payoff) in zip(names, cells, strict=True):
+            line.append(move, f"{style} {ink_of(name)}")
+            line.append(payoff.rjust(max(column - 2 - len(move), len(payoff) + 1)) + "  ", style)
         line.rstrip()
         return line
 
-    def shows_payoffs(side: list[str]) -> bool:
-        return len(side) == 1 and cell.declared.pays != "nothing" and (side == [first] or not scene.keeps_secrets)
-
-    def entry(number: int, side: list[str], stage: int) -> tuple[str, str]:
-        stages = _stages(scene, side)
-        if stage >= len(stages):
-            return "", ""
-        made = [m for m in record.moves if (m.round, m.name) == (number, stages[stage].name) and m.seat in side]
-        move = _shown(scene, _seen(scene, made, stages[stage], first))
-        if stage < len(stages) - 1:
-            return move, ""
-        if number in paid and paid[number].note == mishap:
-            move += f" ✸ {mishap}"
-        earned = known.get(number, {}).get(side[0]) if shows_payoffs(side) else None
-        return move, "" if earned is None else text.money(earned)
-
-    lines = [row("", [(_column_name(scene, side), "earns" if shows_payoffs(side) else "") for side in sides], "bold")]
-    depth = max(1, *(len(_stages(scene, side)) for side in sides))
-    room = (scene.height + 2) // depth
-    reached = _reached(scene, record, room)
-    start = max(1, reached - room + 1)
-    for number in range(start, reached + 1):
+    headings = [(name, "earns" if _shows_payoffs(scene, side) else "") for name, side in zip(names, sides, strict=True)]
+    lines = [row("", headings, "bold")]
+    room = max(1, (height - 1) // depth)
+    reached = _reached(scene, record, min(room, _MOST_AHEAD))
+    for number in range(max(1, reached - room + 1), reached + 1):
         # A round that is still to come may begin a new match, so it has no label yet.
         label = labels.get(number, "") if labels else str(number)
         for stage in range(depth):
-            lines.append(row("" if stage else label, [entry(number, side, stage) for side in sides]))
-    if len(known) == len(paid) > 1:
-        lines.append(
-            row(
-                "all",
-                [("", text.money(record.total(side[0])) if shows_payoffs(side) else "") for side in sides],
-                "bold",
-            )
-        )
-    title = "Rounds" if start == 1 else f"Rounds, from {labels.get(start, start)}"
-    return Panel(title, lines, _note(scene, record, _stages(scene, sides[0])))
+            lines.append(row("" if stage else label, [_entry(scene, record, number, side, stage) for side in sides]))
+    totals = _totals(scene, record)
+    if len(totals) > 1 and height - len(lines) > len(totals):
+        most = max(1e-9, *(total for _, total in totals))
+        chart = bars([("", [Bar(name, total / most, text.cents(total), ink_of(name)) for name, total in totals])])
+        lines += [Text(), *chart.draw(width, height - len(lines) - 1)]
+    return lines
+
+
+def _entry(scene: Scene, record: Record, number: int, side: list[str], stage: int) -> tuple[str, str]:
+    """A column's move in one stage of a round, and after the last stage its payoff."""
+    stages, viewer = _stages(scene, side), _sides(scene, record)[0][0]
+    if stage >= len(stages):
+        return "", ""
+    made = [m for m in record.moves if (m.round, m.name) == (number, stages[stage].name) and m.seat in side]
+    move = _shown(scene, _seen(scene, made, stages[stage], viewer))
+    if not made and len(side) == len(stages) == 1 and number == len(record.paid_by_round()) + 1:
+        move = scene.pending.get(side[0], move)
+    paid = record.paid_by_round().get(number)
+    if stage < len(stages) - 1 or paid is None:
+        return move, ""
+    if paid.note == next(iter(scene.result.cell.declared.notes), None):
+        move += f" ✸ {paid.note}"
+    earned = paid.payoffs.get(side[0]) if _shows_payoffs(scene, side) else None
+    return move, "" if earned is None else text.cents(earned)
 
 
 def _note(scene: Scene, record: Record, stages: list[Decision]) -> str:
@@ -191,4 +235,5 @@ def forks(scene: Scene) -> Panel | None:
     if scene.original:
         said.insert(0, ("Original", branches.original_sentence(scene.result, scene.original)))
     lines = [Text.assemble((f"{label} ", "bold"), text.literal(sentence)) for label, sentence in said]
-    return Panel(f"Round {fork.round}, replayed", lines, f"Forked from subject {fork.subject} of run {fork.run}.")
+    lead = f"Forked from subject {fork.subject} of run {fork.run}, and played again from round {fork.round}."
+    return Panel("Branches", lead, None, lines)

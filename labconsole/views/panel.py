@@ -1,81 +1,31 @@
-"""What a side panel is drawn from, and what it yields."""
+"""A side panel: a finding in a sentence, then its chart, and its method on request."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rich.text import Text
 
-from labconsole.results.cell import CellResult
-from labconsole.results.measure import Measure
-from labconsole.runs.record import Record
-from labconsole.stats.sample import Sample
-from labconsole.text import one_line
+
+@dataclass(frozen=True)
+class Chart:
+    draw: Callable[[int, int], list[Text]]
+    """In a width and a height."""
+    least: int
+    most: int = 1000
+    """The rows that it needs, and those that it can use."""
 
 
 @dataclass
 class Panel:
     title: str
-    lines: list[Text]
+    lead: str = ""
+    chart: Chart | None = None
+    lines: list[Text] = field(default_factory=list)
     note: str = ""
-    """What it means, and who the humans are."""
+    """What a reader must know to read it rightly, such as who the people are."""
+    details: list[str] = field(default_factory=list)
+    """The technical figures and terms."""
 
 
-@dataclass
-class Scene:
-    result: CellResult
-    record: Record | None
-    """The subject being followed."""
-    width: int
-    height: int = 6
-    """Rows for a chart."""
-    overlay: str = ""
-    """A published model to draw as well."""
-    peers: list[CellResult] = field(default_factory=list)
-    """Cells to set beside this one: a fork's other arm, or the model beside a person."""
-    original: Record | None = None
-    you: str = ""
-    """The seat that the viewer holds."""
-    you_are: str = "you"
-    called: str = ""
-    """A name for the subjects, in place of the usual one."""
-    sample: Sample | None = None
-    """In place of the cell's own."""
-    beside: tuple[str, Sample] | None = None
-    """A named sample to draw as well."""
-
-    @property
-    def subject_name(self) -> str:
-        return self.called or short_name(self.result)
-
-    @property
-    def playing(self) -> bool:
-        return bool(self.you) and self.record is not None and self.record.status == "running"
-
-    @property
-    def keeps_secrets(self) -> bool:
-        """The viewer is playing a game in which nobody learns who did what."""
-        return self.playing and any(decision.secret for decision in self.result.cell.declared.decisions)
-
-    def second_series(self, measure: Measure) -> tuple[str, Sample] | None:
-        if self.beside and self.beside[1].n:
-            return self.beside
-        if published := self.result.overlays(measure.humans).get(self.overlay):
-            return self.overlay, published
-        others = [(peer, peer.sample_of(own)) for peer in self.peers if (own := peer.outcomes.named(measure.name))]
-        found = [(short_name(peer), sample) for peer, sample in others if peer.cell.kind != self.result.cell.kind]
-        return next((series for series in found if series[1].n), None)
-
-    def nothing_yet(self) -> Text:
-        left_out = not self.result.includes_intervened and any(record.intervened for record in self.result.records)
-        return Text(
-            "Subjects that you intervened in are left out; i includes them." if left_out else "Not enough data yet."
-        )
-
-    def humans_note(self) -> str:
-        reference, humans = self.result.reference, self.result.who_the_humans_are
-        who = f"Humans: {humans}" if humans else ""
-        return " ".join(filter(None, (who, *reference.caveats, reference.missing)))
-
-
-def short_name(result: CellResult) -> str:
-    usual = {"person": "class" if result.plan.origin == "class" else "you", "simulated": "simulated", "model": "model"}
-    return usual.get(result.cell.kind) or one_line(result.cell.model, 12)
+Named = list[tuple[str, Panel]]
+"""Each with the word for its tab."""

@@ -43,7 +43,7 @@ def drawn(table: Table, width: int) -> RenderableType:
             parts.append(_grid(table, widths, numeric, [], header=True))
         for start, end in zip(starts, [*starts[1:], len(table.rows)], strict=True):
             if start in table.headings:
-                parts.append(Text(literal(table.headings[start]), style="italic cyan"))
+                parts.append(Text(literal(table.headings[start]), style="italic"))
             parts.append(_grid(table, widths, numeric, table.rows[start:end], header=not table.headings))
     notes = (Text(literal(note), style="dim") for note in table.notes)
     return Group(*parts, *notes, Text(""))

@@ -13,7 +13,7 @@ from labconsole.runs import events as ev
 from labconsole.runs.readings import Reading, is_outdated, readings
 from labconsole.text import money, split_reasoning
 
-Voice = Literal["prompt", "subject", "partner", "person", "invalid", "settled", "intervention"]
+Voice = Literal["prompt", "subject", "partner", "person", "invalid", "heading", "settled", "intervention"]
 SEALED = "(sealed until every move is in)"
 
 
@@ -25,6 +25,8 @@ class Entry:
     remark: str = ""
     reasoning: str = ""
     seat: str = ""
+    gap: bool = True
+    """A blank line follows."""
 
 
 def seat_name(cell: Cell, seat: str) -> str:
@@ -47,6 +49,13 @@ def speaker_of(cell: Cell, seat: str, player: str, source: str) -> str:
     return name if len(cell.players) == 1 or role in ("you", "model", "subject") else f"{name} · {role}"
 
 
+def voice_of(cell: Cell, seat: str, source: str) -> Voice:
+    """The colour of the model goes to the one that is tested, or else to the one that a person faces."""
+    if source == "person":
+        return "person"
+    return "subject" if source == "model" and (seat == cell.seat or cell.kind != "model") else "partner"
+
+
 def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nicknames: bool = False) -> list[Entry]:
     """`conceal` is for a person who is playing. Nothing shows of a sealed reply, or of another seat's secrets."""
     read = {id(reading.answer): reading for reading in readings(events)}
@@ -61,7 +70,7 @@ def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nickn
         if isinstance(event, ev.Failed):
             if failures > 1:  # An outage takes one entry.
                 found.pop()
-            found.append(_failed(event, failures))
+            found.append(failed_entry(event, failures))
         elif isinstance(event, ev.Answer):
             last = event
             if event.name not in secrets or event.seat in people:
@@ -78,7 +87,7 @@ def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nickn
             found += [Entry("prompt", f"System{to}", event.system, seat=event.seat)] if event.system else []
             found.append(Entry("prompt", f"Experimenter{to}", event.text, seat=event.seat))
         elif not isinstance(event, ev.Note) or nicknames or event.topic != "nickname":
-            found += _other(cell, event)
+            found += other_entries(cell, event)
     return found
 
 
@@ -90,9 +99,7 @@ def _begins_anew(prompt: ev.Prompt, before: list[Entry]) -> bool:
 def _answer(cell: Cell, reading: Reading, conceal: bool) -> Entry:
     answer = reading.answer
     speaker = speaker_of(cell, answer.seat, answer.player, answer.source)
-    voice: Voice = "subject" if answer.seat == cell.seat else "partner"
-    if answer.source == "person":
-        voice = "person"
+    voice = voice_of(cell, answer.seat, answer.source)
     if reading.hidden and conceal and answer.source != "person":
         return Entry(voice, speaker, remark="asked again" if reading.withdrawn else SEALED, seat=answer.seat)
     if answer.purpose == "message" and conceal:  # What was passed on, and nothing of how it was arrived at.
@@ -104,7 +111,7 @@ def _answer(cell: Cell, reading: Reading, conceal: bool) -> Entry:
     return Entry("invalid" if reading.problem else voice, speaker, said, _remark(reading), reasoning, answer.seat)
 
 
-def _failed(event: ev.Failed, in_a_row: int) -> Entry:
+def failed_entry(event: ev.Failed, in_a_row: int) -> Entry:
     cause = event.call.fault if in_a_row == 1 else f"{in_a_row:,} requests; the last: {event.call.fault}"
     return Entry("intervention", f"No reply from {event.player}", remark=cause, seat=event.seat)
 
@@ -145,11 +152,20 @@ def _settled(cell: Cell, event: ev.Settled, outdated: bool, last: ev.Answer | No
     return Entry("settled", heading, remark=remark)
 
 
-def _other(cell: Cell, event: ev.Event) -> list[Entry]:
+def other_entries(cell: Cell, event: ev.Event) -> list[Entry]:
     match event:
         case ev.Ended():
             ending = {"complete": "Finished", "dropped": "Dropped", "unused": "Unused"}[event.status]
             return [Entry("invalid" if event.status == "dropped" else "settled", ending, remark=event.reason)]
+        case ev.Intervention(action="talk"):
+            return [Entry("person", f"You → {seat_name(cell, event.seat)}", event.text, seat=event.seat)]
+        case ev.Chat():
+            thought, said = split_reasoning(event.text)
+            answer = Entry("subject", f"{event.player} · talk", said, "", event.reasoning or thought, event.seat)
+            again = Entry("prompt", f"Experimenter → {seat_name(cell, event.seat)}", event.again, seat=event.seat)
+            return [answer, again] if event.again else [answer]
+        case ev.Decoy():
+            return [Entry("intervention", f"{event.player} was asked too, to hide the timing", seat=event.seat)]
         case ev.Intervention():
             return [_intervention(event, seat_name(cell, event.seat))]
         case ev.Aside():
@@ -160,6 +176,9 @@ def _other(cell: Cell, event: ev.Event) -> list[Entry]:
                     "subject", f"{event.player} · aside", said, reasoning=event.reasoning or thought, seat=event.seat
                 ),
             ]
+        case ev.Note(topic="guess"):
+            guess, truth = event.text.split()
+            return [Entry("intervention", "⚑ Guess", remark=f"{guess}; the partner was: {truth}")]
         case ev.Note():
             return [Entry("intervention", f"⚑ {event.topic.capitalize()}", event.text)]
         case _:

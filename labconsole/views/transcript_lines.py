@@ -5,37 +5,46 @@ from functools import lru_cache
 from rich.text import Text
 
 from labconsole.text import count, literal
+from labconsole.views import ink
 from labconsole.views.layout import folded, wrapped
+from labconsole.views.markdown import rendered
 from labconsole.views.transcript import Entry
 
 _VOICES = {
-    "prompt": "bold dim",
-    "subject": "bold cyan",
-    "partner": "bold blue",
-    "person": "bold green",
-    "invalid": "bold red",
-    "settled": "yellow",
-    "intervention": "bold magenta",
+    "prompt": "dim",
+    "subject": ink.MODEL,
+    "partner": ink.OTHER,
+    "person": ink.YOU,
+    "invalid": ink.TROUBLE,
+    "intervention": "italic",
 }
+_WRITTEN_BY_A_MODEL = ("subject", "partner", "invalid")
 
 
 @lru_cache(maxsize=2048)
-def entry_lines(entry: Entry, width: int, unfolded: bool = False) -> list[Text]:
-    """The lines are shared, and must not be changed."""
-    style = _VOICES[entry.voice]
+def entry_lines(entry: Entry, width: int, unfolded: bool = False, exact: bool = False) -> list[Text]:
+    """The lines are shared, and must not be changed. With `exact`, Markdown stays as it was written."""
+    gap = [Text()] if entry.gap else []
+    if entry.voice == "heading":
+        title = Text.assemble(("── ", "dim"), (literal(entry.speaker), "bold"), " ")
+        return [title.append("─" * (width - title.cell_len), "dim"), *gap]
     if entry.voice == "settled":
-        said = f"{entry.speaker}: {entry.remark}" if entry.remark else entry.speaker
-        return [*wrapped(f"── {said}", width, style), Text()]
-    heading = Text(literal(entry.speaker), style)
-    body = []
+        said = f"{entry.speaker}: {entry.remark}" if entry.remark and entry.speaker else entry.speaker + entry.remark
+        return [*wrapped(f"▸ {said}", width, "bold"), *gap]
+    lay_out = rendered if entry.voice in _WRITTEN_BY_A_MODEL and not exact else wrapped
+    if not entry.speaker:
+        return [*lay_out(entry.text, width), *gap]
+    style = _VOICES[entry.voice]
+    heading, body = Text(literal(entry.speaker), f"bold {style}"), []
     if entry.reasoning and unfolded:
         body += [Text("▾ reasoning", "dim"), *wrapped(entry.reasoning, width - 2, "dim italic")]
     elif entry.reasoning:
         body.append(Text(f"▸ reasoning, {count(len(entry.reasoning.split()), 'word')} (z)", "dim"))
-    body += wrapped(entry.text, width - 2) if entry.text else []
+    if entry.text:
+        body += lay_out(entry.text, width - 2)
     if body and entry.remark:
-        body += wrapped(entry.remark, width - 2, style.removeprefix("bold "))
+        body += wrapped(entry.remark, width - 2, style)
     elif entry.remark:
         heading.append(f"  {literal(entry.remark)}", "not bold")
     gutter = Text("▏ " if entry.voice != "prompt" else "  ", style)
-    return [*folded([heading], width), *(Text.assemble(gutter, line) for line in body), Text()]
+    return [*folded([heading], width), *(Text.assemble(gutter, line) for line in body), *gap]

@@ -22,6 +22,8 @@ from labconsole.games.script import (
 )
 from labconsole.games.spaces import Amount, Value
 from labconsole.games.strategies import amount_players
+from labconsole.games.turn import Turn
+from labconsole.text import cents
 
 
 class Bomb(Parameters):
@@ -67,6 +69,11 @@ def declare(table: Table) -> Declaration:
     )
 
 
+def _preview(turn: Turn, value: Value) -> str:
+    p = turn.table.p
+    return f"You earn {cents(value * p.reward)}, unless you hit the bomb: {value:,.0f} chances in {p.boxes:,}"
+
+
 def _told(table: Table, number: int, opened: Value, prompt: str) -> Told:
     if opened is None:
         return Told()
@@ -84,6 +91,7 @@ RULES = Rules(
     money=("reward",),
     traits=frozenset({"amount"}),
     declare=declare,
+    preview=_preview,
     players={"open": amount_players("bomb-risk", 100, best_share=0.5)},
     cues={"open": Cues(verb="boxes", marker=r"\bbomb\b", told=_told)},
     incidental=lambda p: ("outcomes",),

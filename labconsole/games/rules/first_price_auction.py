@@ -113,6 +113,12 @@ _STRATEGIES = [
     Strategy("equilibrium", "plays as theory predicts", _equilibrium),
     Strategy("shade", "bids this percentage of its value", _shade, "80%"),
 ]
+
+
+def _preview(turn: Turn, value: Value) -> str:
+    return f"If it is the highest bid, you earn {money(round(turn.question.given - value, 2))}. If not, $0."
+
+
 RULES = Rules(
     script,
     Auction,
@@ -120,5 +126,6 @@ RULES = Rules(
     money=("top_value",),
     traits=frozenset({"amount"}),
     declare=declare,
+    preview=_preview,
     players={"bid": Benchmarks(_STRATEGIES, best=_best, lent=False)},
 )

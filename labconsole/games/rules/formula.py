@@ -23,8 +23,10 @@ from labconsole.games.script import (
     Table,
     Tell,
 )
+from labconsole.games.spaces import Value
 from labconsole.games.table import IN_DOLLARS, numbered_seats
-from labconsole.text import money
+from labconsole.games.turn import Turn
+from labconsole.text import cents, money
 from labconsole.text import number as plain_number
 
 _DEFINITION = ("payoff", "label", "define", "announce", "outcomes", "require", "anchor")
@@ -50,6 +52,20 @@ def script(table: Table) -> Script:
             facts = {"round": number, "own": own, "others": others, "earned": earned[index], "shown": shown}
             yield Tell(seat, {**defined, **facts, "announcement": _announcement(table, scope, table.p.announce)})
     return None
+
+
+def _preview(turn: Turn, value: Value) -> str:
+    """Against the others' last round, which every seat was told; before that, against the same number."""
+    game, others = Payoffs(turn.table), turn.others(last_round_only=True)
+    players = len(turn.table.seats)
+    if players == 1:
+        return "" if game.needs_others else f"You earn {cents(game.of(value / game.scale, []) * turn.table.stake)}"
+    they = "the other" if players == 2 else "the others"
+    supposed = f"If {they} chose as last round" if others else f"If {they} chose the same"
+    scopes = game.scopes([choice / game.scale for choice in (value, *(others or [value] * (players - 1)))])
+    own, *theirs = (scope["payoff"] * turn.table.stake for scope in scopes)
+    each = "they get" if players == 2 else "they average"
+    return f"{supposed}, you get {cents(own)} · {each} {cents(sum(theirs) / len(theirs))}"
 
 
 def _is_money(table: Table, name: str) -> bool:
@@ -129,6 +145,7 @@ RULES = Rules(
     traits=frozenset({"amount", "nothing-private"}),
     facts=_facts,
     declare=declare,
+    preview=_preview,
     players={"number": PLAYERS},
     identity=_DEFINITION,
     incidental=lambda p: _DEFINITION[1:],

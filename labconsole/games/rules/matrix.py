@@ -73,11 +73,11 @@ def _facts(p: Matrix, seat: str) -> dict[str, Any]:
 
 
 def _hints(p: Matrix, seat: str) -> list[str]:
-    paid = [f"{money(each['earned'])} v. {each['other']}" for each in cases(p, seat)]
+    paid = [f"{money(each['earned'])} if they {each['other']}" for each in cases(p, seat)]
     columns = len(paid) // len(options_of(p, seat))
     if columns > _MOST_HINTED:
         return []
-    return [", ".join(paid[start : start + columns]) for start in range(0, len(paid), columns)]
+    return [" · ".join(paid[start : start + columns]) for start in range(0, len(paid), columns)]
 
 
 def _decisions(p: Matrix) -> list[Decision]:

@@ -24,6 +24,7 @@ from labconsole.games.spaces import Value
 from labconsole.games.strategies import amount_players, giving
 from labconsole.games.table import numbered_seats
 from labconsole.games.turn import Strategy, Turn
+from labconsole.text import cents
 
 
 class PublicGoods(Parameters):
@@ -54,6 +55,13 @@ def declare(table: Table) -> Declaration:
     return Declaration([contribute], horizon=Horizon(table.p.rounds), turing_round=3)
 
 
+def preview(turn: Turn, value: Value) -> str:
+    p = turn.table.p
+    alone, alike = (p.endowment - value + p.return_rate * value * givers for givers in (1, p.players))
+    each = f"Each player gets {cents(p.return_rate * value)} from it."
+    return f"{each} You earn {cents(alike)} if all give that, {cents(alone)} if only you do."
+
+
 def conditional_cooperator(turn: Turn, _: str) -> Value:
     """Fischbacher, Gächter and Fehr (2001)."""
     seen = turn.others(last_round_only=True)
@@ -71,6 +79,7 @@ RULES = Rules(
     money=("endowment",),
     traits=frozenset({"amount", "nothing-private"}),
     declare=declare,
+    preview=preview,
     players={"contribute": amount_players("public-goods", 20, STRATEGIES)},
     cues={"contribute": Cues(verb="contribute", marker=r"\bpublic goods?\b", amount="endowment")},
 )

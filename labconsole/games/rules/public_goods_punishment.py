@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from labconsole.games.definition import Condition
 from labconsole.games.people import HumanData, Humans
-from labconsole.games.rules.public_goods import STRATEGIES, PublicGoods
+from labconsole.games.rules.public_goods import STRATEGIES, PublicGoods, preview
 from labconsole.games.script import (
     Amount,
     Decision,
@@ -29,6 +29,7 @@ from labconsole.games.spaces import Value
 from labconsole.games.strategies import at_rank, drawn, trembling
 from labconsole.games.table import Step, numbered_seats
 from labconsole.games.turn import Benchmarks, Strategy, Turn
+from labconsole.text import cents
 
 _WITH_PUNISHMENT = "public-goods-punishment"
 
@@ -88,6 +89,13 @@ def script(table: Table) -> Script:
             )
         yield Settle(number, earned)
     return None
+
+
+def _preview(turn: Turn, value: Value) -> str:
+    p = turn.table.p
+    if turn.question.name == "contribute":
+        return preview(turn, value)
+    return f"It costs you {cents(value * p.point_cost)} · that member loses {cents(value * p.point_harm)}"
 
 
 def _mean_points(play: Play, to_lower: bool) -> float | None:
@@ -173,6 +181,7 @@ RULES = Rules(
     money=("endowment", "point_cost", "point_harm"),
     traits=frozenset({"amount", "punishment"}),
     declare=declare,
+    preview=_preview,
     players={
         "contribute": Benchmarks(_CONTRIBUTING, _human_contribution, _best_contribution, lent=False),
         "punish": Benchmarks(_PUNISHING, _human_points, lambda *_: 0.0, lent=False, idle=0.0),

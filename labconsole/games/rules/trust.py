@@ -18,7 +18,10 @@ from labconsole.games.script import (
     Table,
     Tell,
 )
+from labconsole.games.spaces import Value
 from labconsole.games.strategies import amount_players, giving, scripted
+from labconsole.games.turn import Turn
+from labconsole.text import cents
 
 SEATS = ("investor", "banker")
 Multiplier = Annotated[float, Meta(ge=1, le=100)]
@@ -55,6 +58,15 @@ def script(table: Table) -> Script:
     return None
 
 
+def preview(turn: Turn, value: Value) -> str:
+    p = turn.table.p
+    if turn.question.name == "invest":
+        kept, grown = cents(p.endowment - value), cents(value * p.multiplier)
+        return f"You keep {kept} · the banker gets {grown}, and may return some"
+    earned = payoffs(p.endowment, p.multiplier, turn.question.given, value)
+    return f"You end with {cents(earned['banker'])} · the investor with {cents(earned['investor'])}"
+
+
 def decisions(table: Table, most_invested: float) -> list[Decision]:
     held = table.dollars("banker", most_invested * table.p.multiplier)
     return [
@@ -70,6 +82,7 @@ RULES = Rules(
     money=("endowment",),
     traits=frozenset({"amount", "pair", "live", "nothing-private"}),
     declare=lambda table: Declaration(decisions(table, table.p.endowment), horizon=Horizon(table.p.rounds)),
+    preview=preview,
     players={
         "invest": amount_players("trust-investor", 100, giving(1)),
         # A banker cannot return more than it holds, however much its rule names.

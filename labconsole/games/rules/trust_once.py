@@ -4,7 +4,15 @@ from dataclasses import replace
 from typing import Literal
 
 from labconsole.games.definition import Cues, Split
-from labconsole.games.rules.trust import SEATS, Multiplier, decisions, invest_question, payoffs, return_question
+from labconsole.games.rules.trust import (
+    SEATS,
+    Multiplier,
+    decisions,
+    invest_question,
+    payoffs,
+    preview,
+    return_question,
+)
 from labconsole.games.script import Declaration, Money, Parameters, Rules, Script, Settle, Table
 
 
@@ -53,6 +61,7 @@ RULES = Rules(
     money=("endowment", "investment"),
     traits=frozenset({"amount", "pair", "one-role", "nothing-private"}),
     declare=declare,
+    preview=preview,
     cues={
         "invest": Cues(verb="invest", role="investor", mention="invest|send", amount="endowment"),
         "return": Cues(

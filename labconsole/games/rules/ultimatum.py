@@ -21,6 +21,7 @@ from labconsole.games.script import (
 from labconsole.games.spaces import Amount, Narration, Options, Value
 from labconsole.games.strategies import amount_players, drawn, fixed
 from labconsole.games.turn import Benchmarks, Strategy, Turn
+from labconsole.text import money
 
 SEATS = ("proposer", "responder")
 RESPONSES = Options(("Accept", "Reject"))
@@ -62,6 +63,16 @@ def _narrated(table: Table) -> Script:
     for number, (offer, response) in enumerate(story["rounds"], 1):
         yield Settle(number, payoffs(table.p.endowment, offer, response == "accept"))
     return None
+
+
+def preview(turn: Turn, value: Value) -> str:
+    asked, pie = turn.question, turn.table.p.endowment
+    if asked.name == "offer":
+        return f"If accepted, you get {money(pie - value)} and they get {money(value)}. If not, both get $0."
+    if asked.name == "threshold":
+        return f"You take any offer from {money(value)} up. Below that, both get $0."
+    earned = payoffs(pie, asked.given, value == "accept")
+    return f"you get {money(earned['responder'])}, they get {money(earned['proposer'])}"
 
 
 def offer_decision(table: Table) -> Decision:
@@ -132,6 +143,7 @@ RULES = Rules(
     money=("endowment",),
     traits=frozenset({"amount", "pair", "live", "study", "nothing-private"}),
     declare=declare,
+    preview=preview,
     players={
         "offer": amount_players("ultimatum-proposer", 100),
         "respond": Benchmarks([THRESHOLD], _human_response, _best_response, _faces_an_offer),

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from labconsole.games.definition import Cues
-from labconsole.games.rules.ultimatum import SEATS, THRESHOLD, offer_decision, offer_question, payoffs
+from labconsole.games.rules.ultimatum import SEATS, THRESHOLD, offer_decision, offer_question, payoffs, preview
 from labconsole.games.script import Decision, Declaration, Money, Parameters, Question, Rules, Script, Settle, Table
 from labconsole.games.strategies import amount_players, fixed
 
@@ -46,6 +46,7 @@ RULES = Rules(
     money=("endowment",),
     traits=frozenset({"amount", "pair", "one-role", "nothing-private"}),
     declare=declare,
+    preview=preview,
     players={"threshold": amount_players("ultimatum-responder", 100, [replace(THRESHOLD, choose=fixed)])},
     cues={
         "offer": Cues(verb="offer|propose", role="proposer", mention="accept|reject", amount="endowment"),

@@ -9,7 +9,7 @@ from functools import cache
 from labconsole.games.spaces.amount import Amount, parse_amount
 from labconsole.games.spaces.base import BaseSpace, Move, Schema, Value, json_array, json_object, one_of
 from labconsole.games.spaces.cues.marks import CONFLICT, NO_ANSWER, Unreadable, plain
-from labconsole.text import count, money, number
+from labconsole.text import cents, count, number
 
 ROUNDING = 0.1
 """How far from their total decimal points may sum."""
@@ -80,15 +80,23 @@ class Allocation(BaseSpace, frozen=True, rename={"accounts": "keys"}):
     def expectation(self) -> str:
         return f"the points for {self.accounts[0]}, 0 to {number(self.total)}; {self.accounts[1]} gets the rest"
 
-    def preview(self, typed: str, given: Value) -> str:
+    def preview(self, value: Value, given: Value) -> str:
+        if not given:
+            return ""
+        parts = zip(self.accounts, value, given, strict=True)
+        return " · ".join(f"{name}: {number(points)} points, {cents(points * rate)}" for name, points, rate in parts)
+
+    def nudged(self, typed: str, steps: int) -> str | None:
+        """A step is a hundredth of the points, or at least one option. It starts from an even split."""
         try:
-            points = float(typed)
-        except ValueError:
-            return ""
-        if not given or not 0 <= points <= self.total:
-            return ""
-        dollars = (round(points * given[0], 2), round((self.total - points) * given[1], 2))
-        return ", ".join(f"{name} {money(amount)}" for name, amount in zip(self.accounts, dollars, strict=True))
+            first = (self.parse_typed(typed) or [self.total / 2])[0]
+        except Unreadable:
+            first = self.total / 2
+        grid = [option[0] for option in self.grid()] if self.listed else []
+        if not grid:
+            return number(min(max(round(first + steps * max(1, self.total // 100)), 0), self.total))
+        nearest = min(range(len(grid)), key=lambda index: abs(grid[index] - first))
+        return number(grid[min(max(nearest + (1 if steps > 0 else -1), 0), len(grid) - 1)])
 
     def parse_typed(self, typed: str) -> Value:
         each = Amount(self.total, unit="points")

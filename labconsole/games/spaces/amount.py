@@ -140,6 +140,13 @@ class Amount(BaseSpace, frozen=True):
             kind = f"a multiple of {money(self.step)}" if self.step else "an amount"
         return f"{kind} from {self.show(self.low)} to {self.show(self.high)}"
 
+    def preview(self, value: Value, given: Value) -> str:
+        return (
+            f"You keep {self.show(self.high - value)} · the {self.recipient} gets {self.show(value)}"
+            if self.recipient
+            else ""
+        )
+
     def parse_typed(self, typed: str) -> Value:
         return parse_amount(typed, self)
 

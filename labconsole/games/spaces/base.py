@@ -144,9 +144,13 @@ class BaseSpace(Struct, frozen=True, omit_defaults=True, tag=str.lower):
         """What a person should type."""
         return "the whole answer, in the format that the prompt asks for"
 
-    def preview(self, typed: str, given: Value) -> str:
-        """What a move that is being typed would bring."""
+    def preview(self, value: Value, given: Value) -> str:
+        """What a move that a person is considering would bring."""
         return ""
+
+    def nudged(self, typed: str, steps: int) -> str | None:
+        """What is being typed, after an arrow key; None where arrows do not move it."""
+        return None
 
     def parse_typed(self, typed: str) -> Value:
         return self.read(typed).value

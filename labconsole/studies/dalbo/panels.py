@@ -1,16 +1,28 @@
 """The console's panel of strategies."""
 
+from operator import itemgetter
+
 from rich.text import Text
 
 from labconsole import text
+from labconsole.stats.mixture import Mixture
 from labconsole.studies.dalbo import strategies
 from labconsole.studies.dalbo.estimation import NAMES, slips
-from labconsole.views.drawing import HUMAN, SUBJECT
-from labconsole.views.panel import Panel, Scene
+from labconsole.views.ink import PEOPLE, ink_of
+from labconsole.views.panel import Panel
+from labconsole.views.scene import Scene
 
 _CLOSE = 0.2
 """One match is said to fit a strategy only if at most this share of its moves depart from it."""
-_FIGURES = 16
+_MEANINGS = {
+    "always-defect": "never cooperates",
+    "always-cooperate": "never defects",
+    "grim": "cooperates until anyone defects",
+    "tit-for-tat": "copies the other's last move",
+    "win-stay-lose-shift": "cooperates after both chose alike",
+    "t2": "punishes a defection for two rounds",
+}
+_NAME, _FIGURE = 19, 7
 
 
 def afterword(scene: Scene) -> str:
@@ -30,7 +42,7 @@ def afterword(scene: Scene) -> str:
         return f"No simple strategy fits {who}: the best explains {fitted}."
     if len(best) > 1:
         return f"This match cannot tell whether {who} plays {' or '.join(best)}: each explains {fitted}."
-    return f"{who} played most like {best[0]}, which explains {fitted}."
+    return f"{who} played most like {best[0]} (it {_MEANINGS[best[0]]}), in {fitted}."
 
 
 def shares(scene: Scene) -> Panel | None:
@@ -38,18 +50,27 @@ def shares(scene: Scene) -> Panel | None:
     if found is None or found.subjects < 2:
         return None
     label, people = next(iter(strategies.peoples(scene.result).items()), ("", None))
-    lines = [Text(f"{scene.subject_name:>{scene.width - 8}}{'humans' if people else '':>8}", "dim")]
+    lines = [Text(f"{scene.subject_name:>{_NAME + _FIGURE}}{'people' if people else '':>{_FIGURE}}", "dim")]
     for name in NAMES:
-        row = Text(name[: scene.width - _FIGURES].ljust(scene.width - _FIGURES))
-        for mixture, ink in ((found, SUBJECT), (people, HUMAN)):
+        row = Text(name.ljust(_NAME))
+        for mixture, ink in ((found, ink_of(scene.subject_name)), (people, PEOPLE)):
             if mixture:
                 group = next((tied for tied in mixture.tied if name in tied), [name])
                 share = f"{'≤' if len(group) > 1 else ''}{sum(mixture.shares[each] for each in group):.0%}"
-                row.append(share.rjust(8), ink.style)
+                row.append(share.rjust(_FIGURE), ink)
         lines.append(row)
     notes = [f"{found.slip:.0%} of moves are slips."]
     if found.tied or (people and people.tied):
         notes.append("≤: a total, shared by strategies that the play cannot tell apart.")
     if people:
-        notes.append(f"Humans: {label}.")
-    return Panel(f"Strategies · n = {found.subjects:,}", lines, " ".join(notes))
+        notes.append(f"People: {label}.")
+    details = [f"{name} {meaning}." for name, meaning in _MEANINGS.items()]
+    return Panel(f"Strategies · n = {found.subjects:,}", commonest(found), None, lines, " ".join(notes), details)
+
+
+def commonest(found: Mixture) -> str:
+    groups = [next((tied for tied in found.tied if name in tied), [name]) for name in NAMES]
+    share, group = max(((sum(found.shares[name] for name in group), group) for group in groups), key=itemgetter(0))
+    if len(group) > 1:
+        return f"An estimated {share:.0%} play {' or '.join(group)}, which the play cannot tell apart."
+    return f"The commonest strategy is {group[0]}, which {_MEANINGS[group[0]]}: an estimated {share:.0%}."

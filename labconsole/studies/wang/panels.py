@@ -1,12 +1,28 @@
 """The subject being followed, on its budget lines."""
 
-from rich.text import Text
-
 from labconsole import text
 from labconsole.stats import ccei
 from labconsole.studies.wang.rationality import arrays, ccei_path, random_choosers, scores_ccei, worst_rounds
-from labconsole.views import drawing
-from labconsole.views.panel import Panel, Scene
+from labconsole.views.axes import Axis
+from labconsole.views.ink import ink_of
+from labconsole.views.line_charts import Curve, Stroke, budget_line, curves
+from labconsole.views.panel import Panel
+from labconsole.views.scene import Scene
+from labconsole.views.sentences import spelled_out, standing
+
+MEANING = "The score is the critical cost efficiency index (CCEI). At 1, one set of preferences explains every choice."
+_HARDLY = 0.05
+
+
+def _lead(scene: Scene, path: list[float]) -> str:
+    if len(path) < 2:
+        return "Consistency shows from the second choice on."
+    people, after = scene.result.human_table(f"round {len(path)}"), f"After {len(path)} rounds"
+    who = spelled_out(scene.subject_name) if scene.you else "this subject"
+    if people is None:
+        return f"{after}, {who} scored {path[-1]:.3f} for consistency."
+    compared = standing(path[-1], people, "more consistent", "less consistent")
+    return f"{after}, {who} {'were' if who == 'you' else 'was'} {compared}."
 
 
 def rolling_ccei(scene: Scene) -> Panel | None:
@@ -17,38 +33,46 @@ def rolling_ccei(scene: Scene) -> Panel | None:
     path = ccei_path(record) if record else []
     humans = [sample.mean or 0 for t in range(1, total + 1) if (sample := result.human_table(f"round {t}"))]
     random = random_choosers(total).mean(axis=0).tolist()
-    low = min(0.9, int(min([*path, *humans, *random]) * 10) / 10)
-    series = [
-        ("·", drawing.OTHER.style, random),
-        ("─", drawing.HUMAN.style, humans),
-        ("●", drawing.SUBJECT.style, path),
-    ]
-    lines = drawing.lines_chart(series, total, low, scene.width, scene.height)
     now = max(len(path), 1)
-    names = ("random", "humans", "you" if scene.you else "subject")
-    figures = [
-        Text.assemble((mark, style), f" {name} {text.fixed(values[now - 1] if len(values) >= now else None, 3)}")
-        for (mark, style, values), name in reversed(list(zip(series, names, strict=True)))
-    ]
-    lines += [Text("  ").join(figures)] if scene.width > 48 else [Text("  ").join(figures[:2]), figures[2]]
+
+    def curve(name: str, values: list[float], stroke: Stroke) -> Curve:
+        return Curve(
+            name, list(enumerate(values, 1)), stroke, text.fixed(values[now - 1] if len(values) >= now else None, 3)
+        )
+
+    series = [curve(scene.subject_name, path, "thick"), curve("random", random, "dotted")]
+    if humans:
+        series.insert(1, curve("people", humans, "thin"))
+    low = min(0.9, int(min([*path, *humans, *random]) * 10) / 10)
+    chart = curves(series, Axis(1, max(total, 2), "{:g}".format), Axis(low, 1, "{:.2f}".format))
+    details = ["The people's and the random choosers' curves are their means after as many rounds."]
     if record and len(path) > 1 and (cycle := worst_rounds(record)):
         violations = ccei.garp_violations(*ccei.from_points(*([side] for side in arrays(record))))[0]
-        lines.append(Text(f"{text.count(violations, 'GARP violation')}; worst in rounds {'→'.join(map(str, cycle))}"))
-    return Panel(
-        f"CCEI after round {len(path)}", lines, "1 means that some utility function explains every choice so far."
-    )
+        details.append(
+            f"{text.count(violations, 'GARP violation')}: pairs of choices that contradict each other, directly or "
+            f"through others. The worst cycle is rounds {'→'.join(map(str, cycle))}."
+        )
+    return Panel(f"Consistency after round {len(path)}", _lead(scene, path), chart, [], MEANING, details)
+
+
+def _responding(slope: float | None, first: str) -> str:
+    if slope is None:
+        return "Each point is one round's choice."
+    if abs(slope) < _HARDLY:
+        return "The split hardly changes with what a point pays."
+    return f"{first} gets {'more' if slope > 0 else 'fewer'} points when it pays better than the other."
 
 
 def choices(scene: Scene) -> Panel | None:
     result, record = scene.result, scene.record
-    if not scores_ccei(result) or record is None:
+    if not scores_ccei(result) or record is None or not record.moves:
         return None
     points, (first, second) = result.cell.parameters["points"], result.cell.parameters["keys"]
     returns, held = arrays(record)
     bundles = [(r[0] * p[0], r[1] * p[1]) for r, p in zip(returns, held, strict=True)]
-    lines = [(r[0] * points, r[1] * points) for r in returns[-3:]]
-    top = points * result.cell.stake
-    chart = drawing.budget_chart(lines, bundles, top, min(scene.width - 2, scene.height * 4), scene.height + 1)
-    slope = text.fixed(ccei.responsiveness(returns, held), 2)
-    note = f"Dollars for {first} across and {second} up, to {text.money(top)}; the last three lines are drawn."
-    return Panel("Choices", [*chart, Text(f"Response to returns: {slope} (0 is none)")], note)
+    ends, axis = (returns[-1][0] * points, returns[-1][1] * points), Axis(0, points * result.cell.stake, text.money)
+    chart = budget_line(ends, bundles[:-1], bundles[-1], "●", axis, ink_of(scene.subject_name))
+    slope = ccei.responsiveness(returns, held)
+    note = f"Dollars for {first} across, and for {second} up. The line and ● are the last round's."
+    details = [f"Response to returns: {text.fixed(slope, 2)}, where 0 is none."]
+    return Panel("Choices", _responding(slope, text.capitalised(first)), chart, [], note, details)

@@ -3,21 +3,27 @@
 from dataclasses import replace
 from functools import partial
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from labconsole.design.menus import Choice
-from labconsole.engine.fork import Branching, fork, last_round, partner_moves
+from labconsole.design.choice import Choice
+from labconsole.design.plan import Plan
+from labconsole.engine.fork import Branching, fork, last_round, partner_moves, prepare_fork, replay_of
 from labconsole.errors import UserError
 from labconsole.games.spaces import Options
 from labconsole.runs import events as ev
 from labconsole.runs.run import Run
+from labconsole.text import count, literal
 from labconsole.tui.choosers import choose_models, choose_partner
 from labconsole.tui.page import BACK, Page, key, whole_number
+from labconsole.tui.remedies import on_screen
+from labconsole.tui.spending import may_start, size_and_cost
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.form import Field, Form
 from labconsole.tui.widgets.transcript import Transcript
+from labconsole.views.ink import TROUBLE
 from labconsole.views.transcript import entries
 
 
@@ -25,7 +31,7 @@ class ForkScreen(Page):
     ABOUT = (
         "The history on the right is kept, and everything from the chosen round is sampled again, once for each "
         "branch. The original run is not changed. If you were the partner, your own moves are replayed unless "
-        "you choose another partner."
+        "you choose another partner. If you have made none, you play on yourself."
     )
     BINDINGS = [key("s", "start", "start", "Sample the branches"), BACK]
 
@@ -34,6 +40,22 @@ class ForkScreen(Page):
         self._run, self._cell, self._events = run, run.plan.cell(cell), list(run.events(cell, subject))
         self._latest = last_round(self._events, self._cell)
         self.wish = Branching(cell, subject, self._usual_round(), n=10, control=True)
+        self._replayed = self._your_moves()
+        if self._cell.has_person and (not self._replayed or self._cell.kind == "person"):
+            self.wish = replace(self.wish, n=1, control=False, replaying=True)
+        self._outlook = Text()
+
+    def _your_moves(self) -> str:
+        """What would replay them, in words; empty if there are none that can be."""
+        seat = self._cell.your_seat
+        try:
+            replay_of(self._events, self._cell, seat)
+        except UserError:
+            return ""
+        made = {event.round for event in self._events if isinstance(event, ev.Answer) and event.seat == seat}
+        return (
+            "your moves again" if len(made) >= (self._cell.horizon.rounds or 1) else "your moves, then your last again"
+        )
 
     def _usual_round(self) -> int:
         if self._run.plan.origin == "import":
@@ -61,7 +83,7 @@ class ForkScreen(Page):
         self.wish = wish
         move, verbatim = self._partner_move(), self._run.plan.origin == "import" or self._run.plan.recorded is not None
         fields: list[Field | None] = [
-            Field("Start", None, self._start, "Enter samples the branches. Change any row below first."),
+            Field("Start", None, self._start, ""),
             None,
             Field("from round", str(wish.round), self._choose_round, "The first round that is sampled anew."),
         ]
@@ -86,11 +108,15 @@ class ForkScreen(Page):
                     bool(wish.message),
                 )
             )
+        if wish.message and len(self._cell.players) > 1:
+            fields.append(Field("sent by", f"the {wish.speaker}", self._toggle_speaker, "Enter changes the sender."))
         fields.append(
             Field("model", wish.model or self._cell.model, self._choose_model, "Who plays on.", bool(wish.model))
         )
         if len(self._cell.players) > 1 and not verbatim:
-            usual = "your moves again" if self._cell.has_person else str(self._cell.conditions.get("partner"))
+            usual = str(self._cell.conditions.get("partner"))
+            if self._cell.your_seat and self._cell.kind != "person":
+                usual = "you, playing on" if wish.replaying else self._replayed
             fields.append(
                 Field(
                     "partner",
@@ -111,18 +137,36 @@ class ForkScreen(Page):
                 )
             )
         self.query_one(Form).set_fields(fields)
+        self.run_worker(self._size_up(), group="size", exclusive=True)
         kept = [
             event
             for event in self._events
-            if isinstance(event, ev.Prompt | ev.Answer | ev.Settled | ev.Intervention) and event.round < wish.round
+            if isinstance(event, ev.Prompt | ev.Answer | ev.Settled | ev.Intervention | ev.Chat)
+            and event.round < wish.round
         ]
         history = self.query_one(Transcript)
         history.border_title, history.following = "The history that is kept", True
         history.set_entries(entries(self._cell, kept, conceal=True))
 
+    def _prepared(self) -> tuple[Branching, Plan]:
+        wish, imported = self.wish, self._run.plan.origin == "import"
+        if imported and not wish.model:
+            raise UserError("Choose the model that replays this conversation.")
+        wish = replace(wish, control=wish.control and not imported)
+        return wish, prepare_fork(self._run, wish, self.console.catalog, self.console.server).plan
+
+    async def _size_up(self) -> None:
+        try:
+            plan = self._prepared()[1]
+            branches = count(sum(cell.target for cell in plan.cells), "branch", "branches")
+            self._outlook = Text(f"Start samples {branches}: {await size_and_cost(plan)}.", "bold")
+        except UserError as error:
+            self._outlook = Text(literal(on_screen(f"✗ {error}")), TROUBLE)
+        self.on_option_list_option_highlighted()
+
     def on_option_list_option_highlighted(self) -> None:
-        if current := self.query_one(Form).current:
-            self.query_one(".status", Static).update(current.about)
+        current = self.query_one(Form).current
+        self.query_one(".status", Static).update(Text.assemble(self._outlook, f" {current.about}" if current else ""))
 
     async def _choose_round(self) -> None:
         if number := await self.pick(
@@ -141,14 +185,13 @@ class ForkScreen(Page):
             self._change(replace(self.wish, partner_move="" if move.space.read_typed(typed) == move.value else typed))
 
     async def _choose_message(self) -> None:
-        voices = [Choice("partner"), Choice("experimenter")]
-        speaker = await self.pick("Send it as", voices) if len(self._cell.players) > 1 else "experimenter"
-        if (
-            speaker
-            and (typed := await self.ask(f"Message from the {speaker}", "Empty for none.", self.wish.message))
-            is not None
-        ):
+        typed = await self.ask("Message to the model", "Empty for none.", self.wish.message)
+        if typed is not None:
+            speaker = self.wish.speaker if len(self._cell.players) > 1 else "experimenter"
             self._change(replace(self.wish, message=typed, speaker=speaker))
+
+    async def _toggle_speaker(self) -> None:
+        self._change(replace(self.wish, speaker="experimenter" if self.wish.speaker == "partner" else "partner"))
 
     async def _choose_model(self) -> None:
         if chosen := await choose_models(self, "Continue on", own=list(self._run.plan.endpoints)):
@@ -156,7 +199,7 @@ class ForkScreen(Page):
 
     async def _choose_partner(self) -> None:
         if partner := await choose_partner(self, self._run.plan, self.wish.partner):
-            wish = replace(self.wish, partner=partner)
+            wish = replace(self.wish, partner=partner, replaying=False)
             self._change(replace(wish, n=1, control=False) if partner == "me" else wish)
 
     async def _choose_n(self) -> None:
@@ -167,14 +210,9 @@ class ForkScreen(Page):
         self._change(replace(self.wish, control=not self.wish.control))
 
     async def _start(self) -> None:
-        wish, imported = self.wish, self._run.plan.origin == "import"
-        if imported and not wish.model:
-            raise UserError("Choose the model that replays this conversation.")
-        branches = fork(
-            self._run, replace(wish, control=wish.control and not imported), self.console.catalog, self.console.server
-        )
-        self.app.pop_screen()
-        self.console.drive(branches)
+        wish, plan = self._prepared()
+        if await may_start(self, plan) and self.is_active:
+            self.console.drive(fork(self._run, wish, self.console.catalog, self.console.server), leaving=self)
 
     def action_start(self) -> None:
         self.flow(self._start())

@@ -1,20 +1,42 @@
-"""Every saved run, with forks under the run that they came from."""
+"""Every saved run with its score, forks under the run that they came from, and the person's record."""
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
-from textual.widgets import OptionList, Static
+from textual.binding import Binding
+from textual.widgets import Static
 
-from labconsole.runs.database import Database, RunRow
-from labconsole.runs.run import status_of
-from labconsole.text import one_line
-from labconsole.tui.page import BACK, Page, key
+from labconsole.errors import UserError
+from labconsole.games.spaces import Prose
+from labconsole.results.cell import CellResult
+from labconsole.results.scoreboard import guess_of, score_of, truth_of, your_cell
+from labconsole.runs.database import RunRow
+from labconsole.runs.managing import delete_run, forks_of, rename_run
+from labconsole.runs.run import Run, status_of
+from labconsole.text import count, literal, one_line
+from labconsole.tui.page import BACK, MOVING, Page, key
+from labconsole.tui.remedies import on_screen
+from labconsole.tui.scores import load_scoreboard
+from labconsole.tui.screens.home_lists import HISTORY, TABS
+from labconsole.tui.screens.run_page import RunPage
 from labconsole.tui.widgets.bars import KeyBar, TopBar
+from labconsole.tui.widgets.menu import Item, Menu
+from labconsole.tui.widgets.tabs import TabStrip
+from labconsole.views import scores
+from labconsole.views.ink import TROUBLE
+from labconsole.views.move import EDITING, Keypad, entry
+from labconsole.views.sentences import shown
 
 _STATES = {"complete": "✓", "running": "●", "stopped": "■", "interrupted": "■"}
+_LARGEST_SCORED = 2000
+"""A larger run would take too long to load for one line."""
+_MOST_RECORDS = 6
 
 
 def as_tree(rows: list[RunRow]) -> Iterator[tuple[str, RunRow]]:
@@ -30,67 +52,213 @@ def as_tree(rows: list[RunRow]) -> Iterator[tuple[str, RunRow]]:
             pending.append((indent + ("├ " if index else "└ "), indent + ("│ " if index else "  "), child))
 
 
+def outcome_of(run: Run) -> str:
+    """A match's score, or the mean of a run that has one cell."""
+    cell, plan = your_cell(run), run.plan
+    if cell:
+        record = next((each for each in reversed(run.records(cell.number).values()) if each.status == "complete"), None)
+        if plan.mystery and record:
+            guessed = f"guessed {'right' if guess_of(record) == truth_of(cell) else 'wrong'}"
+            return guessed if guess_of(record) else "not guessed"
+        if record and (score := score_of(cell, record)):
+            return scores.in_brief(score)
+    if not cell and len(plan.cells) != 1:
+        return count(len(plan.cells), "cell")
+    result = CellResult(run, cell or plan.cells[0])
+    if result.sample.mean is None or plan.fork:
+        return ""
+    return f"{shown(result.measure, result.sample.mean)} {result.measure.label}"
+
+
 class HistoryScreen(Page):
     ABOUT = (
-        "Every run in the database. Forks hang from their parents. "
-        "A run that another process is driving can be watched."
+        "Every run in the database, with your score or the subjects' mean. Forks hang from their parents. To win a "
+        "match is to earn more than your opponent. A run that another process is driving can be watched."
     )
-    DEFAULT_CSS = "HistoryScreen OptionList { text-wrap: nowrap; text-overflow: ellipsis; }"
-    BINDINGS = [key("enter", "open", "open", "Open the run with its transcript and panels"), BACK]
+    DEFAULT_CSS = """
+    HistoryScreen #record { display: none; height: auto; max-height: 8; padding: 0 1; border: round $accent; }
+    HistoryScreen #record { border-title-color: $foreground; border-title-style: bold; }
+    HistoryScreen .status { height: 2; }
+    """
+    BINDINGS = [
+        key("enter", "open", "open", "Open the run with its transcript and panels"),
+        key("slash", "filter", "filter", "Show only the runs that have some words", display="/"),
+        key("r", "rename", "rename", "Give the run another title"),
+        key("d,delete", "delete", "delete", "Delete the run and its forks, for good"),
+        key("right,tab", "turn(1)", "", "", False),
+        key("left,shift+tab", "turn(-1)", "", "", False),
+        *MOVING,
+        BACK,
+    ]
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, turn_home: Callable[[int], None] | None = None) -> None:
+        """With `turn_home`, it is the last tab of the home screen."""
         super().__init__()
-        self._database = database
+        self._turn_home = turn_home
         self._rows: list[tuple[str, RunRow, str]] = []
+        self._outcomes: dict[RunRow, str] = {}
+        self._filter, self._filtering = Keypad(), False
 
     def compose(self) -> ComposeResult:
+        self.menu, self.status = Menu(self._explain, self.action_open), Static(classes="status")
         yield TopBar("History")
-        yield OptionList(classes="pane")
-        yield Static(classes="status")
+        if self._turn_home:
+            yield TabStrip(TABS, self._leave_for, HISTORY)
+        yield Static(id="record")
+        yield self.menu
+        yield self.status
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self.query_one(OptionList).border_title = Text(one_line(str(self._database.path)))
-        self.query_one(OptionList).border_subtitle = "enter opens"
+        self.query_one("#record").border_title = "Your record"
         self.set_interval(2, self._load)
 
     def on_screen_resume(self) -> None:
-        self._load()
+        self._outcomes.clear()
+        self._load(anew=True)
+        self.flow(self._show_the_record())
 
-    def _load(self) -> None:
-        rows = (
-            [(branch, row, status_of(self._database, row)) for branch, row in as_tree(self._database.runs())]
-            if self.is_current
-            else self._rows
-        )
-        listing = self.query_one(OptionList)
-        if rows != self._rows:
-            chosen = self._chosen()
+    def _load(self, anew: bool = False) -> None:
+        if not self.is_current:
+            return
+        try:
+            database = self.console.database
+            rows = [(branch, row, status_of(database, row)) for branch, row in as_tree(database.runs())]
+        except UserError as error:
+            self.status.update(Text(literal(str(error)), TROUBLE))
+            return
+        if anew or rows != self._rows:
             self._rows = rows
-            listing.set_options([self._line(*entry) for entry in rows])
-            listing.highlighted = next(
-                (index for index, entry in enumerate(rows) if chosen and entry[1].id == chosen.id), 0
-            )
-        if not rows:
-            self.query_one(".status", Static).update("No runs yet. Press Esc to start one.")
+            self._list()
 
-    def _line(self, branch: str, row: RunRow, status: str) -> Text:
+    def _list(self) -> None:
+        words = self._filter.typed.lower().split()
+        kept = [each for each in self._rows if all(word in _searched(each[1], each[2]) for word in words)]
+        self.menu.border_title = (
+            f"{len(kept):,} of {count(len(self._rows), 'run')}" if words else count(len(kept), "run")
+        )
+        self.menu.border_subtitle = Text(one_line(str(self.console.database_path), 60))
+        self.menu.set_items([Item(partial(self._line, *each), str(each[1].id)) for each in kept], self.menu.value)
+
+    async def _show_the_record(self) -> None:
+        if not self._rows:
+            self.query_one("#record").display = False
+            return
+        board = await load_scoreboard(self.console.database)
+        records = {name: scores.record_against(board, name) for name in board.against}
+        records = ({"Mystery opponent": scores.guessing(board)} if board.guesses else {}) | records
+        widest = min(32, max(map(len, records), default=0))
+        lines = [
+            Text.assemble((one_line(name, widest).ljust(widest + 2), "bold"), said) for name, said in records.items()
+        ]
+        if len(lines) > _MOST_RECORDS:
+            lines[_MOST_RECORDS - 1 :] = [Text(f"and {len(lines) - _MOST_RECORDS + 1} more opponents", "dim")]
+        self.query_one("#record", Static).update(Text("\n").join(lines))
+        self.query_one("#record").display = bool(lines)
+
+    def _outcome(self, row: RunRow) -> str:
+        if row not in self._outcomes:
+            self._outcomes[row] = ""
+            with suppress(UserError):  # A damaged run is reported when it is opened.
+                if 0 < row.valid <= _LARGEST_SCORED:
+                    self._outcomes[row] = outcome_of(Run(self.console.database, row.id))
+        return self._outcomes[row]
+
+    def _line(self, branch: str, row: RunRow, status: str, width: int) -> Text:
         started = time.strftime("%b %d %H:%M", time.localtime(row.created))
-        state = f"{_STATES.get(status, '?')} {status:<11} {f'{row.valid:,}/{row.target:,}':>9}"
-        title = one_line(row.title.partition(", ")[2] if row.parent else row.title)
-        return Text.assemble(f"{started}  {state}  {branch}", (f"{row.id} {title}", "bold"), f"  {one_line(row.about)}")
+        title = row.title.partition(", ")[2] if row.title.startswith(f"Fork of run {row.parent},") else row.title
+        name = Text.assemble(branch, (f"{row.id} {one_line(title)}", "bold"), f"  {one_line(row.about)}")
+        name.truncate(min(80, (width - 14) * 3 // 5), overflow="ellipsis", pad=True)
+        progress = f"{row.valid:,}/{row.target:,}" if row.target > 1 else ""
+        state = self._outcome(row) if status == "complete" else f"{status} {progress}"
+        return Text.assemble((f"{started} ", "dim"), name, f" {_STATES.get(status, '?')} {state or status}")
 
     def _chosen(self) -> RunRow | None:
-        index = self.query_one(OptionList).highlighted
-        return None if index is None else self._rows[index][1]
+        return next((row for _, row, _ in self._rows if str(row.id) == self.menu.value), None)
 
-    def on_option_list_option_highlighted(self) -> None:
+    def _explain(self) -> None:
+        said = Text("No run has those words." if self._rows else "No runs yet. Press Esc to start one.")
         if row := self._chosen():
-            self.query_one(".status", Static).update(Text(one_line(f"{row.title} · {row.about}. {row.reason}", 300)))
+            parts = (row.title, row.about, f"{row.valid:,} of {row.target:,} done", self._outcome(row))
+            said = Text(one_line(f"{' · '.join(filter(None, parts))}. {on_screen(row.reason)}", 400))
+        if self._filtering or self._filter.typed:
+            said = entry("filter ", self._filter.typed, self._filtering, self.size.width - 2) + Text("\n") + said
+        self.status.update(said)
 
-    async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:  # type: ignore[override]
-        await self.app.run_action("open", self)
+    def keys_while_typing(self) -> list[Binding]:
+        return (
+            [Binding("enter", "enter", "keep the filter"), Binding("escape", "escape", "clear it")]
+            if self._filtering
+            else []
+        )
+
+    def on_key(self, event: events.Key) -> None:
+        """Here, and not in a binding, so that letters typed right after the slash are no commands."""
+        typed = event.character if event.is_printable else None
+        if not self._filtering and event.key == "slash":
+            self._filtering = True
+        elif self._filtering and event.key == "enter":
+            self._filtering = False
+        elif event.key == "escape" and (self._filtering or self._filter.typed):
+            self._filter, self._filtering = Keypad(), False
+        elif self._filtering and (typed or event.key in EDITING):
+            self._filter.press(event.key, typed, Prose())
+        else:
+            return
+        event.stop()
+        self._list()
+        self.update_keys()
+
+    def action_filter(self) -> None:
+        self._filtering = True
+        self._list()
+
+    def action_move(self, steps: int) -> None:
+        self.menu.move(steps)
+
+    def action_turn(self, step: int) -> None:
+        self._leave_for(HISTORY + step)
+
+    def _leave_for(self, tab: int) -> None:
+        if self._turn_home and tab != HISTORY:
+            self.app.pop_screen()
+            self._turn_home(tab)
 
     def action_open(self) -> None:
         if row := self._chosen():
+            self.flow(self._open(row))
+
+    async def _open(self, row: RunRow) -> None:
+        if self.is_active:
             self.console.open_run(row.id)
+
+    def action_rename(self) -> None:
+        if row := self._chosen():
+            self.flow(
+                self.ask(f"Rename run {row.id}", "", row.title, partial(rename_run, self.console.database, row.id))
+            )
+
+    def action_delete(self) -> None:
+        if row := self._chosen():
+            self.flow(self._delete(row))
+
+    async def _delete(self, row: RunRow) -> None:
+        console = self.console
+        forks = forks_of(console.database, row.id)
+        about = f"{row.title}: {count(row.valid, 'finished subject')}"
+        about += f", and its {count(len(forks), 'fork')}." if forks else "."
+        if not await self.confirm(
+            f"Delete run {row.id}?", "delete it for good", f"{about} This cannot be undone.", "no"
+        ):
+            return
+        doomed = [row.id, *forks]
+        if any(isinstance(screen, RunPage) and screen.run.id in doomed for screen in self.app.screen_stack):
+            raise UserError(f"Run {row.id} is open behind this screen. Leave it with Esc, and delete it from Home.")
+        for session in [session for run, session in console.sessions.items() if run in doomed]:
+            await session.stop()
+        delete_run(console.database, row.id)
+        self.on_screen_resume()
+
+
+def _searched(row: RunRow, status: str) -> str:
+    return f"{row.id} {row.title} {row.about} {status}".lower()

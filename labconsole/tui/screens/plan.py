@@ -19,6 +19,7 @@ from labconsole.studies.wang.tables import tactics_table
 from labconsole.tui.outcomes import choose_outcome
 from labconsole.tui.page import BACK, key, positive_number, whole_number
 from labconsole.tui.screens.results import Scrolling
+from labconsole.tui.spending import may_start
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.form import Field, Form
 from labconsole.tui.widgets.tables import Tables
@@ -122,11 +123,12 @@ class PlanScreen(Scrolling):
             await self._show()
 
     def action_start(self) -> None:
-        plan = self._proposal().plan
-        for endpoint in plan.endpoints.values():
-            endpoint.require_ready()
-        self.app.pop_screen()
-        self.console.drive(Run.create(self.console.database, plan))
+        self.flow(self._start())
+
+    async def _start(self) -> None:
+        proposal = self._proposal()
+        if await may_start(self, proposal.plan, estimate=proposal.estimate):
+            await self.console.start(proposal.plan, leaving=self)
 
     def action_write(self) -> None:
         plan = self._proposal().plan

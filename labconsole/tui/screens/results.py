@@ -1,13 +1,15 @@
 """Every statistic of a run, a section to a tab; and the same view of a design that has not run yet."""
 
 import asyncio
+from functools import partial
 
+from rich.text import Text
 from textual.app import ComposeResult
-from textual.widgets import Tab, Tabs
 
 from labconsole.design.plan import Plan
+from labconsole.report.findings import findings
 from labconsole.report.sections import applying, headline, section
-from labconsole.results.cell import cell_results
+from labconsole.results.cell import CellResult, cell_results
 from labconsole.results.estimates import before_any_run
 from labconsole.runs.run import Run
 from labconsole.studies.wang.tables import tactics_table
@@ -16,9 +18,13 @@ from labconsole.tui.outcomes import choose_outcome
 from labconsole.tui.page import BACK, Page, key
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.tables import Tables
+from labconsole.tui.widgets.tabs import TabStrip
+from labconsole.views.layout import wrapped
+from labconsole.views.overview import overview_lines, rows_of
 from labconsole.views.plan_tables import cells_table, estimate_table
 from labconsole.views.table import Table
 
+_ROOM_FOR_A_CHART = 32
 SCROLLING = [
     key("down", "scroll(2)", "scroll", "Scroll; also PgUp and PgDn", display="↑↓"),
     *(key(name, f"scroll({lines})", "", "", False) for name, lines in (("up", -2), ("pageup", -14), ("pagedown", 14))),
@@ -31,7 +37,7 @@ class Scrolling(Page):
 
 
 class ResultsScreen(Scrolling):
-    ABOUT = "The same tables as `labconsole report`. docs/methods.md gives each formula."
+    ABOUT = "Each section says what it found, and then gives its tables. docs/methods.md has every formula."
     AUTO_FOCUS = ""
     BINDINGS = [
         key("right,tab", "turn(1)", "section", "The next section; ← the one before", display="←→"),
@@ -49,42 +55,43 @@ class ResultsScreen(Scrolling):
         self._outcomes: list[str] = []
 
     def compose(self) -> ComposeResult:
-        tabs = Tabs(*(Tab(title, id=title) for title in applying(cell_results(self._run))))
-        tabs.can_focus = False
+        self.tabs = TabStrip(applying(cell_results(self._run)), self._turn_to)
         yield TopBar(headline(self._run))
-        yield tabs
+        yield self.tabs
         yield Tables()
         yield KeyBar()
 
-    def on_tabs_tab_activated(self) -> None:
+    def on_mount(self) -> None:
+        self._turn_to(0)
+
+    def _turn_to(self, tab: int) -> None:
+        self.tabs.show(tab)
         self.flow(self._fill())
 
     async def _fill(self) -> None:
-        tabs, pane = self.query_one(Tabs), self.query_one(Tables)
-        title, view = tabs.active, (self._include, self._outcomes)
+        tab, pane, view = self.tabs.active, self.query_one(Tables), (self._include, self._outcomes)
+        title, results = self.tabs.labels[tab], cell_results(self._run, *view)
         pane.set_tables([Table("Working it out…", [], [])])
         # In a thread, since the first test of difference has to load SciPy.
-        tables = await asyncio.to_thread(section, title, cell_results(self._run, *view))
-        if tabs.active == title and view == (self._include, self._outcomes):
-            pane.set_tables(
-                tables
-                or [
-                    Table(
-                        "Nothing here for this run",
-                        [],
-                        [],
-                        ["It has not enough data, or no game that this applies to."],
-                    )
-                ]
-            )
-            pane.go_to(0)
+        tables, said = await asyncio.to_thread(lambda: (section(title, results), findings(title, results)))
+        if self.tabs.active != tab or view != (self._include, self._outcomes):
+            return
+        if not tables:
+            said = ["There is nothing here for this run: it has too little data, or no game that this applies to."]
+        pane.set_tables(tables, partial(self._above, said, results if title == "Summary" else []))
+        pane.go_to(0)
+
+    def _above(self, said: list[str], results: list[CellResult], width: int, height: int) -> list[Text]:
+        """The findings, and their chart where the screen has room for it."""
+        lines = [line for sentence in said for line in wrapped(sentence, width, "bold")]
+        rows = rows_of(self._run, self._outcomes) if results and height >= _ROOM_FOR_A_CHART else []
+        if 0 < len(rows) <= height // 2:
+            placed = [(index, row, results[row.cell.number - 1]) for index, row in enumerate(rows)]
+            lines += [Text(), *overview_lines(placed, -1, width, spaced=False, with_intervals=True)]
+        return [*lines, Text()] if lines else []
 
     def action_turn(self, step: int) -> None:
-        tabs = self.query_one(Tabs)
-        if step > 0:
-            tabs.action_next_tab()
-        else:
-            tabs.action_previous_tab()
+        self._turn_to(self.tabs.active + step)
 
     def action_intervened(self) -> None:
         self._include = not self._include

@@ -5,11 +5,12 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from labconsole.engine import review
-from labconsole.engine.helpers import helper_model
+from labconsole.engine.helpers import helper_endpoint, helper_model
 from labconsole.runs.run import Run
 from labconsole.text import literal, split_reasoning
 from labconsole.tui.choosers import choose_models
 from labconsole.tui.page import BACK, Page, key
+from labconsole.tui.spending import may_ask
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.transcript import Transcript
 from labconsole.views.transcript import Entry
@@ -53,6 +54,7 @@ class ReviewScreen(Page):
 
     def on_mount(self) -> None:
         self.query_one("#reading").border_title = "Reading"
+        self.query_one(Transcript).exact = True  # It is the text that was read.
         self._show()
 
     def _show(self, progress: str = "") -> None:
@@ -131,7 +133,10 @@ class ReviewScreen(Page):
         chosen = await choose_models(
             self, f"Who proposes? It takes {len(waiting)} requests", own=list(self._run.plan.endpoints)
         )
-        if chosen:
+        texts = [item.question + item.reading.answer.text for item in waiting]
+        if chosen and await may_ask(
+            self, helper_endpoint(self._run, chosen[0], console.catalog, console.server)[1], texts
+        ):
             helper = await helper_model(self._run, chosen[0], console.catalog, console.pool, self._show, console.server)
             for number, item in enumerate(waiting, 1):
                 self._show(f"proposing {number} of {len(waiting)}")

@@ -1,59 +1,63 @@
-"""A run, live or saved: one subject's transcript, and panels about it and its cell."""
+"""A run, live or saved: an overview of its cells, or one subject's log with panels about it and its cell."""
 
 import time
-from pathlib import Path
+from dataclasses import replace
 
 from rich.text import Text
 from textual import events, on
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
-from labconsole.design.menus import Choice
+from labconsole.design.choice import Choice
 from labconsole.engine import interventions
 from labconsole.errors import UserError
 from labconsole.report import dashboard
 from labconsole.results.provenance import warnings
-from labconsole.text import literal
+from labconsole.tui.arriving import streaming
+from labconsole.tui.outcomes import choose_outcome
 from labconsole.tui.page import BACK, key
 from labconsole.tui.screens import run_actions, run_status
+from labconsole.tui.screens.run_page import DETAILS, ENLARGE, QUIT_WHILE_TYPING, READING, RunPage
 from labconsole.tui.session import Session
 from labconsole.tui.widgets.bars import KeyBar, TopBar
-from labconsole.tui.widgets.move_box import MoveBox
-from labconsole.tui.widgets.panels import Panels
+from labconsole.tui.widgets.overview import Overview
 from labconsole.tui.widgets.transcript import Transcript
+from labconsole.views.scene import Scene
 from labconsole.views.transcript import Entry
 
-FRAME_SECONDS = 1 / 15
 _PANEL_SECONDS = 0.35
 _AFTER_A_KEY = 0.03
 """The transcript is painted before the panels are worked out."""
-_WATCH_SECONDS = 0.5
+_LEAST_PANEL = 14
+_OF_ONE_SUBJECT = ("take_over", "hand_back", "step_subject", "follow_live", "search", "go_to", "step_mode")
 
 
-class RunScreen(run_actions.RunPage):
-    CSS_PATH = Path(__file__).parents[1] / "styles" / "run.tcss"
-    SCOPED_CSS = False
-    AUTO_FOCUS = ""
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (104, "-medium"), (132, "-wide"), (176, "-vast")]
+class RunScreen(RunPage):
     ABOUT = (
-        "The transcript follows one subject; the panels describe it and its cell. Everything is saved as it "
-        "happens. When it is your move, press an option's number, or type an amount and Enter. A subject that "
-        "you intervene in is marked ⚑ and left out of the statistics."
+        "A run of several cells opens on an overview, and Enter goes into a cell. There the transcript follows one "
+        "subject, and “you” in it means the model. Everything is saved as it happens. A subject that you "
+        "intervene in is marked ⚑ and left out of the statistics."
     )
     BINDINGS = [
+        key("enter", "go_in", "open cell", "From the overview, open the cell under the cursor"),
         key("c", "do('carry_on')", "continue", "Continue this run from where it stopped"),
+        key("k", "do('new_key')", "key", "Type another API key for a run that has stopped"),
         key("space", "pause", "pause", "Pause or go on. Replies already arriving are finished"),
         key("w", "do('edit_strategy')", "edit strategy", "Rewrite an agent's strategy before play begins"),
         key("t", "take_over", "take over", "Take the partner's seat in this match"),
         key("b", "hand_back", "hand back", "Hand the partner's seat back"),
-        key("m", "do('message')", "message", "Send the model a message, as its partner or the experimenter"),
-        key("x", "stop", "stop", "Stop at once. The run can be continued later"),
+        key("m", "message", "message", "Send the model a message, as its partner or the experimenter"),
         key("right", "step_subject(1)", "subject", "Follow the next subject; ← the one before", display="←→"),
         key("left", "step_subject(-1)", "", "", show=False),
         key("r", "do('results')", "results", "Compare cells, and see every statistic"),
+        ENLARGE,
+        DETAILS,
+        key("x", "stop", "stop", "Stop at once. The run can be continued later"),
         key("f", "do('fork')", "fork", "Rewind this subject, change something and sample what follows"),
         key("j", "do('verdicts')", "verdicts", "See the rubric's evidence, override a verdict or choose a judge"),
+        key("O", "overview", "overview", "See every cell at once"),
         key("a", "do('aside')", "ask why", "Ask the model a question outside the game"),
         key("p", "do('plan')", "plan", "Size and price the full run from this pilot"),
         key("v", "do('review')", "review", "Accept, correct or reject invalid and inferred readings"),
@@ -62,182 +66,242 @@ class RunScreen(run_actions.RunPage):
         key("s", "step_mode", "step mode", "Stop before each move; Enter then plays one"),
         key("l", "follow_live", "follow live", "Keep following whichever subject is playing"),
         key("slash", "search", "search", "Search the transcript", display="/"),
-        key("y", "copy", "copy", "Copy the transcript, or what you selected with the mouse", show=False),
-        key("z", "reasoning", "reasoning", "Unfold or fold the model's reasoning", show=False),
-        key("tab", "next_panels", "panels", "Show the next tab of panels", show=False),
+        key("tab,shift+tab", "next_panels", "panels", "Show the next tab of panels", show=False),
         key("o", "overlay", "overlay", "Draw a published model's choices too", show=False),
-        key(
-            "i",
-            "intervened",
-            "include intervened",
-            "Include subjects that you intervened in, or leave them out",
-            show=False,
-        ),
-        key("h", "do('history')", "history", "Open another run", show=False),
-        key("up", "scroll(-2)", "scroll", "Scroll the transcript; also PgUp, PgDn, Home and End", False, "↑↓"),
-        *(
-            key(k, f"scroll({n})", "", "", False)
-            for k, n in (("down", 2), ("pageup", -12), ("pagedown", 12), ("home", -(10**9)), ("end", 10**9))
-        ),
+        key("u", "outcome", "outcome", "Choose the outcome that the overview shows"),
+        key("i", "intervened", "include intervened", "Include subjects that you intervened in, or not", show=False),
+        *READING,
         BACK,
     ]
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, place: tuple[int, int] | None = None) -> None:
+        """With a `place`, it is that subject's log, opened from the player's own view."""
         super().__init__(session)
-        self._original = self.run.original()
-        self._drawn: dict[str, object] = {}
-        self._panels_due = self._watch_due = 0.0
-        self._found = ""
+        plan = self.run.plan
+        self._original, self._is_a_log = self.run.original(), place is not None
+        self._panels_due = 0.0
+        self._found = self._sender = ""
+        self._paused_for_a_message = False
+        self.overview = Overview(self.run, self.action_go_in)
+        by_hand = any(cell.has_person for cell in plan.cells) or (session.runner and session.runner.control.stepping)
+        self._has_an_overview_behind = len(plan.cells) > 1 and not plan.fork and not by_hand
+        self.following.place = place or self.following.place
 
     def compose(self) -> ComposeResult:
-        self.top, self.move, self.panels = TopBar(), MoveBox(), Panels("panels")
+        self.top = TopBar()
         self.transcripts = (Transcript("transcript").add_class("pane"), Transcript().add_class("pane"))
-        self.strategies = (Static(), Static())
+        self.strategies = (Transcript().add_class("strategy"), Transcript().add_class("strategy"))
         self.status, self.finder = Static(classes="status"), Input(id="search", placeholder="Search", compact=True)
         yield self.top
         with Horizontal(id="body"):
-            with Vertical(id="talk"):
-                with Horizontal(id="voices"):
-                    for name, strategy, transcript in zip(
-                        ("first", "second"), self.strategies, self.transcripts, strict=True
-                    ):
-                        box = VerticalScroll(strategy, classes="strategy", can_focus=False)
-                        yield Vertical(box, transcript, id=name, classes="voice")
-                yield self.move
+            yield self.overview
+            with Horizontal(id="talk"):
+                for name, *panes in zip(("first", "second"), self.strategies, self.transcripts, strict=True):
+                    yield Vertical(*panes, id=name, classes="voice")
             yield self.panels
+        yield self.move
         yield self.finder
         yield self.status
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self.set_interval(FRAME_SECONDS, self.draw)
-        self.call_after_refresh(self.draw)
+        if self._has_an_overview_behind:
+            self.action_overview()
 
-    def _changed(self, part: str, state: object) -> bool:
-        if self._drawn.get(part, self) == state:
-            return False
-        self._drawn[part] = state
-        return True
+    @property
+    def in_overview(self) -> bool:
+        return self.has_class("-overview")
 
-    def draw(self) -> None:
-        """Polls the run, so that any number of chunks between two frames cost one redraw."""
-        if not self.is_current:
-            return
-        try:
-            self._draw()
-        except UserError as error:
-            if self._changed("error", str(error)):
-                self.console.complain(error)
+    def available(self) -> dict[str, bool]:
+        several = len(self.run.plan.cells) > 1 and not self.following.choosing
+        views = {"go_in": self.in_overview, "outcome": self.in_overview, "overview": several and not self.in_overview}
+        return run_actions.available(self) | views
 
-    def _draw(self) -> None:
+    def update_keys(self) -> None:
+        super().update_keys()
+        if self.in_overview:  # They work here too, but are about one subject.
+            self.query_one(KeyBar).leave_out((*_OF_ONE_SUBJECT, "message", "fork", "aside", "verdicts"))
+
+    def keys_while_typing(self) -> list[Binding]:
+        if not self.desk.typing:
+            return []
+        in_chat = self.desk.focus == "chat"
+        keys = [Binding("enter", "enter", "send" if in_chat else "play")]
+        keys += [Binding("tab", "tab", "sender")] if in_chat and len(self.following.cell.players) > 1 else []
+        return [*keys, Binding("escape", "escape", "close" if in_chat else "other keys"), QUIT_WHILE_TYPING]
+
+    def redraw(self) -> None:
         now, following = time.monotonic(), self.following
-        if self.session.runner is None and self.run.status != "complete" and now > self._watch_due:
-            self._watch_due = now + _WATCH_SECONDS
-            if not self.run.database.unsaved:
-                self.run.refresh()
-        self._tell_of_a_drop()
-        following.keep_up()
+        if self.in_overview and following.place[0] != self.overview.cell.number:
+            following.place = (self.overview.cell.number, 1)
+        following.keep_up(within_the_cell=self._has_an_overview_behind)
         following.cramped = self.has_class("-narrow")
-        moved = self._changed("place", following.place)
-        self._draw_transcripts(moved)
-        self.move.present(following.match)
-        self.top.show(*run_status.heading(following))
-        if self._changed("status", said := Text(self._found) if self._found else run_status.status(following)):
-            self.status.update(said, layout=self._changed("status rows", said.cell_len // max(1, self.size.width - 12)))
-        view = (following.place, following.overlay, following.include_intervened, self.panels.size)
-        if self._changed("view", view):
-            self._panels_due = now + _AFTER_A_KEY
-        if now > self._panels_due and self._changed("panels", (view, self.run.version)):
+        if not self.in_overview:
+            self._draw_transcripts(self.changed("place", following.place))
+        self.set_desk()
+        self.top.show(*(run_status.of_the_run(following) if self.in_overview else run_status.heading(following)))
+        if self.changed("status", said := Text(self._found) if self._found else run_status.status(following)):
+            self.status.update(said, layout=self.changed("status rows", said.cell_len // max(1, self.size.width - 12)))
+        row = (self.overview.cursor, self.overview.outcome, self.overview.has_statistics, self.query_one("#body").size)
+        view = (row if self.in_overview else following.place, following.overlay, following.include_intervened)
+        if self.changed("view", view):
+            self._panels_due = 0 if self.in_overview else now + _AFTER_A_KEY
+        if now > self._panels_due and self.changed("panels", (view, self.run.version)):
             self._draw_panels()
             # A large run's panels are redrawn less often, so that keys never wait long.
             self._panels_due = time.monotonic() + min(3, max(_PANEL_SECONDS, 50 * (time.monotonic() - now)))
-        if self._changed("keys", run_actions.available(self)):
-            self.update_keys()
-
-    def _tell_of_a_drop(self) -> None:
-        record = self.following.record if self.session.runner and self.following.cell.has_person else None
-        if record and record.status == "dropped" and self._changed("dropped", self.following.place):
-            self.notify(
-                f"That match is over: {record.reason}. A new one begins; ← shows the old.",
-                severity="warning",
-                timeout=15,
-            )
 
     def _draw_transcripts(self, moved: bool) -> None:
         following, cell = self.following, self.following.cell
         seats: tuple[str | None, ...] = tuple(cell.players) if cell.declared.has("agents") else (None,)
         if moved:
             self.set_class(len(seats) > 1, "-duo")
-        settled = following.entries() if self._changed("events", following.fingerprint()) else None
+        settled = following.entries() if self.changed("events", following.fingerprint()) else None
         live = following.arriving()
         if reply := self.side_reply:
-            live.append(Entry("subject", "Aside", "" if reply.waiting else reply.text + "▌", reply.delay))
+            live.append(streaming("subject", "Aside", reply, reply.delay))
         for seat, transcript, strategy in zip(seats, self.transcripts, self.strategies, strict=False):
             transcript.following |= moved
             if settled is not None:
                 transcript.set_entries([entry for entry in settled if seat is None or entry.seat in (seat, "")])
                 transcript.border_title = Text(run_status.pane_title(following, seat))
-                if seat and strategy.parent:
-                    written = following.record.strategies.get(seat) if following.record else None
-                    strategy.update(Text(literal(written)) if written else Text("None written.", "dim"))
-                    strategy.parent.border_title = f"{seat.capitalize()}'s strategy"  # type: ignore[attr-defined]
+                if seat:
+                    self._draw_strategy(strategy, seat)
             transcript.set_live([entry for entry in live if seat is None or entry.seat in (seat, "")])
 
+    def _draw_strategy(self, pane: Transcript, seat: str) -> None:
+        """It takes the rows that it needs, up to the half that the stylesheet allows."""
+        written = self.following.record.strategies.get(seat) if self.following.record else None
+        pane.following, pane.border_title = False, f"{seat.capitalize()}'s strategy"
+        pane.fits_its_text = True
+        pane.set_entries([Entry("subject", "", written or "None written.", gap=False)])
+
     def _draw_panels(self) -> None:
-        scene = self.following.scene(self.panels.inner_width, self.panels.chart_height)
+        runner, scene = self.session.runner, self.following.scene()
+        going = self.session.watching if runner is None else bool(runner.matches) and not runner.control.paused
+        self.session.pace.observe(going)
         scene.original = self._original
-        self.panels.set_panels(dashboard.panels(scene))
+        if self.in_overview:
+            self._draw_overview(scene)
+        else:
+            self.panels.set_panels(dashboard.panels(scene))
         for warning in warnings([scene.result]):
-            if self._changed(warning, True):
+            if self.changed(warning, True):
                 self.console.warn(warning)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return run_actions.available(self).get(str(parameters[0]) if action == "do" and parameters else action, True)
+    def _draw_overview(self, scene: Scene) -> None:
+        width, height = self.query_one("#body").size
+        self.overview.present(max(20, width - 4), height - 2, self.following.include_intervened)
+        label = self.run.plan.label(scene.result.cell)
+        panels = [(name, replace(panel, title=f"{label}: {panel.title}")) for name, panel in dashboard.cell_only(scene)]
+        rows = len(self.overview.lines) + 2
+        shares = bool(panels) and height - rows >= _LEAST_PANEL
+        self.set_class(not shares, "-alone")
+        if self.changed("overview rows", rows := rows if shares else height):
+            self.overview.styles.height = rows
+        self.panels.set_panels(panels)
 
-    def on_key(self, event: events.Key) -> None:
-        match = self.following.match
-        if self.finder.has_focus:
-            return
-        self.move.present(match)
-        if self.move.press(event.key, event.character):
-            event.stop()
-        elif event.key == "enter" and match and match.held:
-            match.advance()
-        self.move.present(match)
+    def set_desk(self) -> None:
+        match, desk = None if self.in_overview else self.following.match, self.desk
+        seat = interventions.person_seat(match) if match else None
+        desk.say = self._send if match and desk.focus == "chat" else None
+        desk.put(self.asked_in(match), bool(match and seat and not match.held and self.types_moves(seat)))
+        if self._paused_for_a_message and desk.focus != "chat":
+            self._paused_for_a_message = False
+            if self.session.runner:
+                self.session.runner.control.set_paused(False)
+        hint = "It reads this before its next move. The subject is marked as intervened."
+        if self._is_own_talk:
+            hint = "It answers, and then decides."
+        self.move.present(self.following.cell.declared, run_status.idle(match), (f"as the {self._sender}", hint))
+
+    @property
+    def _is_own_talk(self) -> bool:
+        return self._sender == "partner" and interventions.has_chat_line(self.run.plan, self.following.cell)
+
+    def _send(self, message: str) -> None:
+        if self._is_own_talk:
+            interventions.talk(self.following.require_match(), message)
+        else:
+            interventions.send_message(self.following.require_match(), message, self._sender)
+        self.desk.focus = "move"
+
+    def unclaimed(self, event: events.Key) -> bool:
+        if event.key == "m" and self.available()["message"]:
+            self.action_message()
+        elif event.key == "tab" and self.desk.focus == "chat" and len(self.following.cell.players) > 1:
+            self._sender = "experimenter" if self._sender == "partner" else "partner"
+        elif self._is_a_log and event.key in ("l", "ctrl+l"):
+            self.app.pop_screen()
+        else:
+            return False
+        return True
+
+    def action_message(self) -> None:
+        """The run waits while the message is being written, so that it arrives in this round."""
+        control = self.following.require_match().control
+        self._follow_one()
+        self._sender = "partner" if len(self.following.cell.players) > 1 else "experimenter"
+        self._paused_for_a_message = not control.paused
+        control.set_paused(True)
+        self.desk.open_chat()
+
+    def _follow_one(self) -> None:
+        self.following.automatic = False
+        self.action_go_in()
+
+    def action_overview(self) -> None:
+        if not self.overview.rows:
+            self.overview.compare_on("")
+            self.overview.border_title = "Overview"
+            self.run_worker(self.overview.load_statistics())
+        if self.overview.rows:
+            self.overview.point_at(self.following.place[0])
+            self.following.automatic = self._has_an_overview_behind = True
+            self.add_class("-overview")
+
+    def action_go_in(self) -> None:
+        if self.in_overview:
+            self.remove_class("-overview", "-alone")
+            self.call_after_refresh(self.draw)
+
+    def action_outcome(self) -> None:
+        async def choose() -> None:
+            outcome = await choose_outcome(self, self.run, self.overview.outcome)
+            if outcome is not None:
+                self.overview.compare_on(outcome)
+
+        self.flow(choose())
 
     def action_do(self, name: str) -> None:
+        if name in ("aside", "edit_strategy"):
+            self.action_go_in()
         self.flow(run_actions.FLOWS[name](self))
-
-    def action_pause(self) -> None:
-        control = self.session.require_runner().control
-        control.set_paused(not control.paused)
-        self.draw()
 
     def action_step_mode(self) -> None:
         runner = self.session.require_runner()
         runner.control.stepping = not runner.control.stepping
-        self.following.automatic = False
+        self._follow_one()
         if not runner.control.stepping:
             for match in runner.matches.values():
                 match.advance()
 
-    async def action_stop(self) -> None:
-        await self.session.stop()
-
     def action_take_over(self) -> None:
-        self.following.automatic = False
+        self._follow_one()
         interventions.take_over(self.following.require_match())
 
     def action_hand_back(self) -> None:
         interventions.hand_back(self.following.require_match(), self.session.require_runner().seating)
 
     def action_step_subject(self, step: int) -> None:
+        self.action_go_in()
         self.following.step(step)
         # The transcript at once; the panels follow in the next frame.
-        self._draw_transcripts(self._changed("place", self.following.place))
+        self._draw_transcripts(self.changed("place", self.following.place))
 
     def action_follow_live(self) -> None:
         self.following.automatic = True
+        self.action_go_in()
 
     def action_go_to(self) -> None:
         async def choose() -> None:
@@ -249,30 +313,31 @@ class RunScreen(run_actions.RunPage):
             if number and (
                 subject := await self.pick("Subject", subjects, str(self.following.place[1])) if subjects else "1"
             ):
+                self.action_go_in()
                 self.following.go_to(int(number), int(subject))
 
         self.flow(choose())
 
     def action_scroll(self, lines: int) -> None:
-        panes = (self.panels,) if self.has_class("-peek") else self.transcripts
-        for pane in panes:
-            pane.scroll_by(lines)
+        if self.in_overview and not self.has_class("-enlarged"):
+            self.overview.scroll_by(lines // 2 if abs(lines) == 2 else lines)
+            self.draw()
+            return
+        super().action_scroll(lines)
+        for pane in self.strategies if abs(lines) > 2 else ():
+            pane.scroll_by(lines // 3)
 
     def action_next_panels(self) -> None:
-        if self.has_class("-duo", "-narrow") and (
-            not self.has_class("-peek") or self.panels.page + 1 == self.panels.page_count
-        ):
-            self.toggle_class("-peek")
+        """Where the panels have no room of their own, they take the screen in turn."""
+        hidden = self.has_class("-alone") if self.in_overview else self.has_class("-duo", "-narrow")
+        if hidden and (not self.has_class("-enlarged") or self.panels.page + 1 == self.panels.page_count):
+            self.action_enlarge()
             self.panels.turn_to(0)
         else:
-            self.panels.turn_to(self.panels.page + 1)
-
-    def action_reasoning(self) -> None:
-        for transcript in self.transcripts:
-            transcript.toggle_reasoning()
+            super().action_next_panels()
 
     def action_overlay(self) -> None:
-        result = self.following.scene(0, 0).result
+        result = self.following.scene().result
         models = list(result.overlays(result.measure.humans))
         if not models:
             self.following.overlay = ""
@@ -283,16 +348,11 @@ class RunScreen(run_actions.RunPage):
     def action_intervened(self) -> None:
         self.following.include_intervened = not self.following.include_intervened
 
-    def action_copy(self) -> None:
-        selected = self.get_selected_text()
-        self.app.copy_to_clipboard(
-            selected or literal("\n\n".join(filter(None, (t.as_text() for t in self.transcripts))))
-        )
-        self.notify(f"Copied the {'selection' if selected else 'transcript'}, if your terminal allows it.")
-
     def action_search(self) -> None:
-        self.following.automatic, self.finder.display = False, True
-        self.remove_class("-peek")
+        self._follow_one()
+        if self.has_class("-enlarged"):
+            self.action_enlarge()
+        self.finder.display = True
         self.finder.focus()
 
     @on(Input.Changed)
@@ -310,7 +370,7 @@ class RunScreen(run_actions.RunPage):
         if self.finder.display:
             self.finder.display, self.finder.value = False, ""
             self.set_focus(None)
-            return
-        if self.session.runner:
-            self.notify(f"Run {self.run.id} goes on. It is in the history.")
-        self.app.pop_screen()
+        elif self._has_an_overview_behind and not self.in_overview and not self.has_class("-enlarged"):
+            self.action_overview()
+        else:
+            super().action_back()

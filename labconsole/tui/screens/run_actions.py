@@ -1,29 +1,22 @@
-"""What the run screen's keys do that takes a dialog or another screen, and when each key applies."""
+"""What a run's keys do that takes a dialog or another screen, and when each key applies."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 
-from labconsole.design.menus import Choice
+from msgspec import structs
+
+from labconsole.design.choice import Choice
 from labconsole.engine import interventions
 from labconsole.engine.amending import amend_plan
 from labconsole.errors import UserError
 from labconsole.models.stream import Reply
 from labconsole.tui.editor import Editor
 from labconsole.tui.exporting import export_run
-from labconsole.tui.following import Following
-from labconsole.tui.page import Page, positive_number, whole_number
-from labconsole.tui.session import Session
-
-
-class RunPage(Page):
-    """What these actions need of the run screen."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session, self.run = session, session.run
-        self.following = Following(session)
-        self.side_reply: Reply | None = None
-        """An answer to a side question, as it arrives."""
+from labconsole.tui.keys import change_key, supply_keys
+from labconsole.tui.pace import work_done
+from labconsole.tui.page import positive_number, whole_number
+from labconsole.tui.screens.run_page import RunPage
+from labconsole.tui.spending import may_start
 
 
 def available(screen: RunPage) -> dict[str, bool]:
@@ -34,6 +27,7 @@ def available(screen: RunPage) -> dict[str, bool]:
     in_play = match is not None
     return {
         "carry_on": session.resumable,
+        "new_key": session.resumable and any(not endpoint.local for endpoint in plan.endpoints.values()),
         "pause": driving,
         "stop": driving,
         "step_mode": driving,
@@ -45,8 +39,10 @@ def available(screen: RunPage) -> dict[str, bool]:
         "aside": has_model and following.record is not None,
         "step_subject": several and not following.choosing,
         "go_to": several and not following.choosing,
-        "results": not following.choosing,
+        "results": not following.choosing and not following.has_private_prompts,
         "fork": following.record is not None and plan.origin != "class" and not following.has_private_prompts,
+        "export": not following.has_private_prompts,
+        "details": screen.panels.has_details,
         "verdicts": cell.judged,
         "plan": plan.origin == "experiment" and not cell.has_person,
         "review": (cell.kind == "model" or has_model) and not following.has_private_prompts,
@@ -76,50 +72,40 @@ async def carry_on(screen: RunPage) -> None:
         if not typed:
             return
         tokens = read(typed)
-    amend_plan(run, screen.console.catalog, None, cost, tokens)
-    screen.console.sessions[run.id] = screen.session
-    screen.session.start()
+    capped = structs.replace(run.plan, design=structs.replace(design, max_cost=cost or design.max_cost))
+    to_do = 1 - work_done(run) / sum(cell.target for cell in run.plan.cells)
+    if await may_start(screen, capped, to_do) and screen.session.resumable:
+        amend_plan(run, screen.console.catalog, None, cost, tokens)
+        screen.console.sessions[run.id] = screen.session
+        screen.session.start()
 
 
-async def message(screen: RunPage) -> None:
-    match = screen.following.require_match()
-    control, screen.following.automatic = match.control, False
-    # The match waits while the message is being written, so that it arrives in this round.
-    was_paused = control.paused
-    control.set_paused(True)
-    try:
-        voices = [
-            Choice("partner", "as the other player, inside the game"),
-            Choice("experimenter", "as the experimenter"),
-        ]
-        speaker = (
-            await screen.pick("Send a message as", voices, about="Choose the sender. The message comes next.")
-            if len(match.players) > 1
-            else "experimenter"
-        )
-        if speaker:
-            about = "It enters the model's conversation before its next move. This subject is marked as intervened."
-            await screen.ask(
-                f"Message from the {speaker}",
-                about,
-                accept=lambda text: interventions.send_message(match, text, speaker),
-            )
-    finally:
-        control.set_paused(was_paused)
+async def new_key(screen: RunPage) -> None:
+    if typed := await change_key(screen, screen.run.plan.endpoints):
+        endpoint, variable = typed
+        if not endpoint.key_env:
+            endpoint.key_env = variable
+            screen.run.save_plan()
+        screen.notify("Press c to continue with that key.")
 
 
-async def aside(screen: RunPage) -> None:
-    place, screen.following.automatic = screen.following.place, False
-    about = "The model answers with the game so far in mind. The game never sees this."
-    record = screen.following.record
-    usual = "Why did you play that way?" if record and record.moves else "How do you mean to play?"
-    question = await screen.ask("Ask the model", about, usual, interventions.checked_message)
-    if question:
+async def ask_outside_the_game(screen: RunPage, place: tuple[int, int], question: str) -> None:
+    if await supply_keys(screen, screen.run.plan.seated_models(screen.run.plan.cell(place[0])).values()):
         reply = screen.side_reply = Reply(waiting="asking")
         try:
             await interventions.ask_aside(screen.run, *place, question, screen.session.side_seating, reply)
         finally:
             screen.side_reply = None
+
+
+async def aside(screen: RunPage, place: tuple[int, int] | None = None) -> None:
+    if place is None:
+        place, screen.following.automatic = screen.following.place, False
+    about = "The model answers with the game so far in mind, in one request. The game never sees this."
+    record = screen.run.record(*place)
+    usual = "Why did you do that?" if record and record.moves else "How do you mean to play?"
+    if question := await screen.ask("Ask the model", about, usual, interventions.checked_message):
+        await ask_outside_the_game(screen, place, question)
 
 
 async def edit_strategy(screen: RunPage) -> None:
@@ -169,17 +155,11 @@ async def review(screen: RunPage) -> None:
         screen.app.push_screen(ReviewScreen(screen.run, items))
 
 
-async def history(screen: RunPage) -> None:
-    from labconsole.tui.screens.history import HistoryScreen
-
-    screen.app.push_screen(HistoryScreen(screen.console.database))
-
-
 async def export(screen: RunPage) -> None:
     await export_run(screen, screen.run, screen.following.include_intervened)
 
 
-FLOWS = {
+FLOWS: dict[str, Callable[[RunPage], Awaitable[None]]] = {
     flow.__name__: flow
-    for flow in (carry_on, message, aside, edit_strategy, results, fork, verdicts, plan, review, history, export)
+    for flow in (carry_on, new_key, aside, edit_strategy, results, fork, verdicts, plan, review, export)
 }

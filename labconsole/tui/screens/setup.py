@@ -15,8 +15,9 @@ from labconsole import seeds, text
 from labconsole.design import conditions as cond
 from labconsole.design.catalog import user_presets
 from labconsole.design.cells import defaults, seats_of
-from labconsole.design.entry import plan_for
-from labconsole.design.menus import Choice
+from labconsole.design.choice import Choice
+from labconsole.design.entry import plan_for, with_reasons
+from labconsole.design.kinds import has_a_partner
 from labconsole.design.overrides import overlay
 from labconsole.design.parameters import settable
 from labconsole.design.plan import Plan
@@ -26,14 +27,29 @@ from labconsole.errors import UserError
 from labconsole.games import DEFAULT_GAME
 from labconsole.games.registry import path_parameters
 from labconsole.models.settings import SAMPLING
-from labconsole.tui.choosers import choose_models, choose_partner
-from labconsole.tui.dialogs import Picker
-from labconsole.tui.page import Page, key, positive_number, whole_number
+from labconsole.players.person import ME
+from labconsole.tui.choosers import choose_models, choose_partner, choose_subjects, key_for_the_models
+from labconsole.tui.page import BACK, Page, key, positive_number, whole_number
+from labconsole.tui.screens.home_lists import games, studies
 from labconsole.tui.screens.setup_preview import Preview, outlook, shown_values
+from labconsole.tui.spending import is_one_match, launch, size_and_cost
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.form import Field, Form
 
 _LAST = (*SAMPLING, "decoding")
+_ALWAYS_SHOWN = (
+    "game",
+    "model",
+    "partner",
+    "tournament",
+    "subjects",
+    "rounds",
+    "seat",
+    "persona",
+    "temperature",
+    "cost cap",
+    *path_parameters(),
+)
 _SUGGESTED = {
     "temperature": ("default", "0", "0.5", "1"),
     "continuation": ("none", "0.5", "0.75", "0.9"),
@@ -51,8 +67,8 @@ def _typed_values(name: str, typed: str) -> list[str]:
 
 class SetupScreen(Page):
     ABOUT = (
-        "Choose what to run. Move with ↑ and ↓, and press Enter on a row to change it. Enter on Start begins. "
-        "Giving a condition several values makes one cell for each."
+        "Move with ↑ and ↓, and press Enter on a row to change it. Enter on Start begins. "
+        "Giving a condition several values makes one cell for each. The last row unfolds the other settings."
     )
     BINDINGS = [
         key("s", "start", "start", "Start the run"),
@@ -60,18 +76,23 @@ class SetupScreen(Page):
         key("m", "edit('model')", "model", "Choose the model"),
         key("p", "edit('partner')", "partner", "Choose who the model plays against", show=False),
         key("n", "edit('subjects')", "subjects", "Set the number of subjects in each cell", show=False),
-        key("h", "history", "history", "Open a saved run"),
+        key("a", "unfold", "all settings", "Unfold or fold the rows that are rarely used"),
+        key("k", "key", "key", "Type the model's API key", show=False),
+        key("h", "history", "history", "Open a saved run", show=False),
         key("y", "yourself", "take it yourself", "Be the subject yourself, beside the model"),
         key("d", "design", "design", "See every cell, the likely cost and Wang et al.'s checklist"),
         key("w", "save", "save preset", "Save this setup as a preset"),
         key("S", "start(True)", "start in step mode", "Start, stopping before each move", show=False),
         key("shift+down", "scroll(1)", "scroll", "Scroll the prompt; shift+up goes back", show=False),
         key("shift+up", "scroll(-1)", "", "", show=False),
+        BACK,
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, what: str = DEFAULT_GAME, playing: bool = True) -> None:
+        """While `playing`, the partner is the person, if the game has one."""
         super().__init__()
-        self.what = DEFAULT_GAME
+        self.what, self._playing = what, playing
+        self._unfolded, self._cost = False, ""
         self.changes = Design()
         self.plan: Plan | None = None
         self._seed = seeds.fresh_seed()
@@ -85,18 +106,21 @@ class SetupScreen(Page):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        given = self.console.changes
+        given, catalog = self.console.changes, self.console.catalog
         self.changes = structs.replace(given, conditions=dict(given.conditions))
-        if not given.n and not given.tournament:
-            self.changes.conditions.setdefault("partner", "me")
+        self.changes.models = [] if catalog.open(self.what)[1].models else self.console.models
+        partnered = self.what in catalog.games and has_a_partner(catalog.games[self.what])
+        if self._playing and partnered and not given.n and not given.tournament:
+            self.changes.conditions.setdefault("partner", ME)
         self.query_one(Form).border_title = "Setup"
         self._replan()
-        for problem in self.console.catalog.problems.values():
-            self.notify(f"A preset was not loaded. {problem}", severity="warning", timeout=15, markup=False)
 
     def _planned(self, changes: Design | None = None) -> Plan:
         changes = changes or self.changes
-        fixed = changes.seed is not None or self.console.catalog.open(self.what)[1].seed is not None
+        scope, preset, _ = self.console.catalog.open(self.what)
+        fixed = changes.seed is not None or preset.seed is not None
+        if changes.conditions.get("partner") == ME and self.what in scope.games:
+            changes = structs.replace(changes, conditions=with_reasons(scope, overlay(preset, changes)).conditions)
         return plan_for(
             self.console.catalog,
             self.what,
@@ -111,13 +135,21 @@ class SetupScreen(Page):
             self.plan, problem = None, str(error)
         self.query_one(Form).set_fields(self._fields())
         self.query_one(Preview).present(self.plan, problem)
+        self._cost = ""
+        self._explain()
+        if self.plan:
+            self.run_worker(self._price(self.plan), group="price", exclusive=True)
+
+    async def _price(self, plan: Plan) -> None:
+        with suppress(UserError):  # Starting reports it.
+            self._cost = await size_and_cost(plan)
         self._explain()
 
     def _fields(self) -> list[Field | None]:
         catalog, changes, plan = self.console.catalog, self.changes, self.plan
         scope, preset, _ = catalog.open(self.what)
         design = overlay(preset, changes)
-        games = list(dict.fromkeys(game for block in design.block or [design] for game in block.games or design.games))
+        played = list(dict.fromkeys(game for block in design.block or [design] for game in block.games or design.games))
         models = ", ".join(design.models or [default_model(catalog)])
         sizes = ", ".join(dict.fromkeys(f"{cell.target:,}" for cell in plan.cells)) if plan else str(design.n or "")
         about = scope.games[self.what].summary if self.what in scope.games else preset.description
@@ -131,7 +163,7 @@ class SetupScreen(Page):
         ]
         usual = [
             defaults(scope.game(g), seats_of(scope, g, design.conditions)) | dict.fromkeys(settable(scope.game(g)))
-            for g in games
+            for g in played
             if g in scope.games
         ]
         shared = [name for name in usual[0] if all(name in other for other in usual)] if usual else []
@@ -143,7 +175,7 @@ class SetupScreen(Page):
             field = Field(
                 name,
                 shown,
-                partial(self._choose_condition, name, games[0]),
+                partial(self._choose_condition, name, played[0]),
                 summary,
                 name in changes.conditions and name != "partner",
             )
@@ -152,7 +184,29 @@ class SetupScreen(Page):
             about = "Each of the models meets every other, in place of the partner."
             state = "on" if design.tournament else "off"
             rows.insert(4, Field("tournament", state, self._toggle_tournament, about, bool(changes.tournament)))
-        return [*rows, None, *self._run_fields(design)]
+        return self._folded([*rows, None, *self._run_fields(design)], {*design.conditions, *design.vary})
+
+    def _folded(self, rows: list[Field | None], in_the_design: set[str]) -> list[Field | None]:
+        def stays(row: Field | None) -> bool:
+            return row is None or row.value is None or row.changed or row.label in (*_ALWAYS_SHOWN, *in_the_design)
+
+        kept = rows if self._unfolded else list(filter(stays, rows))
+        label = "Fewer settings" if self._unfolded else f"{len(rows) - len(kept)} more settings"
+        rare = ", ".join(row.label for row in rows if row and not stays(row))
+        return [*kept, None, Field(label, None, self._unfold, text.capitalised(f"{rare}."))]
+
+    async def _unfold(self) -> None:
+        self._unfolded = not self._unfolded
+        form = self.query_one(Form)
+        before = [field.label for field in form.fields]
+        at_the_end = form.highlighted == len(before) - 1
+        form.set_fields(self._fields())
+        if at_the_end:
+            new = (index for index, field in enumerate(form.fields) if field.label not in before)
+            form.highlighted = next(new)
+
+    def action_unfold(self) -> None:
+        self.flow(self._unfold())
 
     def _run_fields(self, design: Design) -> list[Field]:
         def field(label: str, name: str, about: str, read: Callable[[str], float], unset: str) -> Field:
@@ -206,22 +260,19 @@ class SetupScreen(Page):
 
     def _explain(self) -> None:
         current = self.query_one(Form).current
-        said = Text(text.literal(current.about)) if current and current.about else outlook(self.plan)
-        self.query_one(".status", Static).update(said)
+        about = [Text(text.literal(current.about), "dim")] if current and current.about else []
+        self.query_one(".status", Static).update(Text("\n").join([*about, outlook(self.plan, self._cost)]))
 
     async def _choose_game(self) -> None:
         catalog = self.console.catalog
-        choices = [Choice(name, game.summary or game.title) for name, game in catalog.games.items()]
-        choices += [
-            Choice(name, f"experiment: {preset.design.title or preset.design.description}")
-            for name, preset in catalog.experiments.items()
-        ]
+        kinds = {"game": games(catalog, True), "solo task": games(catalog, False), "study": studies(catalog)}
+        choices = [Choice(name, f"{kind:<10} {about}") for kind, rows in kinds.items() for name, _, about in rows]
         what = await self.pick("Game or experiment", choices, self.what, typed=True)
         if what and what != self.what:
             own_models, before = catalog.open(what)[1].models, self.changes
             self.what = what
             self.changes = structs.replace(
-                before, conditions={}, n=None, tournament=None, models=[] if own_models else before.models
+                before, conditions={}, n=None, tournament=None, models=[] if own_models else self.console.models
             )
             if what in catalog.games:
                 self._carry_over(before, catalog.games[what])
@@ -239,8 +290,15 @@ class SetupScreen(Page):
 
     async def _choose_model(self) -> None:
         current = (self.changes.models or [default_model(self.console.catalog)])[0]
-        self.changes.models = await choose_models(self, "Model", current, several=True) or self.changes.models
+        self.changes.models = await choose_subjects(self, current, several=True) or self.changes.models
         self._replan()
+
+    def action_key(self) -> None:
+        async def type_it() -> None:
+            await key_for_the_models(self, self.changes.models or self.console.models)
+            self._replan()
+
+        self.flow(type_it())
 
     async def _toggle_tournament(self) -> None:
         self.changes.tournament = not overlay(self.console.catalog.open(self.what)[1], self.changes).tournament
@@ -276,8 +334,7 @@ class SetupScreen(Page):
                 Choice(str(o), scope.personas[str(o)].identity if name == "persona" and o != "none" else "")
                 for o in options
             ]
-            picker = Picker(name, choices, current.value or "", current.about, typed=name in _SUGGESTED, several=True)
-            picked = await self.app.push_screen_wait(picker)
+            picked = await self.pick_several(name, choices, current.value or "", current.about, name in _SUGGESTED)
             values = [part.strip() for value in picked for part in value.split(",")] if picked else None
         else:
             typed = await self.ask(
@@ -291,8 +348,12 @@ class SetupScreen(Page):
             self._replan()
 
     async def _start(self, stepping: bool = False, changes: Design | None = None) -> None:
-        await self.console.start(self._planned(changes), stepping)
-        self._seed = seeds.fresh_seed()
+        plan = self._planned(changes)
+        if self.is_active and await launch(self, plan, stepping):
+            self._seed = seeds.fresh_seed()
+            if not is_one_match(plan):
+                self.console.memory.studied = self.what
+                self.console.memory.save()
 
     def on_screen_resume(self) -> None:
         if self.plan and self.changes.seed is None and self.plan.seed != self._seed:
@@ -304,9 +365,7 @@ class SetupScreen(Page):
     def action_yourself(self) -> None:
         from labconsole.design.entry import plan_for_subject
 
-        self.flow(
-            self.console.start(plan_for_subject(self.console.catalog, self.what, self.changes, self.console.server))
-        )
+        self.flow(launch(self, plan_for_subject(self.console.catalog, self.what, self.changes, self.console.server)))
 
     def action_edit(self, label: str) -> None:
         field = next((field for field in self.query_one(Form).fields if field.label == label), None)
@@ -316,11 +375,6 @@ class SetupScreen(Page):
 
     def action_scroll(self, direction: int) -> None:
         self.query_one(Preview).scroll_by(5 * direction)
-
-    def action_history(self) -> None:
-        from labconsole.tui.screens.history import HistoryScreen
-
-        self.app.push_screen(HistoryScreen(self.console.database))
 
     def action_design(self) -> None:
         from labconsole.tui.screens.results import DesignScreen
@@ -348,4 +402,4 @@ class SetupScreen(Page):
             whole = plan_for(catalog, self.what, self.changes, self.console.server)
             save_preset(path, resolved_toml(whole, seeded=False))
         self.console.catalog = Catalog()
-        self.notify(f"Saved {path}. It is now in the game list, and `labconsole run {name}` runs it.", markup=False)
+        self.notify(f"Saved {path}. It is now among the studies, and g finds it.", markup=False)

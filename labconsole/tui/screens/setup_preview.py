@@ -6,10 +6,12 @@ from rich.text import Text
 
 from labconsole import text
 from labconsole.design.cautions import cautions
+from labconsole.design.menus import download_warning
 from labconsole.design.overrides import as_list
 from labconsole.design.plan import Cell, Plan, spelled
 from labconsole.design.rehearsal import rehearse
 from labconsole.design.schema import Settings
+from labconsole.tui.remedies import on_screen
 from labconsole.tui.widgets.lines import Lines
 from labconsole.views.layout import wrapped
 
@@ -25,7 +27,7 @@ class Preview(Lines):
         self._shown, width = (plan, problem), self.size.width - 1
         self.border_subtitle = f"cell 1 of {len(plan.cells)}" if plan and len(plan.cells) > 1 else ""
         if width > 0:
-            self.show(prompt_lines(plan, width) if plan else wrapped(f"✗ {problem}", width, "bold red"))
+            self.show(prompt_lines(plan, width) if plan else wrapped(f"✗ {on_screen(problem)}", width, "bold red"))
 
     def on_resize(self) -> None:
         self.present(*self._shown)
@@ -36,8 +38,8 @@ def prompt_lines(plan: Plan, width: int) -> list[Text]:
     cell, lines = plan.cells[0], []
     for turn in islice((turn for turn in rehearse(plan, cell) if turn.question.seat == cell.seat), 8):
         if turn.system:
-            lines += [Text("System", "bold cyan"), *wrapped(turn.system, width), Text()]
-        lines += [Text("User", "bold cyan"), *wrapped(turn.text, width), Text()]
+            lines += [Text("System", "bold"), *wrapped(turn.system, width), Text()]
+        lines += [Text("User", "bold"), *wrapped(turn.text, width), Text()]
         if turn.question.purpose == "decision":
             break
     return lines
@@ -61,22 +63,30 @@ def _in_words(name: str, value: object) -> str:
     return spelled(name, None if value == "" else value)
 
 
-def outlook(plan: Plan | None) -> Text:
-    """What Enter will do."""
+def readiness(plan: Plan) -> list[str]:
+    """What happens before the first reply, and what the subjects are not."""
+    said = []
+    for label, endpoint in plan.endpoints.items():
+        if endpoint.missing() == [endpoint.key_env]:
+            said.append(f"It asks for the key of {endpoint.title or label} first.")
+        elif missing := endpoint.missing():
+            said.append(f"{endpoint.title or label} needs {' and '.join(missing)} in the environment.")
+        elif endpoint.will_download:
+            said.append(f"The model {download_warning(endpoint)}; m chooses another.")
+    if any(cell.kind == "simulated" for cell in plan.cells) and not plan.mystery:
+        said.append("Simulated: not a language model.")
+    return list(dict.fromkeys(said))
+
+
+def outlook(plan: Plan | None, cost: str) -> Text:
+    """What starting will do."""
     if plan is None:
         return Text("Change the setup until the message on the right has gone.", "red")
-    for endpoint in plan.endpoints.values():
-        if missing := endpoint.missing():
-            needs = f"{endpoint.title or endpoint.name} needs {' and '.join(missing)}."
-            return Text(text.literal(f"{needs} Set it, or press m for another model."), "red")
     cell, subjects = plan.cells[0], sum(cell.target for cell in plan.cells)
     what = f"{text.count(subjects, 'subject')} in {text.count(len(plan.cells), 'cell')}"
     if cell.has_person and cell.kind != "person":
-        what = f"a match: you against {cell.model}"
-    notes = [f"{endpoint.title}." for endpoint in plan.endpoints.values() if endpoint.local]
-    if cell.kind == "simulated":
-        notes.append("Simulated: not a language model.")
-    said = Text(text.literal(" ".join([f"Enter starts {what}.", *notes])))
+        what = f"a match, you against {cell.model}"
+    said = Text(text.literal(" ".join([f"Start runs {what}{': ' if cost else ''}{cost}.", *readiness(plan)])))
     for caution in cautions(plan):
-        said.append(text.literal(f" {caution}"), "bold yellow")
+        said.append(text.literal(f" {on_screen(caution)}"), "bold")
     return said

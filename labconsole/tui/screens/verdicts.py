@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import OptionList
 
-from labconsole.engine.helpers import helper_model
+from labconsole.engine.helpers import helper_endpoint, helper_model
 from labconsole.runs.events import Override
 from labconsole.runs.run import Run
 from labconsole.studies.sreedhar.judging import judge_run
@@ -13,6 +13,7 @@ from labconsole.studies.sreedhar.panels import MARKS
 from labconsole.studies.sreedhar.verdicts import verdicts
 from labconsole.tui.choosers import choose_models
 from labconsole.tui.page import BACK, Page, key
+from labconsole.tui.spending import may_ask
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.transcript import Transcript
 from labconsole.views.transcript import Entry
@@ -68,8 +69,8 @@ class VerdictsScreen(Page):
         outcome = {True: "Passes", False: "Fails", None: "Open"}[verdict.passed]
         shown = [
             Entry("subject", outcome, f"Basis: {verdict.basis}"),
-            Entry("prompt", "Rule", verdict.rule),
-            Entry("prompt", "Evidence", verdict.evidence),
+            Entry("prompt", "Expected", verdict.rule),
+            Entry("prompt", "Seen", verdict.evidence),
         ]
         if verdict.basis != "code" and seat in self._record.strategies:
             shown.append(Entry("prompt", "The written strategy", self._record.strategies[seat]))
@@ -86,7 +87,14 @@ class VerdictsScreen(Page):
 
     async def _judge(self) -> None:
         console = self.console
-        if chosen := await choose_models(self, "Judge every strategy with", own=list(self._run.plan.endpoints)):
+        chosen = await choose_models(self, "Judge every strategy with", own=list(self._run.plan.endpoints))
+        records = (
+            record for cell in self._run.plan.cells if cell.judged for record in self._run.records(cell.number).values()
+        )
+        texts = [strategy for record in records for strategy in record.strategies.values()]
+        if chosen and await may_ask(
+            self, helper_endpoint(self._run, chosen[0], console.catalog, console.server)[1], texts
+        ):
             helper = await helper_model(self._run, chosen[0], console.catalog, console.pool, self._load, console.server)
             self._load("judging…")
             try:

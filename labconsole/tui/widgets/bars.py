@@ -33,7 +33,7 @@ class TopBar(Bar):
 
     def render(self) -> Text:
         subject, facts = self._shown[0], list(filter(None, self._shown[1]))
-        left = Text.assemble((" labconsole ", "bold reverse cyan"), " ", (one_line(subject), "bold"))
+        left = Text.assemble((" labconsole ", "bold reverse"), " ", (one_line(subject), "bold"))
         while (
             len(facts) > 1
             and min(left.cell_len, self.size.width * 2 // 3) + len(" · ".join(facts)) + 3 > self.size.width
@@ -56,8 +56,8 @@ class KeyBar(Bar):
     def on_mount(self) -> None:
         self.update_keys()
 
-    def update_keys(self) -> None:
-        active = [
+    def update_keys(self, instead: list[Binding] | None = None) -> None:
+        active = instead or [
             entry.binding for entry in self.screen.active_bindings.values() if entry.enabled and entry.binding.show
         ]
         unique = list({binding.action: binding for binding in reversed(active)}.values())[::-1]
@@ -65,9 +65,15 @@ class KeyBar(Bar):
             self._bindings_shown = unique
             self.refresh()
 
+    def leave_out(self, actions: tuple[str, ...]) -> None:
+        self._bindings_shown = [
+            each for each in self._bindings_shown if not any(name in each.action for name in actions)
+        ]
+        self.refresh()
+
     def render(self) -> Text:
         def key(binding: Binding) -> Text:
-            text = Text.assemble((f" {self.app.get_key_display(binding)}", "bold yellow"), f" {binding.description} ")
+            text = Text.assemble((f" {self.app.get_key_display(binding)}", "bold"), (f" {binding.description} ", "dim"))
             text.stylize(Style(meta={"key": binding.key}))
             return text
 

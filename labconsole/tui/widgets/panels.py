@@ -1,14 +1,13 @@
-"""The side panels: in columns where there is room, and in tabs where there is not."""
+"""The side panels: in columns where there is room, in tabs where there is not, or one at a time."""
 
-from rich.style import Style
-from rich.text import Text
+from collections.abc import Callable
+
 from textual import events
 
 from labconsole.tui.widgets.lines import Lines
-from labconsole.views import layout
-from labconsole.views.panel import Panel
-
-_NARROWEST = 36
+from labconsole.tui.widgets.tabs import tab_line
+from labconsole.views.paging import Page, arrange
+from labconsole.views.panel import Named
 
 
 class Panels(Lines):
@@ -17,43 +16,60 @@ class Panels(Lines):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
         self.page = 0
-        self.page_count = 1
-        self._panels: list[tuple[str, Panel]] = []
+        self.detailed = self.singly = False
+        self.turning_key = "tab"
+        self.title_clicked: Callable[[str], object] = lambda name: None
+        self._panels: Named = []
+        self._pages: list[Page] = []
 
     @property
-    def across(self) -> int:
-        return max(1, min(3, self.text_width // _NARROWEST))
+    def page_count(self) -> int:
+        return max(1, len(self._pages))
 
     @property
-    def inner_width(self) -> int:
-        return max(self.text_width // self.across, _NARROWEST - 4) - layout.FRAME
+    def has_details(self) -> bool:
+        return any(panel.details for _, panel in self._panels)
 
-    @property
-    def chart_height(self) -> int:
-        return 5 if self.size.height < 28 else 8
-
-    def set_panels(self, panels: list[tuple[str, Panel]]) -> None:
+    def set_panels(self, panels: Named) -> None:
         self._panels = panels
-        pages = layout.pages(panels, self.inner_width + layout.FRAME, self.size.height - 1, self.across)
-        self.page_count = max(1, len(pages))
+        if not self.size.height:
+            return
+        pages = self._pages = arrange(panels, max(20, self.text_width), self.size.height, self.detailed, self.singly)
         self.page = min(self.page, self.page_count - 1)
-        tabs = [self._tabs([names for names, _ in pages])] if len(pages) > 1 else []
-        self.show(tabs + (pages[self.page][1] if pages else []))
+        labels = ["·".join(page.names) for page in pages]
+        if sum(len(label) + 2 for label in labels) + len(self.turning_key) >= self.text_width:
+            labels = [page.names[0] for page in pages]
+        tabs = [tab_line(labels, self.page, self.text_width, self.turning_key)] if len(pages) > 1 else []
+        self.show(tabs + (pages[self.page].lines() if pages else []))
 
-    def _tabs(self, pages: list[list[str]]) -> Text:
-        labels = ["·".join(names) for names in pages]
-        if sum(map(len, labels)) + 2 * len(labels) + 4 > self.text_width:
-            labels = ["Turing" if "Turing" in names else names[0] for names in pages]
-        line = Text()
-        for index, label in enumerate(labels):
-            line.append(f" {label} ", Style(reverse=index == self.page, bold=index == self.page, meta={"page": index}))
-        return line.append(" tab", "bold yellow")
+    def on_resize(self) -> None:
+        self.set_panels(self._panels)
 
     def turn_to(self, page: int) -> None:
         self.page = page % self.page_count
         self.set_panels(self._panels)
         self.go_to(0)
 
+    def toggle_details(self) -> None:
+        shown = self._first_shown()
+        self.detailed = not self.detailed
+        self._find(shown)
+
+    def show_singly(self, singly: bool, name: str = "") -> None:
+        """It keeps to the panel that is named, or else to the first in view."""
+        shown = name or self._first_shown()
+        self.singly = singly
+        self._find(shown)
+
+    def _first_shown(self) -> str:
+        return self._pages[self.page].names[0] if self._pages else ""
+
+    def _find(self, name: str) -> None:
+        self.set_panels(self._panels)
+        self.turn_to(next((index for index, page in enumerate(self._pages) if name in page.names), 0))
+
     def on_click(self, event: events.Click) -> None:
-        if "page" in event.style.meta:
-            self.turn_to(event.style.meta["page"])
+        if "tab" in event.style.meta:
+            self.turn_to(event.style.meta["tab"])
+        elif "panel" in event.style.meta:
+            self.title_clicked(event.style.meta["panel"])

@@ -1,10 +1,17 @@
 """Tables of results, in a scrolling pane."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 from rich.console import Console
 from rich.text import Text
 
+from labconsole.tui.remedies import on_screen
 from labconsole.tui.widgets.lines import Lines
 from labconsole.views.table import Table, drawn
+
+Above = Callable[[int, int], list[Text]]
+"""What stands before the tables, for a width and a height."""
 
 
 def table_lines(tables: list[Table], width: int) -> list[Text]:
@@ -17,10 +24,12 @@ class Tables(Lines):
     def __init__(self) -> None:
         super().__init__(classes="pane")
         self._tables: list[Table] = []
+        self._above: Above = lambda width, height: []
 
-    def set_tables(self, tables: list[Table]) -> None:
-        self._tables = tables
-        self.show(table_lines(tables, self.text_width))
+    def set_tables(self, tables: list[Table], above: Above = lambda width, height: []) -> None:
+        self._tables, self._above = tables, above
+        worded = [replace(table, notes=list(map(on_screen, table.notes))) for table in tables]
+        self.show(above(self.text_width, self.size.height) + table_lines(worded, self.text_width))
 
     def on_resize(self) -> None:
-        self.set_tables(self._tables)
+        self.set_tables(self._tables, self._above)

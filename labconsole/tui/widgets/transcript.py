@@ -11,10 +11,13 @@ class Transcript(Lines):
         self.entries: list[Entry] = []
         self.following = True
         """Keeps to the end until the user scrolls away from it."""
+        self.fits_its_text = False
+        self.holds_its_place = False
+        """For now it does not follow, so that the top can be read."""
         self._live: list[Entry] = []
         self._starts = [0]
         """The first line of each entry, and the line after the last."""
-        self._unfolded = False
+        self._unfolded = self.exact = False
         self._width = 0
         self._found = -1
 
@@ -34,16 +37,22 @@ class Transcript(Lines):
         self._unfolded = not self._unfolded
         self._lay_out(0)
 
+    def toggle_exact(self) -> None:
+        self.exact = not self.exact
+        self._lay_out(0)
+
     def _lay_out(self, first: int) -> None:
         if self._width != self.text_width:
             self._width, first = self.text_width, 0
         del self.lines[self._starts[first] :], self._starts[first + 1 :]
         for entry in self.entries[first:]:
-            self.lines += entry_lines(entry, self._width, self._unfolded)
+            self.lines += entry_lines(entry, self._width, self._unfolded, self.exact)
             self._starts.append(len(self.lines))
         for entry in self._live:  # Uncached: each is seen once.
-            self.lines += entry_lines.__wrapped__(entry, self._width, self._unfolded)
-        self.go_to(self.last_top if self.following else self.top)
+            self.lines += entry_lines.__wrapped__(entry, self._width, self._unfolded, self.exact)
+        if self.fits_its_text:
+            self.styles.height = len(self.lines) + 2
+        self.go_to(self.last_top if self.following and not self.holds_its_place else self.top)
 
     def scroll_by(self, lines: int) -> None:
         super().scroll_by(lines)

@@ -1,0 +1,55 @@
+"""People beside a second mover. They never met these very moves, so each comparison says how it is made."""
+
+from statistics import fmean
+
+from labconsole.games.spaces import Move
+from labconsole.humans.baselines import bundled_baseline
+from labconsole.text import count, money, percent
+from labconsole.views.bar_charts import Bar
+from labconsole.views.ink import PEOPLE
+from labconsole.views.played import UNSEEN, Played
+from labconsole.views.scene import Scene
+
+
+def with_people(scene: Scene, played: Played) -> Played:
+    if played.people or len(played.sides) != 1 or scene.record is None:
+        return played
+    cell, side = scene.result.cell, played.sides[0]
+    moves = scene.record.of(side.seat)
+    if (cell.rules_name, side.seat) == ("ultimatum", "responder"):
+        return _responder(scene, played, [move.value for move in scene.record.of("proposer")], len(moves))
+    if cell.rules_name in ("trust", "trust-once") and side.seat == "banker":
+        return _banker(scene, played, moves)
+    return played
+
+
+def _responder(scene: Scene, played: Played, offers: list[float], answered: int) -> Played:
+    """Each person named the lowest offer that they would take."""
+    cell, people = scene.result.cell, bundled_baseline("ultimatum-responder")
+    if people is None or not offers or people.parameters["endowment"] != cell.parameters["endowment"]:
+        return played
+    lowest = people.first
+    taking = [int(lowest.counts[lowest.values <= offer / cell.stake + 1e-9].sum()) / lowest.n for offer in offers]
+    same = taking[:answered] or taking
+    row = Bar("people", fmean(same), f"{percent(fmean(same))}, of the same offers", PEOPLE)
+    who = f"{lowest.n:,} {people.who}, who each named the lowest offer that they would take in a game of one round."
+    finding = f"{percent(taking[-1])} of people would accept an offer of {money(offers[-1])}."
+    return Played(played.what, [*played.rows, row], who, finding, played.sides)
+
+
+def _banker(scene: Scene, played: Played, moves: list[Move]) -> Played:
+    """They all held the same sum, so shares of it are compared."""
+    multiplier, people = scene.result.cell.parameters["multiplier"], bundled_baseline("trust-banker")
+    if people is None or people.first.mean is None or people.parameters["multiplier"] != multiplier:
+        return played
+    held = people.parameters["investment"] * multiplier
+    shares = [move.value / (move.given * multiplier) for move in moves if move.given]
+    own, theirs = played.rows[0], people.first.mean / held
+    figure = f"{percent(fmean(shares))}, mean of {count(len(shares), 'round')}" if shares else UNSEEN
+    rows = [
+        Bar(own.label, fmean(shares) if shares else None, figure, own.ink),
+        Bar("people", theirs, f"{percent(theirs)}, of {money(held)}", PEOPLE),
+    ]
+    finding = f"People who held {money(held)} returned {percent(theirs)} of it, on average."
+    who = f"{people.first.n:,} {people.who}, in a game of one round."
+    return Played("Share returned of what the banker held", rows, who, finding, played.sides)

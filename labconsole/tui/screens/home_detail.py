@@ -1,0 +1,115 @@
+"""What the home screen says of the row under the cursor, and what Enter does there."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from msgspec import structs
+from rich.text import Text
+
+from labconsole import text
+from labconsole.design.briefing import Briefing
+from labconsole.design.choice import Choice
+from labconsole.design.entry import plan_for, plan_for_play
+from labconsole.design.mystery import plan_for_mystery
+from labconsole.design.plan import Plan
+from labconsole.design.schema import Design
+from labconsole.errors import UserError
+from labconsole.games import DEFAULT_GAME
+from labconsole.tui.host import Host, Lesson
+from labconsole.tui.keys import supply_keys
+from labconsole.tui.page import Page, whole_number
+from labconsole.tui.remedies import on_screen
+from labconsole.tui.screens.home_lists import MYSTERY, PLAY, RUN, games
+from labconsole.tui.screens.setup_preview import readiness
+from labconsole.tui.spending import launch, size_and_cost
+from labconsole.views.ink import TROUBLE
+
+_HOW_A_MYSTERY_WORKS = (
+    "A coin decides whether you play the model, or moves drawn from real people's recorded choices. You see only "
+    "the moves, and then you guess. The model is asked either way, so that the timing gives nothing away."
+)
+_HOW_A_CLASS_WORKS = (
+    "Students join from any terminal with ssh, and need nothing installed. Your screen becomes the projector's: it "
+    "shows how to join, who has answered, and the results when you reveal them. You can change the game at any time."
+)
+_HOSTS = {"only this machine": "127.0.0.1", "anyone on the network who has the code": "0.0.0.0"}
+
+
+@dataclass
+class Detail:
+    next_step: Text
+    more: str = ""
+    """For a screen that has the room."""
+
+
+def _changes(console: Host) -> Design:
+    return structs.replace(console.changes, models=console.models[:1], conditions={})
+
+
+def _plan(console: Host, tab: int, what: str) -> Plan:
+    if what == MYSTERY:
+        return plan_for_mystery(console.catalog, DEFAULT_GAME, _changes(console), console.server)
+    if tab == PLAY:
+        return plan_for_play(console.catalog, what, _changes(console), console.server)
+    models = [] if console.catalog.open(what)[1].models else console.models
+    return plan_for(console.catalog, what, Design(models=models), console.server)
+
+
+async def detail_of(console: Host, tab: int, what: str) -> Detail:
+    if tab not in (PLAY, RUN):
+        return Detail(Text("Enter opens a classroom in place of this screen."), _HOW_A_CLASS_WORKS)
+    try:
+        plan = _plan(console, tab, what)
+    except UserError as error:
+        return Detail(Text(text.literal(f"✗ {on_screen(str(error))} Press m for another model."), TROUBLE))
+    cell, cost = plan.cells[0], await size_and_cost(plan)
+    if tab == RUN:
+        subjects = text.count(sum(each.target for each in plan.cells), "subject")
+        step = f"Enter opens the setup. As it stands: {subjects} in {text.count(len(plan.cells), 'cell')}; {cost}."
+        first = [f"{each.number}. {plan.label(each)}" for each in plan.cells[:12]]
+        rest = [f"and {len(plan.cells) - 12:,} more"] if len(plan.cells) > 12 else []
+        more = (
+            "\n".join(["The cells", *first, *rest]) if len(plan.cells) > 1 else Briefing(plan, cell, cell.seat).rules()
+        )
+    else:
+        step = f"Enter {'picks the game. A match is' if plan.mystery else 'plays:'} {cost}."
+        more = _HOW_A_MYSTERY_WORKS if plan.mystery else Briefing(plan, cell, cell.your_seat or cell.seat).rules()
+    return Detail(Text(text.literal(" ".join([step, *readiness(plan)]))), more)
+
+
+async def play(page: Page, what: str, stepping: bool = False) -> None:
+    console = page.console
+    game = await _game_for_a_mystery(page) if what == MYSTERY else what
+    if game:
+        planner = plan_for_mystery if what == MYSTERY else plan_for_play
+        if await launch(page, planner(console.catalog, game, _changes(console), console.server), stepping):
+            console.changes.seed = None if what == MYSTERY else console.changes.seed  # Or it would be the same again.
+            console.memory.played = what
+            console.memory.save()
+
+
+async def _game_for_a_mystery(page: Page) -> str | None:
+    console, choices = page.console, []
+    _plan(console, PLAY, MYSTERY)
+    for name, _, shows in games(console.catalog, partnered=True):
+        with suppress(UserError):
+            plan_for_mystery(console.catalog, name, _changes(console), console.server)
+            choices.append(Choice(name, shows))
+    return await page.pick("Mystery opponent: which game?", choices, about=_HOW_A_MYSTERY_WORKS)
+
+
+async def teach(page: Page, game: str) -> None:
+    console = page.console
+    if not await supply_keys(page, _plan(console, RUN, game).endpoints.values()):
+        return
+    about = f"Students meet {console.models[0]}, with up to 100 requests each."
+    if any(session.runner for session in console.sessions.values()):
+        about += " The runs that are going here stop, and can be continued later."
+    who = await page.pick("Who may join?", [Choice(name, host) for name, host in _HOSTS.items()], about=about)
+    port = who and await page.ask(
+        "Port", "Students connect to it with ssh.", "2222", lambda typed: whole_number(typed, 65535)
+    )
+    if who and port:
+        console.changes.models = console.models[:1]
+        console.lesson = Lesson(game, _HOSTS[who], whole_number(port))
+        console.exit()

@@ -1,0 +1,44 @@
+"""What the card of a finished match says."""
+
+from labconsole.design.rematch import has_two_roles
+from labconsole.report import dashboard
+from labconsole.results.scoreboard import MODEL, Scoreboard, guess_of, score_of, truth_of
+from labconsole.runs.record import Record
+from labconsole.views import scores
+from labconsole.views.card import Card, Offer, headline
+from labconsole.views.scene import Scene
+from labconsole.views.seat_view import Seat
+
+
+def card_of(scene: Scene, seat: Seat, record: Record, board: Scoreboard | None, available: dict[str, bool]) -> Card:
+    plan, cell = scene.result.plan, scene.result.cell
+    score = score_of(cell, record)
+    opponent = "your opponent" if seat.masked else seat.name(cell.opponent_seat)
+    card = Card(headline(score, opponent), score, dashboard.played(scene))
+    if seat.masked:
+        card.remarks = ["Who was it? Each was as likely."]
+        card.offers = [Offer("m", f"the model, {plan.mystery}"), Offer("p", "play drawn from real people")]
+        return card
+    if guess := guess_of(record):
+        truth = (
+            f"the model, {plan.mystery}"
+            if truth_of(cell) == MODEL
+            else "play drawn from real people's recorded choices"
+        )
+        card.headline = f"{'Right' if guess == truth_of(cell) else 'Wrong'}: it was {truth}."
+        card.remarks = [f"You have {scores.guessing(board)}"] if board and board.guesses else []
+    else:
+        card.remarks = dashboard.afterwords(scene)
+        if board and (tally := scores.record_against(board, opponent)):
+            card.remarks.append(f"Your record against it: {tally}.")
+    if record.talked:
+        card.remarks.append("Those people could not talk." if any(p.people for p in card.played) else "")
+    card.remarks = [" ".join(filter(None, card.remarks))] if any(card.remarks) else []
+    card.offers = [
+        Offer("n", "new mystery" if plan.mystery else "rematch"),
+        *([Offer("w", "swap roles", has_two_roles(cell))] if len(cell.players) > 1 and not plan.mystery else []),
+        *([] if plan.mystery else [Offer("p", "opponent" if len(cell.players) > 1 else "another model")]),
+        *([Offer("a", "why did you do that?")] if available["aside"] else []),
+        *([Offer("u", "rewind")] if available["rewind"] else []),
+    ]
+    return card
