@@ -27,13 +27,20 @@ def seconds_until(command, sign):
     return seconds
 
 
-with scratch_home():
-    # The console's frame counts only once it shows the prompt preview.
+def ratio(sign):
+    """Pair by pair, since a shared machine changes speed from one second to the next."""
     pairs = [
-        (seconds_until([sys.executable, "-c", BARE], "first frame"), seconds_until(LABCONSOLE, "helpful"))
-        for _ in range(11)
+        (seconds_until([sys.executable, "-c", BARE], "first frame"), seconds_until(LABCONSOLE, sign)) for _ in range(11)
     ]
-bare, ours = map(median, zip(*pairs, strict=True))
-# Pair by pair, since a shared machine changes speed from one second to the next.
-ratio = median(second / first for first, second in pairs)
-print(f"bare app {bare:.2f} s; labconsole {ours:.2f} s; {ratio:.2f}× (target: at most 2×)")
+    bare, ours = map(median, zip(*pairs, strict=True))
+    return f"bare app {bare:.2f} s; labconsole {ours:.2f} s; {median(second / first for first, second in pairs):.2f}×"
+
+
+with scratch_home():
+    # The console's frame counts only once it lists the games, and any unfinished match.
+    print(f"a new user: {ratio('cheating pays')} (target: at most 1.6×)")
+    unfinished = terminal([*LABCONSOLE, "play", "prisoners-dilemma", "--model", "sim:random"])
+    unfinished.expect_exact("round 1/5")
+    unfinished.send("q")
+    unfinished.expect_exact("is saved")
+    print(f"with an unfinished match: {ratio('Continue')}")

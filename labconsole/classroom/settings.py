@@ -3,8 +3,8 @@
 import secrets
 from dataclasses import dataclass, field
 
-from labconsole.design.roster import Server
 from labconsole.design.schema import Design
+from labconsole.design.servers import Server
 from labconsole.games import DEFAULT_GAME
 
 LONGEST_NICKNAME = 16

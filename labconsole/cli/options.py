@@ -14,8 +14,8 @@ from labconsole.errors import UserError
 if TYPE_CHECKING:
     from labconsole.design.catalog import Catalog
     from labconsole.design.plan import Plan
-    from labconsole.design.roster import Server
     from labconsole.design.schema import Design
+    from labconsole.design.servers import Server
     from labconsole.runs.database import Database
 
 Flags = dict[str, Any]
@@ -121,7 +121,7 @@ def open_database(flags: Flags, create: bool = False) -> "Database":
 
 
 def server_of(flags: Flags) -> "Server":
-    from labconsole.design.roster import Server
+    from labconsole.design.servers import Server
 
     return Server(
         flags.get("base_url") or "", flags.get("api_key_env") or "", flags.get("timeout"), flags.get("patience")
@@ -161,7 +161,7 @@ def load_catalog() -> "Catalog":
 
 def require_chosen_model(catalog: "Catalog", what: str, changes: "Design") -> None:
     """A key in the environment is no instruction to spend it."""
-    from labconsole.design.roster import keyed_models
+    from labconsole.design.default_model import keyed_models
 
     preset = catalog.open(what)[1]
     chosen = changes.models or preset.models or (preset.block and all(block.models for block in preset.block))

@@ -2,6 +2,7 @@
 
 import copy
 import math
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from labconsole.design.overrides import overlay
 from labconsole.design.plugins import games_folder, installed_presets, rules_named, rules_names
 from labconsole.design.schema import Design, Game, Persona, Preset, located, read_preset
 from labconsole.errors import UserError, nearest
-from labconsole.games.registry import bundled_names
+from labconsole.games.bundled import bundled_names
 
 
 def user_presets() -> Path:
@@ -24,18 +25,20 @@ def _toml_files(folder: Path, pattern: str) -> list[Path]:
     return sorted(p for p in folder.glob(pattern) if p.suffix.lower() == ".toml" and p.name[0] not in ".~")
 
 
+@cache
+def _usual_for(rules: str) -> Design:
+    path = paths.bundled("presets") / "rules" / f"{rules}.toml"
+    return read_preset(path, bundled=True).design if path.is_file() else Design()
+
+
 def _from_template(blank: Game, game: Game, games: dict[str, Game]) -> Game:
-    """What a new game on bundled rules starts from."""
-    rules = rules_named(game.rules)
-    if template := games.get(rules.template_game):
+    """What a new game on bundled rules starts from: their usual wording, or that of the game that they name."""
+    usual = _usual_for(game.rules)
+    if template := games.get(usual.extends):
+        partner = game.partner or rules_named(game.rules).template_partner(game.parameters)
         shared = {"wording": template.wording, "checks": template.checks}
-        return msgspec.structs.replace(
-            blank, rules=game.rules, partner=rules.template_partner(game.parameters), **shared
-        )
-    usual = paths.bundled("presets") / "rules" / f"{game.rules}.toml"
-    if usual.is_file():
-        return msgspec.structs.replace(blank, wording=blank.wording | read_preset(usual, bundled=True).design.wording)
-    return blank
+        return msgspec.structs.replace(blank, rules=game.rules, partner=partner, **shared)
+    return msgspec.structs.replace(blank, wording=blank.wording | usual.wording)
 
 
 def _is_a_question(key: str, game: Game, parent: Game) -> bool:

@@ -16,7 +16,7 @@ from labconsole.design.roster import Roster
 from labconsole.design.schema import Design, Game, Settings, located
 from labconsole.design.theory import predictions
 from labconsole.errors import UserError, listed_briefly, nearest
-from labconsole.games.registry import bundled_names, path_parameters
+from labconsole.games.bundled import bundled_names, path_parameters
 from labconsole.games.spaces import Options
 from labconsole.models.settings import SAMPLING
 

@@ -12,8 +12,8 @@ from labconsole.design.plan import Cell
 from labconsole.design.plugins import outside_code
 from labconsole.design.schedules import partner_schedules
 from labconsole.errors import UserError
+from labconsole.games.bundled import bundled_names
 from labconsole.games.declaration import Declaration, Horizon, Outcome, Play, UnknownDecision
-from labconsole.games.registry import bundled_names
 from labconsole.games.table import Table
 
 _RESERVED = re.compile(r"first|last|payoff|(round|mean):.*")

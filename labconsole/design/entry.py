@@ -4,11 +4,12 @@ from msgspec import structs
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.cells import defaults, seats_of
+from labconsole.design.default_model import default_model
 from labconsole.design.expand import make_plan
 from labconsole.design.overrides import as_list, overlay
 from labconsole.design.plan import Plan
-from labconsole.design.roster import Server, default_model
 from labconsole.design.schema import Design, located
+from labconsole.design.servers import Server
 from labconsole.errors import UserError, nearest
 from labconsole.paths import bundled
 from labconsole.players.person import ME

@@ -11,11 +11,13 @@ from labconsole.design import templates
 from labconsole.design.catalog import Catalog
 from labconsole.design.cautions import refuse_unapplied
 from labconsole.design.cells import defaults, make_cell, seats_of
+from labconsole.design.default_model import default_model
 from labconsole.design.overrides import as_list
 from labconsole.design.plan import Cell, Plan
 from labconsole.design.rehearsal import check_playable
-from labconsole.design.roster import Roster, Server, default_model
+from labconsole.design.roster import Roster
 from labconsole.design.schema import Block, Design, Game, Settings, located
+from labconsole.design.servers import Server
 from labconsole.design.tournament import pairings
 from labconsole.design.wording_checks import check_wording
 from labconsole.errors import UserError, nearest

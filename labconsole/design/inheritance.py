@@ -2,7 +2,6 @@
 
 from msgspec import structs
 
-from labconsole.design import templates
 from labconsole.design.plugins import rules_named
 from labconsole.design.schema import Game
 
@@ -21,6 +20,8 @@ def as_extended(parent: Game, wording: dict[str, str], settings: list[str]) -> G
     """
     if not parent.former_rules:
         return parent
+    from labconsole.design import templates  # Late: the console's first frame needs no Jinja.
+
     former = rules_named(parent.former_rules).parameters.__struct_fields__
     gained = {*parent.parameters, *rules_named(parent.rules).parameters.__struct_fields__} - set(former)
     if gained & {*settings, *templates.variables(wording.values())}:

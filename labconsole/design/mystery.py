@@ -7,8 +7,8 @@ from labconsole.design.catalog import Catalog
 from labconsole.design.entry import plan_for_play
 from labconsole.design.plan import Plan, Player
 from labconsole.design.rehearsal import check_playable
-from labconsole.design.roster import Server
 from labconsole.design.schema import Design
+from labconsole.design.servers import Server
 from labconsole.errors import UserError
 from labconsole.players.automata import HUMANS
 from labconsole.players.person import ME

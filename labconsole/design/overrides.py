@@ -4,7 +4,7 @@ from msgspec import structs
 
 from labconsole.design.schema import Block, Design, Settings
 from labconsole.errors import UserError
-from labconsole.games.registry import path_parameters
+from labconsole.games.bundled import path_parameters
 
 _SCALARS = (
     *("title", "description", "n", "seed", "concurrency", "attempts", "judge", "tournament"),

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING
 
 from labconsole import paths
 from labconsole.errors import UserError
-from labconsole.games.definition import Rules
-from labconsole.games.registry import bundled_names, bundled_rules
+from labconsole.games.bundled import bundled_names, bundled_rules
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
+
+    from labconsole.games.definition import Rules
 
 ENTRY_POINTS = "labconsole.games"
 _outside_files: set[str] = set()
@@ -59,7 +60,7 @@ def installed_presets() -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def rules_named(name: str) -> Rules:
+def rules_named(name: str) -> "Rules":
     """A name is only ever looked up, so a preset cannot point at code."""
     if name in bundled_names():
         return bundled_rules(name)
@@ -67,7 +68,7 @@ def rules_named(name: str) -> Rules:
 
 
 @cache
-def _outside_rules(name: str, folder: Path) -> Rules:
+def _outside_rules(name: str, folder: Path) -> "Rules":
     if file := _own_files(folder).get(name):
         return _rules_in(_executed(file), file)
     if point := _installed(tuple(sys.path)).get(name):
@@ -94,7 +95,9 @@ def _executed(file: Path) -> ModuleType:
     return module
 
 
-def _rules_in(loaded: object, where: object) -> Rules:
+def _rules_in(loaded: object, where: object) -> "Rules":
+    from labconsole.games.definition import Rules
+
     rules = getattr(loaded, "RULES", loaded)
     if not isinstance(rules, Rules):
         raise UserError(f"{where} defines no rules. End it with RULES = Rules(script, parameters, seats).")

@@ -11,8 +11,8 @@ from labconsole.design.entry import plan_for_subject
 from labconsole.design.expand import make_plan
 from labconsole.design.mystery import drawn_anew
 from labconsole.design.plan import Cell, Plan
-from labconsole.design.roster import Server
 from labconsole.design.schema import Design
+from labconsole.design.servers import Server
 from labconsole.games.declaration import is_numbered
 from labconsole.players.person import ME
 

@@ -2,45 +2,20 @@
 
 import os
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.families import with_facts
 from labconsole.design.plan import Player
 from labconsole.design.schema import converted
+from labconsole.design.servers import Server
 from labconsole.errors import UserError, nearest
 from labconsole.games.registry import all_strategies
-from labconsole.models import keys
 from labconsole.models.endpoint import Endpoint, check_url
 from labconsole.players.automata import HUMANS, SIMULATED, automaton_name
 from labconsole.players.person import ME, PERSON
 
 _PROVIDER_SPELLINGS = {"llama.cpp": "llamacpp", "llama-cpp": "llamacpp", "lm-studio": "lmstudio", "google": "gemini"}
-
-
-@dataclass(frozen=True)
-class Server:
-    """The --base-url, --api-key-env, --timeout and --patience flags."""
-
-    base_url: str = ""
-    key_env: str = ""
-    timeout: float | None = None
-    patience: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.base_url:
-            check_url(self.base_url)
-        # Not echoed: the likeliest mistake is to give the key itself.
-        looks_like_a_key = self.key_env not in os.environ and len(self.key_env) > 24 and not self.key_env.isupper()
-        if looks_like_a_key or not re.fullmatch(r"([A-Za-z_]\w*)?", self.key_env):
-            raise UserError("--api-key-env takes the name of a variable, such as MY_KEY, and not the key itself.")
-
-    @property
-    def waits(self) -> dict[str, Any]:
-        """The endpoint's fields that were given."""
-        given = {"timeout": self.timeout, "patience": self.patience}
-        return {name: seconds for name, seconds in given.items() if seconds is not None}
 
 
 class Roster:
@@ -144,17 +119,3 @@ class Roster:
             label = spec
             self.endpoints[label] = endpoint
         return Player("model", label)
-
-
-def keyed_models(catalog: Catalog) -> list[str]:
-    """The model presets whose key is set."""
-    ready = []
-    for name, fields in catalog.models.items():
-        key = (catalog.providers.get(fields.get("provider", ""), {}) | fields).get("key_env")
-        if key and keys.key_for(key):
-            ready.append(name)
-    return ready
-
-
-def default_model(catalog: Catalog) -> str:
-    return os.getenv("LABCONSOLE_MODEL") or next(iter(keyed_models(catalog)), "local")

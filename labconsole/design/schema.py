@@ -93,6 +93,8 @@ class Block(Part):
 class Design(Block):
     title: str = ""
     description: str = ""
+    shows: str = ""
+    """As a game's."""
     extends: str = ""
     seed: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
     concurrency: Annotated[int, Meta(ge=1, le=1024)] | None = None

@@ -1,7 +1,10 @@
-"""Servers that were added in the console. Each becomes a provider in a preset, so the shell knows it too."""
+"""The server that flags name, and those added in the console, which become providers that the shell knows too."""
 
+import os
 import re
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import tomli
@@ -14,6 +17,30 @@ from labconsole.models.endpoint import check_url
 # http://gpu.lab/v1, localhost:8000, 10.0.0.5:8000/v1, gpu.lab.edu:8000
 _ADDRESS = re.compile(r"https?://.*|(?:localhost|[\w-]+(?:\.[\w-]+)+|\[[\da-f:]+\]):\d{2,5}(?:/.*)?", re.I)
 _CALLED = re.compile(r"/(?:chat/completions|completions|responses|models)$")
+
+
+@dataclass(frozen=True)
+class Server:
+    """The --base-url, --api-key-env, --timeout and --patience flags."""
+
+    base_url: str = ""
+    key_env: str = ""
+    timeout: float | None = None
+    patience: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.base_url:
+            check_url(self.base_url)
+        # Not echoed: the likeliest mistake is to give the key itself.
+        looks_like_a_key = self.key_env not in os.environ and len(self.key_env) > 24 and not self.key_env.isupper()
+        if looks_like_a_key or not re.fullmatch(r"([A-Za-z_]\w*)?", self.key_env):
+            raise UserError("--api-key-env takes the name of a variable, such as MY_KEY, and not the key itself.")
+
+    @property
+    def waits(self) -> dict[str, Any]:
+        """The endpoint's fields that were given."""
+        given = {"timeout": self.timeout, "patience": self.patience}
+        return {name: seconds for name, seconds in given.items() if seconds is not None}
 
 
 def servers_file() -> Path:

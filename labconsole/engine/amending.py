@@ -6,7 +6,7 @@ from msgspec import structs
 from labconsole.design.catalog import Catalog
 from labconsole.design.expand import check_caps
 from labconsole.design.families import with_retirement
-from labconsole.design.roster import Server
+from labconsole.design.servers import Server
 from labconsole.errors import UserError
 from labconsole.runs.locks import driving
 from labconsole.runs.run import Run

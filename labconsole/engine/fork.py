@@ -13,8 +13,9 @@ from labconsole.design.families import with_retirement
 from labconsole.design.plan import Cell, Fork, Plan, Player
 from labconsole.design.plugins import rules_named
 from labconsole.design.rehearsal import check_playable
-from labconsole.design.roster import Roster, Server
+from labconsole.design.roster import Roster
 from labconsole.design.schema import Design, located
+from labconsole.design.servers import Server
 from labconsole.engine.interventions import checked_message
 from labconsole.errors import UserError, nearest
 from labconsole.games.procedure import RecordedTurn

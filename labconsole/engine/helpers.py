@@ -4,7 +4,8 @@ from collections.abc import Callable
 from datetime import date
 
 from labconsole.design.catalog import Catalog
-from labconsole.design.roster import Roster, Server
+from labconsole.design.roster import Roster
+from labconsole.design.servers import Server
 from labconsole.errors import UserError
 from labconsole.models.client import Client
 from labconsole.models.endpoint import Endpoint

@@ -19,8 +19,8 @@ from labconsole.exchange.foreign import foreign_cell, foreign_plan, main_decisio
 from labconsole.exchange.repeated import decode_cooperation, match_column, number_through, partner_column
 from labconsole.exchange.spreadsheet import Row, Sheet, Skip, is_missing, read_sheet
 from labconsole.exchange.treatments import assumptions, stated_in, treatment_columns
+from labconsole.games.bundled import bundled_names
 from labconsole.games.declaration import MOST_ROUNDS, Decision
-from labconsole.games.registry import bundled_names
 from labconsole.games.spaces import Allocation, Amount, Move, Options
 from labconsole.humans.baselines import bundled, telling_apart
 from labconsole.runs.dataset import Dataset

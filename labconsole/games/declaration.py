@@ -131,6 +131,8 @@ class Outcome(Struct, omit_defaults=True):
     """The table of human data that holds it."""
     meaning: str = ""
     """A sentence for a student who is told their own score."""
+    plain: str = ""
+    """What sentences call it, where the label is a technical term."""
 
 
 class Prediction(Struct):

@@ -125,8 +125,7 @@ class Rules:
     implied: Callable[[Settings], Settings] = lambda given: {}
     """Defaults that follow from the conditions that were given."""
     contradiction: Callable[[Settings], str] = lambda conditions: ""
-    template_game: str = ""
-    """The bundled game whose wording, checks and partner a new game on these rules starts from."""
     template_partner: Callable[[Settings], str] = lambda parameters: ""
+    """For a new game on these rules that names none."""
     split: Callable[[Any], Split | None] = lambda p: None
     download: Download | None = None

@@ -1,29 +1,13 @@
-"""The rules that come with the package, and the players and cues that they bring."""
+"""The players and cues that the bundled rules bring."""
 
-import importlib
-import pkgutil
 from functools import cache
 
 from labconsole.errors import UserError
-from labconsole.games import rules as rules_package
-from labconsole.games.definition import Condition, Cues, Rules
+from labconsole.games.bundled import bundled_names, bundled_rules
+from labconsole.games.definition import Condition, Cues
 from labconsole.games.spaces import Value
 from labconsole.games.strategies import ANYWHERE, for_decision, names
 from labconsole.games.turn import Benchmarks, Strategy, Turn
-
-
-def bundled_names() -> list[str]:
-    return _names_in(tuple(rules_package.__path__))
-
-
-@cache
-def _names_in(folders: tuple[str, ...]) -> list[str]:
-    return [module.name.replace("_", "-") for module in pkgutil.iter_modules(folders)]
-
-
-@cache
-def bundled_rules(name: str) -> Rules:
-    return importlib.import_module(f"{rules_package.__name__}.{name.replace('-', '_')}").RULES
 
 
 @cache
@@ -75,13 +59,6 @@ def all_strategies() -> dict[str, Strategy]:
     found = [strategy for players in sorted(every, key=lambda own: not own.lent) for strategy in players.strategies]
     lent = {strategy.name: strategy for players in _lent().values() for strategy in players.strategies}
     return {strategy.name: strategy for strategy in found} | lent | {strategy.name: strategy for strategy in ANYWHERE}
-
-
-@cache
-def path_parameters() -> set[str]:
-    """Those that only say where a file is."""
-    downloads = (bundled_rules(name).download for name in bundled_names())
-    return {download.path_parameter for download in downloads if download}
 
 
 @cache

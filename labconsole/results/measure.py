@@ -35,6 +35,7 @@ class Measure:
     """What a sum of money is divided by before it is compared."""
     humans: str = ""
     """The table of human data that holds it."""
+    plain: str = ""
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -60,6 +61,11 @@ class Measure:
     @property
     def label(self) -> str:
         return f"{self.what}, {self.when}" if self.when else self.what
+
+    @property
+    def spoken(self) -> str:
+        """The label, in a sentence."""
+        return self.plain or self.label
 
     def code(self, value: Value) -> float:
         """A decision or a score as a number. The first option is 1."""
@@ -98,6 +104,7 @@ def of_outcome(outcome: Outcome, stake: float) -> Measure:
         money=outcome.money,
         stake=stake,
         humans=outcome.humans or outcome.name,
+        plain=outcome.plain,
     )
 
 

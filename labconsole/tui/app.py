@@ -1,31 +1,37 @@
 """The console: its first screen, its help and its theme."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual import actions
 from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.dom import DOMNode
+from textual.reactive import Reactive
 from textual.screen import Screen
+from textual.theme import Theme
 
-from labconsole import paths
-from labconsole.design.plan import Plan
-from labconsole.design.roster import Server
 from labconsole.design.schema import Design
+from labconsole.design.servers import Server
 from labconsole.errors import UserError
 from labconsole.terminal import Ending
 from labconsole.tui.host import Host
 from labconsole.tui.page import Page
 from labconsole.tui.screens.home import HomeScreen
-from labconsole.tui.themes import DARK, DARK_INKS, LIGHT, LIGHT_INKS
+from labconsole.tui.themes import DARK, DARK_INKS, LIGHT, LIGHT_INKS, save_theme, saved_theme
+
+if TYPE_CHECKING:
+    from labconsole.design.plan import Plan
 
 
 class Console(Host):
     TITLE = "labconsole"
     CSS_PATH = Path(__file__).with_name("styles") / "app.tcss"
+    # As defaults, since each that is set later has every stylesheet parsed again before the first frame.
+    theme = Reactive[str](saved_theme, init=False)
+    ansi_theme_dark, ansi_theme_light = Reactive(DARK_INKS, init=False), Reactive(LIGHT_INKS, init=False)
     BINDINGS = [
         Binding("question_mark", "app.help", "help", key_display="?", tooltip="Show this help", id="help"),
         Binding(
@@ -43,7 +49,7 @@ class Console(Host):
         database: Path,
         changes: Design | None = None,
         server: Server | None = None,
-        plan: Plan | None = None,
+        plan: "Plan | None" = None,
         run_id: int | None = None,
     ) -> None:
         super().__init__(database, changes or Design(), server or Server())
@@ -52,13 +58,11 @@ class Console(Host):
         self.problem: UserError | None = None
         """Why the class that was asked for could not be opened."""
         self.animation_level = "none"
-        self.ansi_theme_dark, self.ansi_theme_light = DARK_INKS, LIGHT_INKS
-        self.register_theme(DARK)
-        self.register_theme(LIGHT)
-        saved = ""
-        with suppress(OSError, ValueError):
-            saved = (paths.config_folder() / "theme").read_text(encoding="utf-8").strip()
-        self.theme = self._saved_theme = saved if saved in self.available_themes else DARK.name
+        self._first_theme = self.theme
+
+    @property
+    def available_themes(self) -> dict[str, Theme]:
+        return {DARK.name: DARK, LIGHT.name: LIGHT} | super().available_themes
 
     def get_default_screen(self) -> Page:
         return HomeScreen()
@@ -99,10 +103,8 @@ class Console(Host):
         self.push_screen(HistoryScreen())
 
     async def on_unmount(self) -> None:
-        if self.theme != self._saved_theme:
-            with suppress(OSError):
-                paths.config_folder().mkdir(parents=True, exist_ok=True)
-                (paths.config_folder() / "theme").write_text(self.theme, encoding="utf-8")
+        if self.theme != self._first_theme:
+            save_theme(self.theme)
 
     def _described(self, screen: DOMNode) -> list[Binding]:
         own = [binding for owner in (screen, self) for binding in owner.BINDINGS]

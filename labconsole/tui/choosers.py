@@ -10,8 +10,15 @@ from labconsole.design.catalog import Catalog
 from labconsole.design.choice import Choice
 from labconsole.design.menus import model_menu, strategy_menu
 from labconsole.design.plan import Cell, Plan
-from labconsole.design.roster import Roster, Server
-from labconsole.design.servers import base_url_of, key_variable, looks_like_an_address, provider_name, remember_server
+from labconsole.design.roster import Roster
+from labconsole.design.servers import (
+    Server,
+    base_url_of,
+    key_variable,
+    looks_like_an_address,
+    provider_name,
+    remember_server,
+)
 from labconsole.errors import UserError
 from labconsole.games.registry import all_strategies
 from labconsole.models.endpoint import Endpoint

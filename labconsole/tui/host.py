@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,17 +15,18 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from labconsole.design.catalog import Catalog
-from labconsole.design.plan import Plan
-from labconsole.design.roster import Server, default_model
+from labconsole.design.default_model import default_model
 from labconsole.design.schema import Design
+from labconsole.design.servers import Server
 from labconsole.errors import UserError
-from labconsole.models.pool import Pool
 from labconsole.text import literal
 from labconsole.tui.memory import recall
 from labconsole.tui.remedies import on_screen
 from labconsole.tui.textual_private import BaseApp
 
 if TYPE_CHECKING:
+    from labconsole.design.plan import Plan
+    from labconsole.models.pool import Pool
     from labconsole.runs.database import Database
     from labconsole.runs.run import Run
     from labconsole.tui.session import Session
@@ -44,7 +46,6 @@ class Host(BaseApp):
         self.catalog, self.memory = Catalog(), recall()
         self.lesson: Lesson | None = None
         """Set on leaving, to have a class opened."""
-        self.pool = Pool()
         self.sessions: dict[int, Session] = {}
         self.farewells: list[str] = []
         """For the shell, once the screen is gone."""
@@ -59,6 +60,12 @@ class Host(BaseApp):
             self._database = Database(self.database_path)
         return self._database
 
+    @cached_property
+    def pool(self) -> "Pool":
+        from labconsole.models.pool import Pool
+
+        return Pool()
+
     def open_run(self, run_id: int) -> None:
         """Shows the run. The subclass knows the screens."""
         raise NotImplementedError
@@ -72,7 +79,7 @@ class Host(BaseApp):
         remembered = [] if os.getenv("LABCONSOLE_MODEL") else self.memory.models
         return self.changes.models or remembered or [default_model(self.catalog)]
 
-    async def start(self, plan: Plan, stepping: bool = False, leaving: Screen[None] | None = None) -> None:
+    async def start(self, plan: "Plan", stepping: bool = False, leaving: Screen[None] | None = None) -> None:
         from labconsole.design.downloads import supply_downloads
         from labconsole.runs.run import Run
 

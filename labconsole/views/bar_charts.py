@@ -34,6 +34,12 @@ def bar(share: float | None, width: int, ink: str) -> Text:
     return Text.assemble(("█" * filled, ink), ("░" * (width - filled), "dim"))
 
 
+def meter(share: float, width: int) -> Text:
+    """For progress, which is no series and so has no colour."""
+    filled = min(round(share * width), width - (share < 1))
+    return Text.assemble("━" * filled, ("─" * (width - filled), "dim"))
+
+
 def bars(groups: Sequence[tuple[str, Sequence[Bar]]]) -> Chart:
     """Each group may have a heading. The bars thicken with the room."""
     count = sum(len(own) for _, own in groups)

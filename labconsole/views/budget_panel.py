@@ -25,4 +25,4 @@ def choosing_on_a_line(turn: Turn, points: Value) -> Panel | None:
         else "Move the point along the line."
     )
     chart = budget_line(ends, [], bundle, "●" if points else "○", axis, YOU)
-    return Panel("Your budget line", lead, chart, [], f"{first} is across, and {second} is up.")
+    return Panel(f"Your line: {first} across, {second} up", lead, chart)

@@ -55,7 +55,9 @@ def card_lines(card: Card, width: int, height: int) -> list[Text]:
     """It takes no more than `height` if it can help it: first the credits go, and then the gaps."""
     top, keys = wrapped(card.headline, width, "bold"), _keys(card.offers, width)
     remarks = [line for remark in card.remarks for line in wrapped(remark, width)]
-    people = " ".join(dict.fromkeys(each.people for each in card.played if each.people))
+    named = [each.people for each in card.played if each.people]
+    # The same people may stand beside both roles, once with more said of them.
+    people = " ".join(dict.fromkeys(own for own in named if not any(own[:-1] + "," in other for other in named)))
     credit = wrapped(f"People: {people}", width, "dim") if people else []
     chart = bars([(each.what, each.rows) for each in card.played]) if card.played else None
     spare = height - len(top) - len(keys) - len(remarks) - (chart.least if chart else 0)

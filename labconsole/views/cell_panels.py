@@ -76,7 +76,7 @@ def _theory(scene: Scene) -> list[str]:
 
 def _title(scene: Scene) -> str:
     result, measure = scene.result, scene.result.measure
-    what = "choice" if measure.options else measure.what
+    what = "choice" if measure.options else measure.plain or measure.what
     over_time = measure.decision or measure.kind == "index"
     if over_time and result.outcomes.horizon.repeats and not result.cell.declared.has("survey"):
         return f"{'First' if measure.decision else 'Final'} {what}"

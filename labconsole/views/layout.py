@@ -29,6 +29,12 @@ def wrapped(text: str, width: int, style: str = "") -> list[Text]:
 
 
 def folded(lines: list[Text], width: int) -> list[Text]:
-    return [
-        part for line in lines for part in ([line] if line.cell_len <= width else line.wrap(_MEASURER, max(width, 4)))
-    ]
+    """A line that is indented stays so."""
+    found = []
+    for line in lines:
+        indent = min(len(line.plain) - len(line.plain.lstrip(" ")), width // 2)
+        if line.cell_len <= width:
+            found.append(line)
+        else:
+            found += [line[:indent] + part for part in line[indent:].wrap(_MEASURER, max(width - indent, 4))]
+    return found

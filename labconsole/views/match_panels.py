@@ -24,7 +24,8 @@ _MOST_AHEAD = 10
 def _seat_name(scene: Scene, seat: str) -> str:
     cell = scene.result.cell
     opened_by = scene.record.players.get(seat, PERSON) if scene.record else PERSON
-    if seat == scene.you and opened_by == PERSON:  # Not in a seat taken over, whose first moves were another's.
+    # Not in a seat taken over, whose first moves were another's.
+    if seat == scene.you and (opened_by == PERSON or seat == cell.your_seat):
         return scene.you_are
     if scene.you and scene.called:
         return "partner"
@@ -111,10 +112,15 @@ def _totals(scene: Scene, record: Record) -> list[tuple[str, float]]:
     return [(_seat_name(scene, seat), record.total(seat)) for seat in paid]
 
 
+def _in_a_sentence(scene: Scene, name: str) -> str:
+    is_a_role = name in ("partner", "teacher", *scene.result.cell.players)
+    return f"the {name}" if is_a_role else spelled_out(name)
+
+
 def _lead(scene: Scene, record: Record) -> str:
-    totals = [(spelled_out(name), text.cents(total)) for name, total in _totals(scene, record)]
+    totals = [(_in_a_sentence(scene, name), text.cents(total)) for name, total in _totals(scene, record)]
     if not totals:
-        return "" if record.moves else "No round has been played yet."
+        return "These are the moves so far." if record.moves else "No round has been played yet."
     said = " and ".join([f"{totals[0][0]} earned {totals[0][1]}", *(f"{name} {total}" for name, total in totals[1:])])
     return f"So far {said}." if record.status == "running" else f"{text.capitalised(said)}."
 

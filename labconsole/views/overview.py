@@ -15,12 +15,12 @@ from labconsole.results.measure import Measure
 from labconsole.runs.dataset import Dataset
 from labconsole.text import capitalised, one_line, percent
 from labconsole.views.axes import around
-from labconsole.views.bar_charts import bar, interval
+from labconsole.views.bar_charts import interval, meter
 from labconsole.views.ink import PEOPLE, TROUBLE, ink_of
 from labconsole.views.scene import short_name
 from labconsole.views.sentences import shown, tick
 
-_MEAN, _N, _INVALID = 10, 6, 8
+_MEAN, _N, _INVALID = 10, 5, 8
 GROUP_ROWS = 4
 """Lines that a group takes besides its cells: a heading, the people and the ruler."""
 
@@ -39,7 +39,7 @@ def rows_of(data: Dataset, chosen: Sequence[str] = ()) -> list[Row]:
     for cell in data.plan.cells:
         result = CellResult(data, cell, records=[], chosen=chosen)
         for measure in result.compared:
-            heading = f"{cell.game}: {measure.label}" if several_games else capitalised(measure.label)
+            heading = f"{cell.game}: {measure.spoken}" if several_games else capitalised(measure.spoken)
             groups.setdefault(heading, []).append(Row(cell, measure.name, heading))
     games = list(dict.fromkeys(cell.game for cell in data.plan.cells))
     return [row for rows in sorted(groups.values(), key=lambda rows: games.index(rows[0].cell.game)) for row in rows]
@@ -107,6 +107,7 @@ def _group(estimates: list[_Estimate], columns: _Columns, cursor: int, spaced: b
     values = [value for each in estimates for value in (each.mean, *(each.bounds or ())) if value is not None]
     values += [each.people[0] for each in estimates if each.people]
     possible = min(each.measure.low for each in estimates), max(each.measure.high for each in estimates)
+    values = values if any(each.mean is not None for each in estimates) else []
     axis, gap = around(values, possible, partial(tick, measure)), [Text()] if spaced else []
     lines: list[Text] = []
     for people, alike in groupby(estimates, key=lambda each: each.people):
@@ -124,10 +125,11 @@ def _cell_line(estimate: _Estimate, plot: Text, columns: _Columns, chosen: bool)
     result = estimate.result
     label = Text(one_line(label_of(result)))
     label.truncate(columns.label, overflow="ellipsis", pad=True)
-    name = Text.assemble("▶ " if chosen else "  ", label, " ", style="bold reverse" if chosen else "")
+    name = Text.assemble("▶ " if chosen else "  ", label, style="bold reverse" if chosen else "")
     line = Text.assemble(
         name,
-        bar(result.valid / result.cell.target, columns.progress, ""),
+        " ",
+        meter(result.valid / result.cell.target, columns.progress),
         f"{result.valid:,}/{result.cell.target:,}".rjust(columns.count) + "  ",
         plot,
         (shown(estimate.measure, estimate.mean).rjust(_MEAN), "bold"),

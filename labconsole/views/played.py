@@ -74,7 +74,7 @@ def _scores(scene: Scene) -> list[Played]:
         ]
         if (mean := result.human_mean(measure)) is not None:
             rows.append(_bar("people", measure, mean, f"{shown(measure, mean)} on average"))
-        found.append(Played(capitalised(measure.label), rows, result.who_the_humans_are if mean is not None else ""))
+        found.append(Played(capitalised(measure.spoken), rows, result.who_the_humans_are if mean is not None else ""))
     return found
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from labconsole.design.plan import Cell
-from labconsole.games.spaces import Move, Prose
+from labconsole.games.spaces import Amount, Move, Prose
 from labconsole.runs import events as ev
 from labconsole.runs.readings import Reading, readings
 from labconsole.text import capitalised, cents, split_reasoning
@@ -49,7 +49,9 @@ class Seat:
         return f"{name} · {seat}" if alike > 1 and player.kind == "model" else name
 
     def voice(self, seat: str) -> Voice:
-        return "partner" if self.masked else voice_of(self.cell, seat, self.cell.players[seat].kind)
+        return (
+            "partner" if self.masked and seat != self.you else voice_of(self.cell, seat, self.cell.players[seat].kind)
+        )
 
 
 def paragraphs_of(prompt: str, rules: str = "") -> list[str]:
@@ -94,7 +96,7 @@ def beside_yours(cell: Cell, events: Sequence[ev.Event]) -> list[Entry]:
     made = [r for r in readings(events) if r.counts and r.answer.purpose == "decision" and r.answer.seat == cell.seat]
     found += [entry for reading in made[:_MOST_BESIDE] for entry in _answer(seat, reading)]
     if len(made) > _MOST_BESIDE:
-        found.append(Entry("prompt", "", f"The raw log has its other {len(made) - _MOST_BESIDE} choices.", gap=False))
+        found.append(Entry("prompt", "", f"The raw log has all {len(made)} of its choices.", gap=False))
     found += [entry for event in events if isinstance(event, ev.Aside) for entry in _told(seat, event)]
     return found if made else [*found, Entry("prompt", "", "It has not answered yet.", gap=False)]
 
@@ -134,8 +136,10 @@ def _answer(seat: Seat, reading: Reading) -> list[Entry]:
     if answer.purpose != "decision":
         return [Entry(voice, name, said, "", answer.reasoning or thought, gap=False)]
     move = "" if isinstance(answer.space, Prose) else answer.space.show(reading.value)
-    if move and decision and not answer.space.keys():
+    if decision and isinstance(answer.space, Amount) and not answer.space.keys():
         move = f"{decision.label}: {move}"
+    if answer.source == "rule" and answer.player != "fork":
+        move += ", the only legal move"
     if answer.source == "model" and seat.hears_reasons:
         words = "" if said.strip() == answer.space.say(reading.value) and move else said
         remark = f"→ {move}" if words and move else move

@@ -8,7 +8,7 @@ from labconsole.results.measure import Measure
 from labconsole.stats.compare import ALPHA
 from labconsole.stats.sample import Sample
 from labconsole.stats.turing import ENOUGH_FOR_A_VERDICT, Shares, Turing
-from labconsole.text import capitalised, count, fixed, percent
+from labconsole.text import capitalised, count, fixed, money, percent
 
 _SPELLED_OUT = {
     "model": "the model",
@@ -31,8 +31,7 @@ def tick(measure: Measure, value: float) -> str:
     """As short as it can be."""
     if measure.kind == "share":
         return f"{round(value * 100, 1):g}%"
-    digits = f"{abs(round(value, 3)):,.3f}".rstrip("0").rstrip(".")
-    return f"{'-' if value < 0 else ''}{'$' if measure.money else ''}{digits}"
+    return money(round(value, 3)) if measure.money else f"{round(value, 3) + 0:,.3f}".rstrip("0").rstrip(".")
 
 
 def _at_most(share: float) -> str:
@@ -61,7 +60,7 @@ def average(result: CellResult, measure: Measure, sample: Sample, who: str) -> s
             chose = measure.options[0 if hits else 1]
         theirs = "" if their_mean is None else f" {percent(their_mean)} of people chose {first}."
         return capitalised(f"{when}{who} chose {chose}.{theirs}")
-    what, value = capitalised(measure.label + measure.rescaling), shown(measure, sample.mean)
+    what, value = capitalised(measure.spoken + measure.rescaling), shown(measure, sample.mean)
     if sample.n == 1 and people:
         return f"{what}: {value} for {who}, {standing(sample.mean, people)}{theirs_in}."
     own = f"{value} for {who}" if sample.n == 1 else f"{who} averaged {value} over {sample.n:,} plays"
@@ -81,7 +80,11 @@ def turing(test: Turing, who: str) -> str:
     fooled = f"a judge takes {who} for the human {percent(taken_for_human(test))} of the time."
     if test.passes_wang is None:
         return f"So far {fooled} A verdict needs {ENOUGH_FOR_A_VERDICT} plays."
-    verdict = {2: "It passes for a person", 1: "It only just passes for a person", 0: "It does not pass for a person"}
+    verdict = {
+        2: "It passes for a person",
+        1: "It is on the edge of passing for a person",
+        0: "It does not pass for a person",
+    }
     return f"{verdict[bool(test.passes_wang) + bool(test.passes_mei)]}: {fooled}"
 
 
@@ -89,7 +92,7 @@ JUDGE = "The judge sees its choice and a real person's, and picks the one that i
 
 
 def _gap(measure: Measure, size: float) -> str:
-    return f"{fixed(abs(size) * 100, 0)} points" if measure.kind == "share" else measure.show(abs(size))
+    return fixed(abs(size) * 100, 1) if measure.kind == "share" else measure.show(abs(size))
 
 
 def _way(size: float) -> str:
@@ -101,8 +104,9 @@ def difference(comparison: Comparison, own: str, other: str) -> str:
     test, measure = comparison.test, comparison.measure
     if test is None:
         return ""
-    what = capitalised(comparison.label + measure.rescaling)
-    gap = f"{_gap(measure, test.difference)} {_way(test.difference)} for {own} than for {other}"
+    what = capitalised((measure.plain or comparison.label) + measure.rescaling)
+    unit = " percentage points" if measure.kind == "share" else ""
+    gap = f"{_gap(measure, test.difference)}{unit} {_way(test.difference)} for {own} than for {other}"
     if not test.difference:
         gap = f"the same for {own} as for {other}"
     if test.low == test.high:

@@ -4,8 +4,8 @@ import threading
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.entry import plan_for_play
-from labconsole.design.roster import Server
 from labconsole.design.schema import Design
+from labconsole.design.servers import Server
 from labconsole.report.summary import summary
 from support.console import console
 from support.model_server import Raw, chunk, obedient

@@ -6,7 +6,8 @@ from datetime import date
 import pytest
 
 from labconsole.design.catalog import Catalog
-from labconsole.design.roster import Roster, default_model
+from labconsole.design.default_model import default_model
+from labconsole.design.roster import Roster
 from labconsole.design.staleness import stale_presets
 from support.model_server import error
 

@@ -6,8 +6,8 @@ import pytest
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.entry import plan_for_play
-from labconsole.design.roster import Server
 from labconsole.design.schema import Design
+from labconsole.design.servers import Server
 from support.shell import settings
 
 NEW_GAMES = [name for name, game in Catalog().games.items() if game.added]

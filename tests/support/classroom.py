@@ -11,8 +11,8 @@ from labconsole import paths
 from labconsole.classroom.serving import open_class
 from labconsole.classroom.settings import Settings
 from labconsole.design.catalog import Catalog
-from labconsole.design.roster import Server
 from labconsole.design.schema import Design
+from labconsole.design.servers import Server
 from labconsole.models.pool import Pool
 from labconsole.runs.database import Database
 from support.runs import until

@@ -3,8 +3,8 @@
 from contextlib import asynccontextmanager
 
 from labconsole import paths
-from labconsole.design.roster import Server
 from labconsole.design.schema import Design
+from labconsole.design.servers import Server
 from labconsole.tui.app import Console
 from support.runs import until
 

@@ -6,8 +6,8 @@ import time
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.entry import plan_for
-from labconsole.design.roster import Server
 from labconsole.design.schema import Design
+from labconsole.design.servers import Server
 
 PATIENCE = float(os.getenv("TEST_PATIENCE", "60"))
 """Seconds before a test gives up waiting."""

@@ -85,6 +85,7 @@ def _ccei(play: Play) -> float | None:
 def declare(table: Table) -> Declaration:
     p = table.p
     ccei = Outcome("ccei", "CCEI", "index", 0, 1, _ccei, headline=True, humans=f"round {p.rounds}")
+    ccei.plain = "consistency (CCEI)"
     ccei.meaning = "At 1, one set of preferences explains all your choices."
     return Declaration(
         [Decision("allocate", f"points for {p.keys[0]}", Allocation(p.keys, p.points, table.listed("player")))],

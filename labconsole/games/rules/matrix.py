@@ -163,6 +163,5 @@ RULES = Rules(
     cues={"card": Cues(verb="which card|choose", marker=r"\bpush\b.{0,200}\bpull\b", told=_told)},
     incidental=lambda p: ("options", "matches"),
     check=_check,
-    template_game="prisoners-dilemma",
     template_partner=lambda parameters: "random" if "partner_options" in parameters else "tit-for-tat",
 )

@@ -13,7 +13,7 @@ from labconsole.views.panel import Panel
 from labconsole.views.scene import Scene
 
 _CLOSE = 0.2
-"""One match is said to fit a strategy only if at most this share of its moves depart from it."""
+"""Play is said to fit a strategy only if at most this share of its moves depart from it."""
 _MEANINGS = {
     "always-defect": "never cooperates",
     "always-cooperate": "never defects",
@@ -69,6 +69,8 @@ def shares(scene: Scene) -> Panel | None:
 
 
 def commonest(found: Mixture) -> str:
+    if found.slip > _CLOSE:
+        return f"No simple strategy fits well: at best, {found.slip:.0%} of moves are slips."
     groups = [next((tied for tied in found.tied if name in tied), [name]) for name in NAMES]
     share, group = max(((sum(found.shares[name] for name in group), group) for group in groups), key=itemgetter(0))
     if len(group) > 1:

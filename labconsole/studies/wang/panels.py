@@ -1,5 +1,8 @@
 """The subject being followed, on its budget lines."""
 
+import math
+from statistics import correlation
+
 from labconsole import text
 from labconsole.stats import ccei
 from labconsole.studies.wang.rationality import arrays, ccei_path, random_choosers, scores_ccei, worst_rounds
@@ -11,7 +14,9 @@ from labconsole.views.scene import Scene
 from labconsole.views.sentences import spelled_out, standing
 
 MEANING = "The score is the critical cost efficiency index (CCEI). At 1, one set of preferences explains every choice."
-_HARDLY = 0.05
+_CLEAR = 0.5
+"""The least correlation, of points with the ratio of returns, that is put into words."""
+_ENOUGH_ROUNDS = 8
 
 
 def _lead(scene: Scene, path: list[float]) -> str:
@@ -55,12 +60,14 @@ def rolling_ccei(scene: Scene) -> Panel | None:
     return Panel(f"Consistency after round {len(path)}", _lead(scene, path), chart, [], MEANING, details)
 
 
-def _responding(slope: float | None, first: str) -> str:
-    if slope is None:
+def _responding(returns: list[list[float]], held: list[list[float]], first: str) -> str:
+    if len(held) < _ENOUGH_ROUNDS:
         return "Each point is one round's choice."
-    if abs(slope) < _HARDLY:
-        return "The split hardly changes with what a point pays."
-    return f"{first} gets {'more' if slope > 0 else 'fewer'} points when it pays better than the other."
+    ratios, points = [math.log(a / b) for a, b in returns], [own for own, _ in held]
+    together = correlation(ratios, points) if len(set(ratios)) > 1 and len(set(points)) > 1 else 0
+    if abs(together) < _CLEAR:
+        return "The split shows no clear response to what a point pays."
+    return f"{text.capitalised(first)} gets {'more' if together > 0 else 'fewer'} points when it pays better."
 
 
 def choices(scene: Scene) -> Panel | None:
@@ -75,4 +82,4 @@ def choices(scene: Scene) -> Panel | None:
     slope = ccei.responsiveness(returns, held)
     note = f"Dollars for {first} across, and for {second} up. The line and ● are the last round's."
     details = [f"Response to returns: {text.fixed(slope, 2)}, where 0 is none."]
-    return Panel("Choices", _responding(slope, text.capitalised(first)), chart, [], note, details)
+    return Panel("Choices", _responding(returns, held, first), chart, [], note, details)

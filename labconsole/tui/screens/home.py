@@ -26,12 +26,11 @@ _AT_REST = 0.05
 
 
 class HomeScreen(Page):
+    AUTO_FOCUS = ""
     ABOUT = (
         "← and → choose between playing, running an experiment, teaching and the history. ↑ and ↓ choose a row, and "
         "Enter starts it. The box says what that will take."
     )
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (128, "-wide")]
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (38, "-tall")]
     BINDINGS = [
         key("enter,s", "choose", "start", "Start what the cursor is on"),
         key("m", "model", "model", "Choose the model, or add a server"),
@@ -56,21 +55,26 @@ class HomeScreen(Page):
         self.about = Container(self.summary, self.next_step, self.more, id="about")
         self._described: object = None
         self._unfinished: dict[str, tuple[str, str]] = {}
+        self.on_resize()
         yield TopBar()
         yield Static(_BANNER, id="banner")
         yield self.tabs
         yield Container(self.menu, self.about, id="choices")
         yield KeyBar()
 
+    def on_resize(self) -> None:
+        """Textual's breakpoints are set only after a first layout, and would cost a second."""
+        self.set_class(self.app.size.width >= 128, "-wide")
+        self.set_class(self.app.size.height >= 38, "-tall")
+
     def on_mount(self) -> None:
-        self._fill()
         for problem in self.console.catalog.problems.values():
             self.console.warn(f"A preset was not loaded. {problem}")
 
     def on_screen_resume(self) -> None:
         before, cursor = set(self._unfinished), self.menu.value
         self._fill(cursor)
-        if set(self._unfinished) - before:
+        if cursor and set(self._unfinished) - before:
             self._fill()
 
     def _fill(self, cursor: str | None = None) -> None:
@@ -108,11 +112,11 @@ class HomeScreen(Page):
         await asyncio.sleep(_AT_REST)
         if self.menu.value in self._unfinished or not self.is_active:
             return
-        from labconsole.tui.screens.home_detail import detail_of
+        from labconsole.tui.screens.home_detail import details_of
 
-        detail = await detail_of(self.console, self.tabs.active, self.menu.value)
-        self.next_step.update(detail.next_step)
-        self.more.update(Text(literal(detail.more)))
+        async for detail in details_of(self.console, self.tabs.active, self.menu.value):
+            self.next_step.update(detail.next_step)
+            self.more.update(Text(literal(detail.more)))
         await asyncio.to_thread(importlib.import_module, "labconsole.tui.screens.play")  # So that Enter need not wait.
 
     def _turn_to(self, tab: int) -> None:

@@ -1,5 +1,6 @@
 """What the home screen says of the row under the cursor, and what Enter does there."""
 
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -32,6 +33,7 @@ _HOW_A_CLASS_WORKS = (
     "Students join from any terminal with ssh, and need nothing installed. Your screen becomes the projector's: it "
     "shows how to join, who has answered, and the results when you reveal them. You can change the game at any time."
 )
+_MOST_CELLS = 12
 _HOSTS = {"only this machine": "127.0.0.1", "anyone on the network who has the code": "0.0.0.0"}
 
 
@@ -55,26 +57,36 @@ def _plan(console: Host, tab: int, what: str) -> Plan:
     return plan_for(console.catalog, what, Design(models=models), console.server)
 
 
-async def detail_of(console: Host, tab: int, what: str) -> Detail:
+async def details_of(console: Host, tab: int, what: str) -> AsyncIterator[Detail]:
+    """At once, and again when the cost is known."""
     if tab not in (PLAY, RUN):
-        return Detail(Text("Enter opens a classroom in place of this screen."), _HOW_A_CLASS_WORKS)
+        yield Detail(Text("Enter opens a classroom in place of this screen."), _HOW_A_CLASS_WORKS)
+        return
     try:
         plan = _plan(console, tab, what)
+        more = _HOW_A_MYSTERY_WORKS if plan.mystery else _about(plan)
+        yield Detail(_next_step(plan, tab, ""), more)
+        yield Detail(_next_step(plan, tab, await size_and_cost(plan)), more)
     except UserError as error:
-        return Detail(Text(text.literal(f"✗ {on_screen(str(error))} Press m for another model."), TROUBLE))
-    cell, cost = plan.cells[0], await size_and_cost(plan)
+        yield Detail(Text(text.literal(f"✗ {on_screen(str(error))} Press m for another model."), TROUBLE))
+
+
+def _about(plan: Plan) -> str:
+    """The rules, as you or the model would be told them; or the cells of a design."""
+    cell = plan.cells[0]
+    if cell.your_seat or len(plan.cells) == 1:
+        return Briefing(plan, cell, cell.your_seat or cell.seat).rules()
+    first = [f"{each.number}. {plan.label(each)}" for each in plan.cells[:_MOST_CELLS]]
+    rest = [f"and {len(plan.cells) - _MOST_CELLS:,} more"] if len(plan.cells) > _MOST_CELLS else []
+    return "\n".join(["Its cells:", *first, *rest])
+
+
+def _next_step(plan: Plan, tab: int, cost: str) -> Text:
+    step = "Enter picks the game" if plan.mystery else "Enter plays"
     if tab == RUN:
-        subjects = text.count(sum(each.target for each in plan.cells), "subject")
-        step = f"Enter opens the setup. As it stands: {subjects} in {text.count(len(plan.cells), 'cell')}; {cost}."
-        first = [f"{each.number}. {plan.label(each)}" for each in plan.cells[:12]]
-        rest = [f"and {len(plan.cells) - 12:,} more"] if len(plan.cells) > 12 else []
-        more = (
-            "\n".join(["The cells", *first, *rest]) if len(plan.cells) > 1 else Briefing(plan, cell, cell.seat).rules()
-        )
-    else:
-        step = f"Enter {'picks the game. A match is' if plan.mystery else 'plays:'} {cost}."
-        more = _HOW_A_MYSTERY_WORKS if plan.mystery else Briefing(plan, cell, cell.your_seat or cell.seat).rules()
-    return Detail(Text(text.literal(" ".join([step, *readiness(plan)]))), more)
+        subjects = text.count(sum(cell.target for cell in plan.cells), "subject")
+        step = f"Enter opens the setup, with {subjects} in {text.count(len(plan.cells), 'cell')}"
+    return Text(text.literal(" ".join([f"{step}{': ' if cost else ''}{cost}.", *readiness(plan)])))
 
 
 async def play(page: Page, what: str, stepping: bool = False) -> None:

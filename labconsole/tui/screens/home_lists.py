@@ -16,12 +16,12 @@ TABS = ("Play", "Run an experiment", "Teach", "History")
 PLAY, RUN, TEACH, HISTORY = range(len(TABS))
 MYSTERY, CONTINUE = "?mystery", "?continue "
 """No preset has such a name."""
-_TITLE = 30
+_TITLE = 31
 
 
 def _drawn(title: str, about: str, width: int) -> Text:
     room = min(_TITLE, width // 2)
-    return Text.assemble((set_cell_size(one_line(title, room - 1), room), "bold"), one_line(about))
+    return Text.assemble((set_cell_size(one_line(title, room - 2), room), "bold"), one_line(about))
 
 
 def row(value: str, title: str, about: str) -> Item:
@@ -35,15 +35,17 @@ def _section(heading: str, about: str, rows: Iterable[Item]) -> list[Item]:
 
 def games(catalog: Catalog, partnered: bool) -> list[tuple[str, str, str]]:
     """Each one's name, title and question."""
-    names = sorted(catalog.games, key=lambda name: name != DEFAULT_GAME)
-    found = ((name, catalog.games[name]) for name in names if has_a_partner(catalog.games[name]) == partnered)
+    # A single move in one role makes a short match, so those come last.
+    names = sorted(catalog.games, key=lambda name: (name != DEFAULT_GAME, "role" in catalog.games[name].parameters))
+    found = ((name, catalog.games[name]) for name in names if has_a_partner(catalog, name) == partnered)
     return [(name, game.title, game.shows or game.summary) for name, game in found]
 
 
 def studies(catalog: Catalog) -> list[tuple[str, str, str]]:
-    return [
-        (name, name, preset.design.title or preset.design.description) for name, preset in catalog.experiments.items()
-    ]
+    """A paper's preset is named with its year, and is large, so the others come first."""
+    names = sorted(catalog.experiments, key=lambda name: any(map(str.isdigit, name)))
+    designs = ((name, catalog.experiments[name].design) for name in names)
+    return [(name, name, design.shows or design.title or design.description) for name, design in designs]
 
 
 def items(catalog: Catalog, tab: int, unfinished: list[Item]) -> list[Item]:
@@ -58,7 +60,9 @@ def items(catalog: Catalog, tab: int, unfinished: list[Item]) -> list[Item]:
     elif tab == RUN:
         sections = [
             _section(
-                "Studies", "whole designs, from papers and as demonstrations", (row(*each) for each in studies(catalog))
+                "Studies",
+                "whole designs: short ones first, then the papers'",
+                (row(*each) for each in studies(catalog)),
             ),
             _section("Games", "the model against a partner", together),
             _section("Solo tasks", "the model alone", alone),

@@ -178,9 +178,10 @@ class PlayScreen(RunPage):
     def _draw_panels(self) -> None:
         asked, record = self.desk.asked, self.following.record
         line = choosing_on_a_line(asked.turn, self.desk.move.value(asked.turn.question.space)) if asked else None
-        # Until the first move, a small screen is all for the rules.
-        self.set_class(line is None and not (record and record.moves), "-reading")
-        self.panels.turning_key = "shift+tab" if self.desk.say and not self.over else "tab"
+        # A small screen is all for the rules until the first move, and for the model's answers after a task for one.
+        unbegun = line is None and not (record and record.moves)
+        self.set_class(unbegun or (self.over and len(self.following.cell.players) == 1), "-reading")
+        self.panels.turning_key = "⇧tab" if self.desk.say and not self.over else "tab"
         if self.changed("drawn", (self._others, asked and asked.key, line and line.lead, self.panels.turning_key)):
             self.panels.set_panels([("Line", line), *self._others] if line else self._others)
 
@@ -242,6 +243,10 @@ class PlayScreen(RunPage):
 
     def _log_allows(self, action: str) -> bool:
         return not is_masked(self.run) and run_actions.available(self).get(action.partition("(")[0], True)
+
+    @property
+    def panels_are_hidden(self) -> bool:
+        return self.has_class("-narrow", "-reading")
 
     def action_message(self) -> None:
         self.desk.open_chat()

@@ -144,7 +144,7 @@ class RunScreen(RunPage):
             self.status.update(said, layout=self.changed("status rows", said.cell_len // max(1, self.size.width - 12)))
         row = (self.overview.cursor, self.overview.outcome, self.overview.has_statistics, self.query_one("#body").size)
         view = (row if self.in_overview else following.place, following.overlay, following.include_intervened)
-        if self.changed("view", view):
+        if self.changed("view", (view, self.run.status)):
             self._panels_due = 0 if self.in_overview else now + _AFTER_A_KEY
         if now > self._panels_due and self.changed("panels", (view, self.run.version)):
             self._draw_panels()
@@ -327,14 +327,9 @@ class RunScreen(RunPage):
         for pane in self.strategies if abs(lines) > 2 else ():
             pane.scroll_by(lines // 3)
 
-    def action_next_panels(self) -> None:
-        """Where the panels have no room of their own, they take the screen in turn."""
-        hidden = self.has_class("-alone") if self.in_overview else self.has_class("-duo", "-narrow")
-        if hidden and (not self.has_class("-enlarged") or self.panels.page + 1 == self.panels.page_count):
-            self.action_enlarge()
-            self.panels.turn_to(0)
-        else:
-            super().action_next_panels()
+    @property
+    def panels_are_hidden(self) -> bool:
+        return self.has_class("-alone") if self.in_overview else self.has_class("-duo", "-narrow")
 
     def action_overlay(self) -> None:
         result = self.following.scene().result

@@ -150,8 +150,18 @@ class RunPage(Page):
     def action_details(self) -> None:
         self.panels.toggle_details()
 
+    @property
+    def panels_are_hidden(self) -> bool:
+        raise NotImplementedError
+
     def action_next_panels(self) -> None:
-        self.panels.turn_to(self.panels.page + 1)
+        """Where the panels have no room of their own, they take the screen in turn."""
+        last = not self.has_class("-enlarged") or self.panels.page + 1 == self.panels.page_count
+        if self.panels_are_hidden and last:
+            self.action_enlarge()
+            self.panels.turn_to(0)
+        else:
+            self.panels.turn_to(self.panels.page + 1)
 
     def action_scroll(self, lines: int) -> None:
         for pane in (self.panels,) if self.has_class("-enlarged") else self.transcripts:

@@ -16,16 +16,16 @@ from labconsole.design import conditions as cond
 from labconsole.design.catalog import user_presets
 from labconsole.design.cells import defaults, seats_of
 from labconsole.design.choice import Choice
+from labconsole.design.default_model import default_model
 from labconsole.design.entry import plan_for, with_reasons
 from labconsole.design.kinds import has_a_partner
 from labconsole.design.overrides import overlay
 from labconsole.design.parameters import settable
 from labconsole.design.plan import Plan
-from labconsole.design.roster import default_model
 from labconsole.design.schema import Design, Game
 from labconsole.errors import UserError
 from labconsole.games import DEFAULT_GAME
-from labconsole.games.registry import path_parameters
+from labconsole.games.bundled import path_parameters
 from labconsole.models.settings import SAMPLING
 from labconsole.players.person import ME
 from labconsole.tui.choosers import choose_models, choose_partner, choose_subjects, key_for_the_models
@@ -109,7 +109,7 @@ class SetupScreen(Page):
         given, catalog = self.console.changes, self.console.catalog
         self.changes = structs.replace(given, conditions=dict(given.conditions))
         self.changes.models = [] if catalog.open(self.what)[1].models else self.console.models
-        partnered = self.what in catalog.games and has_a_partner(catalog.games[self.what])
+        partnered = self.what in catalog.games and has_a_partner(catalog, self.what)
         if self._playing and partnered and not given.n and not given.tournament:
             self.changes.conditions.setdefault("partner", ME)
         self.query_one(Form).border_title = "Setup"

@@ -19,6 +19,8 @@ from labconsole.views.overview import GROUP_ROWS, Row, overview_lines, rows_of
 
 _LEAD_ROWS = 3
 _MOST_TRIED = 8
+_SHARED = 28
+"""From this height on, half is left for the panels."""
 
 
 class Overview(Lines):
@@ -77,7 +79,7 @@ class Overview(Lines):
         while True:  # Cells that have people of their own take more rows than were allowed for.
             seen = self._fitting(self._first, room)
             rows = [(index, self.rows[index], result(self.rows[index].cell)) for index in seen]
-            spaced = len(self._fitting(0, room // 2, 2)) == len(self.rows)
+            spaced = len(self._fitting(0, room if height < _SHARED else room // 2, 2)) == len(self.rows)
             table = overview_lines(rows, self.cursor, width, spaced, self.has_statistics)
             if len(table) <= height - _LEAD_ROWS or len(seen) == 1:
                 break
