@@ -37,7 +37,7 @@ class Desk:
         """Set while there is a chat line."""
         self.focus: Literal["move", "chat", ""] = "move"
         self.move, self.chat = Keypad(), Keypad()
-        self._just_said = False
+        self.just_said = False
 
     def put(self, asked: Asked | None, types_moves: bool) -> None:
         if asked and (self.asked is None or asked.key != self.asked.key):
@@ -63,7 +63,7 @@ class Desk:
         return self.focus == "chat" or (self.focus == "move" and self.has_box)
 
     def open_chat(self) -> None:
-        self.focus, self._just_said = "chat", False
+        self.focus, self.just_said = "chat", False
 
     def paste(self, text: str) -> None:
         flat = " ".join(text.split())
@@ -77,7 +77,7 @@ class Desk:
     def press(self, key: str, character: str | None) -> bool:
         """Whether the key was used here."""
         character = character if character and character.isprintable() else None
-        moves_on = self._just_said and not self.chat.typed and self.asked and (character or "").isdigit()
+        moves_on = self.just_said and not self.chat.typed and self.asked and (character or "").isdigit()
         if self.focus == "chat" and not moves_on:
             return self._in_chat(key, character)
         if self.focus == "chat":
@@ -134,4 +134,4 @@ class Desk:
         except UserError as error:
             self.chat.refusal = str(error)
         else:
-            self.chat, self._just_said = Keypad(), True
+            self.chat, self.just_said = Keypad(), True

@@ -59,8 +59,7 @@ class Keypad:
 
     def add(self, text: str, space: Space) -> None:
         longest = LONGEST_MESSAGE if isinstance(space, Prose) else _LONGEST_AMOUNT
-        if len(self.typed + text) > longest:
-            self.refusal = f"There is room for {longest} characters."
+        self.refusal = f"There is room for {longest} characters." if len(self.typed + text) > longest else ""
         self.typed = (self.typed + literal(text))[:longest]
 
     def value(self, space: Space) -> Value:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.style import Style
 from rich.text import Text
 
-from labconsole.design.plan import Cell
+from labconsole.design.plan import Cell, spelled
 from labconsole.results.cell import CellResult
 from labconsole.results.measure import Measure
 from labconsole.runs.dataset import Dataset
@@ -45,12 +45,25 @@ def rows_of(data: Dataset, chosen: Sequence[str] = ()) -> list[Row]:
     return [row for rows in sorted(groups.values(), key=lambda rows: games.index(rows[0].cell.game)) for row in rows]
 
 
-def label_of(result: CellResult) -> str:
-    """The group's heading has the game."""
+def label_of(result: CellResult, brief: bool = False) -> str:
+    """The group's heading has the game. A `brief` one gives the conditions' values without their names."""
     plan, cell = result.plan, result.cell
+    variant = cell.variant
+    if brief and len(cell.changes) > 1:
+        variant = ", ".join(spelled(key, value) for key, value in cell.changes.items())
     if any(other.model != cell.model for other in plan.cells):
-        return f"{cell.model} · {cell.variant}" if cell.changes else cell.model
-    return cell.variant
+        return f"{cell.model} · {variant}" if cell.changes else cell.model
+    return variant
+
+
+def _fitted(result: CellResult, width: int) -> str:
+    """Cells tend to differ at the end of their names, so a long one loses its middle."""
+    label = one_line(label_of(result))
+    if cell_len(label) > width:
+        label = one_line(label_of(result, brief=True))
+    if len(label) > width:
+        label = f"{label[: width // 3]}…{label[len(label) - (width - width // 3 - 1) :]}"
+    return set_cell_size(label, width)
 
 
 @dataclass(frozen=True)
@@ -123,8 +136,7 @@ def _group(estimates: list[_Estimate], columns: _Columns, cursor: int, spaced: b
 
 def _cell_line(estimate: _Estimate, plot: Text, columns: _Columns, chosen: bool) -> Text:
     result = estimate.result
-    label = Text(one_line(label_of(result)))
-    label.truncate(columns.label, overflow="ellipsis", pad=True)
+    label = _fitted(result, columns.label)
     name = Text.assemble("▶ " if chosen else "  ", label, style="bold reverse" if chosen else "")
     line = Text.assemble(
         name,

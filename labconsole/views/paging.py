@@ -40,10 +40,8 @@ class Box:
 
     def lines(self) -> list[Text]:
         inner, chart = self.width - _FRAME, self.panel.chart
-        gap = int(
-            bool(self.above and chart)
-            and (self.padding > 0 or (chart is not None and self.rows >= chart.least + _COMFORT))
-        )
+        roomy = self.padding > 0 or (chart is not None and self.rows >= chart.least + _COMFORT)
+        gap = int(roomy and bool(self.above and chart))
         rows = self.rows if self.padding else self.rows - gap
         body = [*self.above, *[Text()] * gap, *(chart.draw(inner, rows)[:rows] if chart else []), *self.below]
         body += [Text()] * (self.height - 2 - len(body))
@@ -125,5 +123,5 @@ def boxed(panel: Panel, width: int, rows: int = 0) -> list[Text]:
     """One panel, with up to `rows` for its chart."""
     box = Box("", panel, width)
     if panel.chart:
-        box.rows = max(panel.chart.least, min(rows, panel.chart.most))
+        box.rows = len(panel.chart.draw(width - _FRAME, max(panel.chart.least, min(rows, panel.chart.most))))
     return box.lines()

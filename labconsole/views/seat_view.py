@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from labconsole.design.plan import Cell
 from labconsole.games.spaces import Amount, Move, Prose
+from labconsole.models.request import ABANDONED
 from labconsole.runs import events as ev
 from labconsole.runs.readings import Reading, readings
 from labconsole.text import capitalised, cents, split_reasoning
@@ -23,6 +24,7 @@ class Seat:
     """Only the opponent's moves show, and not who makes them."""
     locked: bool = False
     """Your move of this step is in, so a sealed reply can show."""
+    cramped: bool = False
 
     @property
     def is_open(self) -> bool:
@@ -48,6 +50,10 @@ class Seat:
         alike = sum(other == player for other in self.cell.players.values())
         return f"{name} · {seat}" if alike > 1 and player.kind == "model" else name
 
+    def short_name(self, seat: str) -> str:
+        player = self.cell.players.get(seat)
+        return "the model" if player and player.kind == "model" and not self.masked else self.name(seat)
+
     def voice(self, seat: str) -> Voice:
         return (
             "partner" if self.masked and seat != self.you else voice_of(self.cell, seat, self.cell.players[seat].kind)
@@ -64,9 +70,12 @@ def seat_entries(seat: Seat, events: Sequence[ev.Event], upcoming: str = "") -> 
     """`upcoming` is the heading of the round in play, where no move has named it yet."""
     read = {id(reading.answer): reading for reading in readings(events)}
     headings = {reading.answer.round: heading_of(seat.cell, reading.answer.move(None)) for reading in read.values()}
-    found, sealed = [Entry("prompt", "", seat.rules)], list[Entry]()
+    rules = seat.rules.replace("\n\n", "\n") if seat.cramped else seat.rules
+    found, sealed = [Entry("prompt", "", rules)], list[Entry]()
     shown_round = step = failures = 0
     for event in events:
+        if isinstance(event, ev.Failed) and event.call.fault == ABANDONED:  # For your own talk, or your own stop.
+            continue
         failures = failures + 1 if isinstance(event, ev.Failed) else 0
         begins = event.step - event.wave if isinstance(event, ev.Prompt | ev.Answer) else step
         if begins > step or isinstance(event, ev.Settled):
@@ -175,6 +184,6 @@ def _earnings(seat: Seat, settled: ev.Settled) -> str:
     secret = not seat.over and any(decision.secret for decision in cell.declared.decisions)
     others = [other for other in settled.payoffs if other == cell.opponent_seat or other not in cell.players]
     parts = [f"you earn {cents(settled.payoffs[seat.you])}"] if seat.you in settled.payoffs else []
-    parts += [f"{seat.name(other)} {cents(settled.payoffs[other])}" for other in others if not secret]
+    parts += [f"{seat.short_name(other)} {cents(settled.payoffs[other])}" for other in others if not secret]
     note = cell.declared.notes.get(settled.note, settled.note)
     return capitalised(": ".join(filter(None, (note, " · ".join(parts)))))

@@ -52,7 +52,7 @@ async def test_a_whole_blind_match_gives_nothing_away(server, cli):
         assert not any("Round 2" in laptop.screen for laptop in laptops), "the classmates must wait for the model too"
         thinking.set()
         await everyone(laptops, "Round 2 of 2", send="1")
-        await everyone(laptops, "Who was your partner?", "all ", "$800")
+        await everyone(laptops, "Who was your partner?", "You earned $800")
         screens = {re.sub(r"\w+ · PIN|\d{5}", "", laptop.screen) for laptop in laptops}
         assert len(screens) == 1, "\n".join(screens)
         assert not any(b"language model" in laptop.raw or b"mock" in laptop.raw for laptop in laptops)
@@ -98,7 +98,7 @@ async def test_the_teachers_screen_runs_a_lesson(server, cli):
         await teacher.sees("✓ ann", "… bob", "1 of 2 have answered", "finished 2 of 2")
         assert ann.pin not in teacher.screen
         await teacher.press("r")
-        await ann.sees("You chose $30", "█ class $30.00", "▒ model", "⣿ humans $25.86")
+        await ann.sees("You chose $30", "class $30.00", "model ", "people mean $25.86")
         await bob.sees("closed before you had finished")
         await teacher.press("b", "enter")
         await teacher.is_told("now compared with 1 person")
@@ -136,7 +136,7 @@ async def test_the_saved_class_has_the_reveals_mean(server, cli):
             laptop.send(f"{gift}\r")
         await everyone(laptops, "You earned")
         activity.revealed = True
-        await everyone(laptops, "n = 5", "class $10.00")
+        await everyone(laptops, "n = 5", "class mean $10.00")
     assert [cli("report", 1, "--json").cell[key] for key in ("n", "mean")] == [5, 10]
     assert "with 5 people" in cli("humans", "register", "--run", 1, "--game", "public-goods").err
 
@@ -377,7 +377,7 @@ async def test_classmates_talk_and_silence_marks_nobody(server, cli):
         await second.sees('says: "r u quite sure? [red]"', "up to 500")
         await activity.close_round()
         await first.sees("sends no message")
-        await everyone(laptops, "What do you choose?", "Push  $400", send="1")
+        await everyone(laptops, "What do you choose?", "Push   $400", send="1")
         await everyone(laptops, "You earned $400")
     assert sorted((row["messages"], row["intervened"]) for row in cli.rows()) == [
         ("", "false"),
@@ -391,4 +391,4 @@ async def test_a_student_sees_the_rounds_played_of_a_game_with_two_stages(server
         await door.room.start("public-goods-punishment", "classmate")
         await everyone(laptops, "Round 1 of 10", "Type an amount", send="13\r")
         await everyone(laptops, "The other member contributed $13", "Type a whole", send="1\r")
-        await everyone(laptops, "Round 2 of 10", "1   $13", "$13.40")
+        await everyone(laptops, "Round 2 of 10", "1  $13", "$13.40")

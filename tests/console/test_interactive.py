@@ -3,17 +3,15 @@
 import threading
 
 from labconsole.design.catalog import Catalog
-from labconsole.design.entry import plan_for_play
 from labconsole.design.schema import Design
-from labconsole.design.servers import Server
 from labconsole.engine.fork import Branching, fork
 from labconsole.report.summary import summary
 from support.console import console
+from support.console import play as match_of
 
 
 def play(game, server, **conditions):
-    design = Design(models=["mock"], seed=1, conditions={"greeting": "off"} | conditions)
-    return plan_for_play(Catalog(), game, design, Server(server.url))
+    return match_of(game, server, **{"greeting": "off"} | conditions)
 
 
 async def test_talking_marks_nobody_and_shows_no_reasoning(server):
@@ -56,26 +54,27 @@ async def test_a_person_does_not_learn_who_punished(server):
         for asked in ("Round 1 of 2", "Member 1", "Member 2", "Member 3"):
             await user.sees("Your move", asked)
             await user.enter("0")
-        await user.sees("Your move", "Round 2 of 2", "when you have finished")
-        await user.press("f", "v", "home")
+        await user.sees("Your move", "Round 2 of 2")
+        await user.press("escape", "f", "v", "e", "r", "home")
         assert not any(word in user.screen for word in ("spite", "player-3", "mock gave", "Who is punished"))
         assert user.app.screen.following.has_private_prompts
         for asked in ("Round 2 of 2", "Member 1", "Member 2", "Member 3"):
             await user.sees("Your move")
             await user.sees(asked)
             await user.enter("0")
+        await user.sees("Complete")
         await user.press("end")
-        await user.sees("Complete", "spite")
+        await user.sees("spite")
 
 
 async def test_a_live_beauty_contest_announces_its_target_and_winner(server):
     server.respond = lambda request: "[[50]]"
     plan = play("beauty-contest", server, players=2, rounds=1)
     async with console(server, (80, 24), plan=plan) as user:
-        await user.sees("Your move", "when you have finished")
+        await user.sees("Your move")
         assert "36.75" not in user.screen
         await user.enter("10")
-        await user.sees("Complete", "average 30, target 20", "won by 10")
+        await user.reads("Complete", "Average 30, target 20", "won by 10")
 
 
 async def test_a_match_that_fits_nothing_names_no_strategy(server):
@@ -93,7 +92,7 @@ async def test_a_tournament_from_the_setup_screen():
         form = user.app.screen.query_one("Form")
         form.highlighted = [field.label for field in form.fields].index("tournament")
         await user.press("enter")
-        await user.sees("tournament     on")
+        await user.reads("tournament on")
         await user.press("s")
         await user.sees("Complete")
         await user.press("r")
@@ -111,4 +110,4 @@ async def test_a_new_match_is_announced(server):
     async with console(server, plan=plan) as user:
         await user.sees("Your move", "match 1/2")
         await user.press("1")
-        await user.sees("Your move", "match 2/2", "Match 1 is over")
+        await user.sees("Your move", "match 2/2", "Match 2, round 1")

@@ -41,7 +41,7 @@ async def test_a_game_from_outside_is_played_and_forked(server, write, size):
         await user.press("f")
         await user.sees("What changes")
         await user.press("s")
-        await user.sees("Complete", "Forked from subject 1")
+        await user.reads("Complete", "Forked from subject 1")
         assert [(move.round, move.name, move.value) for move in user.run.record(1, 10).of("player-2")] == own
 
 
@@ -105,10 +105,12 @@ async def test_a_person_does_not_see_the_models_private_value(server, write):
     install(write, "sealed", script, {"bid": "Your value is {{ value }}."})
     server.respond = lambda request: "[[$7]]"
     async with console(server, plan=play("sealed", server)) as user:
-        await user.sees("Your value is 61", "(sealed")
+        await user.sees("Your value is 61", "has decided")
         assert "value is 23" not in user.screen
         await user.enter("3")
-        await user.sees("Complete", "value is 23")
+        await user.sees("Complete")
+        await user.press("l")
+        await user.sees("value is 23")
 
 
 async def test_a_cells_name_is_not_broken_within_a_word():

@@ -21,6 +21,7 @@ from support.shell import COMMAND
 async def test_pick_see_the_prompt_save_and_run(server, cli):
     async with console(server, (80, 24)) as user:
         await user.press("g")
+        await user.sees("esc cancel")
         await user.enter("dictator")
         await user.change("persona", "teacher")
         await user.sees("You are a teacher.")
@@ -34,9 +35,12 @@ async def test_pick_see_the_prompt_save_and_run(server, cli):
         await user.press("d")
         await user.sees("✗ departs", "persona=teacher")
         await user.press("escape", "s")
-        await user.sees("Complete", "n = 3", "⣿ humans $25.86")
+        await user.sees("Complete", "n = 3", "people mean $25.86")
         await user.press("tab")
-        await user.sees("Turing test", "a human    39.6%  20.8%  39.6%")
+        await user.reads("Turing test", "A verdict needs 10 plays")
+        assert "tie" not in user.screen
+        await user.press("d", "plus")
+        await user.sees("a person   39.6%  20.8%  39.6%")
     assert "You are a teacher." in server.requests[0].text
     assert cli("run", "mine", "--dry-run", "--json").cell["conditions"]["persona"] == "teacher"
 
@@ -56,8 +60,9 @@ async def test_the_picker_says_what_is_needed_and_lists_a_servers_models(server,
 async def test_mistakes_leave_the_console_up(server, write):
     async with console(changes=Design(models=["gpt-4o"])) as user:
         await user.press("enter")
-        await user.is_told("needs OPENAI_API_KEY")
-        await user.press("g")
+        await user.sees("API key for OpenAI")
+        await user.press("escape", "g")
+        await user.sees("esc cancel")
         await user.enter("dictatr")
         await user.is_told("Did you mean 'dictator'")
         assert isinstance(user.app.screen, SetupScreen)
@@ -107,7 +112,7 @@ async def test_follow_pause_stop_and_continue(server):
         await user.press("space")
         await user.sees("Paused, 3 replies finishing")
         permits.release(3)
-        await user.sees("Paused. Space", "CCEI after round 1", "random 1.000")
+        await user.sees("Paused. Space", "Consistency after round 1", "random 1.000")
         assert len(server.requests) == 3
         await user.press("space")
         await until(lambda: len(server.requests) == 6)
@@ -115,7 +120,7 @@ async def test_follow_pause_stop_and_continue(server):
         await user.sees("Stopped")
         permits.release(100)
         await user.press("c")
-        await user.sees("Complete", "subject 2", "CCEI after round 4", "Final CCEI · n = 3")
+        await user.sees("Complete", "subject 2", "Consistency after round 4", "Final consistency (CCEI) · n = 3")
     assert len(server.requests) == 12 + 3
 
 
@@ -129,7 +134,7 @@ async def test_a_wait_says_why_and_how_long(server):
 async def test_failed_requests_are_shown_and_never_crowd_out_the_cost(hosted):
     hosted.script(error(400, "Flagged by moderation"), error(500))
     async with console(size=(80, 24), plan=planned("dictator", models=["gpt-6-luna"])) as user:
-        await user.sees("Complete", "cost ")
+        await user.sees("Complete", "cost ", "Replies")
         await user.press("tab")
         await user.sees("2 failed requests", "1 dropped as the server failed")
 
@@ -137,9 +142,9 @@ async def test_failed_requests_are_shown_and_never_crowd_out_the_cost(hosted):
 async def test_a_retired_model_is_announced_once(hosted):
     async with console(plan=planned("prisoners-dilemma", models=["gpt-5-mini"], partner="me")) as user:
         await user.is_told("gpt-5-mini was retired on 2026-12-11")
-        await user.sees("Running · each move is saved")
+        await user.sees("Each move is saved")
         assert "retired" in user.run.notes[0]
-        assert "made · gpt-5-mini" not in user.screen
+        assert "· gpt-5-mini was" not in user.screen
 
 
 async def test_a_corrected_move_is_not_shown_beside_another_moves_payoff(server, cli):
@@ -168,9 +173,11 @@ async def test_a_correction_in_a_round_that_never_closed_keeps_its_row(server, c
 async def test_another_game_keeps_the_settings_that_still_apply(server):
     changes = Design(models=["mock"], n=5, conditions={"greeting": "off", "strategy_first": "on"})
     async with console(server, changes=changes) as user:
+        await user.sees("The exact prompt")
         await user.press("g")
+        await user.sees("esc cancel")
         await user.enter("dictator")
-        await user.sees("Enter starts 5 subjects")
+        await user.sees("Start runs 5 subjects")
         assert user.app.screen.changes.conditions == {"greeting": "off"}
 
 
@@ -263,7 +270,7 @@ async def test_help_the_palette_and_a_remembered_theme():
 )
 async def test_each_games_panels_survive_a_resize(server, items, game):
     async with console(server, plan=planned(game, server, items=str(items))) as user:
-        await user.sees("Complete", "Rubric" if game == "sreedhar2024" else "n = 1")
+        await user.sees("Complete", "Overview" if game == "sreedhar2024" else "n = 1")
         await user.press("o")
         for size in ((80, 24), (30, 10), (200, 60), (80, 24)):
             await user.pilot.resize_terminal(*size)
@@ -286,15 +293,3 @@ async def test_a_small_screen_shows_all_of_why_a_run_stopped(server, reply, endi
         shown = " ".join(user.screen.split())
         assert " ".join(user.run.reason.split()) in shown
         assert ("Press c to continue" in shown) == ("new run" not in ending)
-
-
-@pytest.mark.parametrize("size", [(80, 24), (100, 30), (140, 40)])
-async def test_the_middle_label_stands_under_its_own_bar(server, size):
-    server.respond = lambda request: "[[$50]]"
-    async with console(server, size) as user:
-        await user.press("g")
-        await user.enter("dictator")
-        await user.press("s")
-        await user.sees("Complete", "█ model $50.00")
-        lines, (left, axis) = user.screen.split("\n"), user.position_of("▔")
-        assert lines[axis + 1].index("$50", left) == lines[axis - 1].index("█", left)

@@ -2,18 +2,11 @@
 
 import threading
 
-from labconsole.design.catalog import Catalog
-from labconsole.design.entry import plan_for_play
 from labconsole.design.schema import Design
-from labconsole.design.servers import Server
 from labconsole.report.summary import summary
-from support.console import console
+from support.console import console, play
 from support.model_server import Raw, chunk, obedient
 from support.runs import planned, until
-
-
-def play(game, server, **conditions):
-    return plan_for_play(Catalog(), game, Design(models=["mock"], seed=1, conditions=conditions), Server(server.url))
 
 
 def partner_moves(run, subject=1):
@@ -23,18 +16,21 @@ def partner_moves(run, subject=1):
 async def test_five_rounds_from_enter_with_each_move_sealed(server):
     server.script("Hello.", "Hmm, my hunch: [[Pull]] or [[Push]]", *["My hunch: [[Pull]]"] * 5)
     async with console(server) as user:
-        await user.sees("labconsole", "The exact prompt", "You play 5 rounds")
+        await user.sees("labconsole", "Play", "You play 5 rounds")
         await user.press("enter")
         await until(lambda: len(server.requests) == 3)
-        await user.sees("Your move", "sealed", "First choice · n = 0")
+        await user.sees("Your move", "has decided; its move is sealed", "45% of people chose Push in round 1")
         assert "hunch" not in user.screen
         for number, key in enumerate("12122", 1):
             await user.sees("Your move", f"round {number}/5")
             await user.press(key)
-        await user.sees("Complete", "hunch", "$2,300", "$900", "always-defect", "First choice · n = 1", "17% invalid")
+        await user.sees(
+            "Complete", "hunch", "$2,300", "$900", "You lost", "always-defect", "2 of 5 rounds", "45%, round 1"
+        )
         assert partner_moves(user.run) == ["push", "pull", "push", "pull", "pull"]
         assert summary(user.run)["cells"][0]["analysed"] == 1
     assert "other player chose" not in server.requests[2].text
+    assert "Explain the reasons" in server.requests[2].prompt
 
 
 async def test_an_illegal_move_is_refused_in_place(server):
@@ -51,14 +47,14 @@ async def test_quitting_in_mid_match_loses_nothing(server):
     async with console(server, plan=play("prisoners-dilemma", server, rounds=2)) as user:
         await user.sees("Your move")
         await user.press("2")
-        await user.sees("round 2/2", "  (sealed")
+        await user.sees("round 2/2", "has decided")
         await user.press("q")
     assert "labconsole open 1" in user.app.farewells[0]
     async with console(server) as user:
         await user.press("h")
         await user.sees("interrupted")
         await user.press("enter")
-        await user.sees("Press c to continue", "sealed")
+        await user.sees("Press c to continue", "Round 2")
         await user.press("c")
         await user.sees("Your move", "round 2/2")
         await user.press("1")
@@ -67,37 +63,37 @@ async def test_quitting_in_mid_match_loses_nothing(server):
     assert len(server.requests) == 3
 
 
-async def test_a_message_asks_again_and_an_aside_stays_out_of_the_game(server):
-    server.respond = lambda r: (
-        "Because." if "not a move" in r.prompt else "[[Push]]" if "Peace?" in r.prompt else "[[Pull]]"
-    )
+async def test_an_aside_stays_out_of_the_game(server):
+    server.respond = lambda request: "Because." if "not a move" in request.prompt else "[[Pull]]"
     async with console(server, plan=play("prisoners-dilemma", server, rounds=2, greeting="off")) as user:
-        await user.sees("  (sealed")
+        await user.sees("has decided")
         await user.press("a", "enter")
-        await user.sees("Aside, outside the game", "Because.")
+        await user.sees("you, outside the game", "Because.")
         assert "[[Pull]]" not in server.requests[1].text
-        assert not user.run.record(1, 1).intervened
-        await user.press("m", "enter")
-        await user.enter("Peace?")
-        await until(lambda: len(server.requests) == 3)
         for number in (1, 2):
             await user.sees("Your move", f"round {number}/2")
             await user.press("1")
-        await user.sees("Complete", "⚑ intervened", "left out")
-        assert [move.value for move in user.run.record(1, 1).of("player-1")] == ["push", "pull"]
-        assert [summary(user.run, included)["cells"][0]["mean"] for included in (False, True)] == [None, 1]
-    assert [message["role"] for message in server.requests[-1].body["messages"]] == [
-        "system",
-        "user",
-        "assistant",
-        "user",
-    ]
+        await user.sees("Complete")
+        assert not user.run.record(1, 1).intervened
     assert "Because" not in server.requests[-1].text
+
+
+async def test_a_message_to_a_subject_is_typed_at_once_and_marks_it(server):
+    held = threading.Event()
+    server.respond = lambda r: "[[Push]]" if "quit, friends" in r.prompt else held.wait(60) and "[[Pull]]"
+    async with console(server, plan=planned("prisoners-dilemma", server, rounds=1, greeting="off")) as user:
+        await until(lambda: server.requests)
+        await user.sees("Running")
+        await user.burst("m", *"quit, friends", "tab", "enter")
+        await user.sees("Complete", "⚑ intervened", "left out", "Message from the experimenter")
+        held.set()
+        assert [summary(user.run, included)["cells"][0]["mean"] for included in (False, True)] == [None, 1]
 
 
 async def test_step_take_over_and_hand_back_one_subject_of_a_batch(server, cli):
     changes = Design(models=["mock"], n=3, conditions={"partner": "same", "rounds": 3})
     async with console(server, changes=changes) as user:
+        await user.sees("The exact prompt")
         await user.press("S")
         await user.sees("Step mode", "Waiting for you")
         await until(lambda: len(user.app.screen.session.runner.matches) == 3 and len(server.requests) == 6)
@@ -143,7 +139,6 @@ async def test_no_key_is_dropped_from_a_typed_move(server):
         for typed in ("50%", "1e1"):
             await user.enter(typed)
             await user.sees(f"'{typed}' is not a move here")
-        await user.press("right", "r")
         await user.enter("0 100")
         await user.sees("round 2/2")
         assert user.run.record(1, 1).moves[0].value == [0, 100]
@@ -152,7 +147,7 @@ async def test_no_key_is_dropped_from_a_typed_move(server):
 async def test_a_first_mover_sees_the_rules_and_is_told_when_the_model_is_dropped(server):
     server.respond = lambda request: "[[$999]]"
     async with console(server, plan=play("trust", server, seat="banker", greeting="off")) as user:
-        await user.sees("You are the Investor", "Your move")
+        await user.reads("You are the Investor", "Your move")
         await user.enter("5")
         await user.is_told("That match is over: 6 invalid replies")
 
@@ -160,7 +155,7 @@ async def test_a_first_mover_sees_the_rules_and_is_told_when_the_model_is_droppe
 async def test_an_export_in_mid_round_keeps_the_seal(server, cli):
     server.respond = lambda request: "My secret: [[Pull]]"
     async with console(server, plan=play("prisoners-dilemma", server, greeting="off")) as user:
-        await user.sees("mock  (sealed")
+        await user.sees("has decided")
     assert "secret" not in cli("export", "last", "--format", "md").out
 
 
@@ -172,7 +167,7 @@ async def test_rewinding_your_own_match(server):
             await user.press("1")
         await user.sees("Complete")
         await user.press("f")
-        await user.sees("Push in round 2")
+        await user.sees("Push in round 2", "your moves again", "10 branches: about 10 requests")
         await user.change("partner move", "")
         await user.press("s")
         await user.sees("Complete", "Original", "Push in 10 of 10", "Push in 0 of 10")
@@ -186,7 +181,7 @@ async def test_being_the_subject(server):
             await user.sees("Your move", f"round {number}/2")
             assert "Turing" not in user.screen
             await user.enter("50")
-        await user.sees("Complete", "you 1.000", "▒ model", "⣿ humans", "CCEI after round 2")
+        await user.sees("Complete", "you 1.000", "mock took it too", "Consistency after round 2")
 
 
 async def test_two_agents_side_by_side_and_an_edited_strategy(server):
@@ -228,23 +223,23 @@ async def test_a_person_takes_a_seat_against_an_agent(server):
 
 async def test_the_mouse(server):
     async with console(server, (80, 24), plan=play("prisoners-dilemma", server, rounds=1)) as user:
-        await user.sees("Your move", "Turing", "sealed")
-        await user.pilot.click(offset=user.position_of("Turing"))
-        await user.sees("Turing test")
-        await user.pilot.click(offset=user.position_of("Pull  $700"))
-        await user.sees("Complete", "Finished")
+        await user.sees("Your move", "sealed")
+        await user.pilot.click(offset=user.position_of("Pull   $700"))
+        await user.sees("Complete", "You earn")
+        await user.pilot.click(offset=user.position_of("People  "))
+        await user.sees("What people do here")
         assert partner_moves(user.run) == ["pull"]
         # The text moves down as the move box closes, so a drag that began before that misses.
         for _ in range(10):
             await user.pilot.pause(0.2)
-            x, y = user.position_of("Finished")
+            x, y = user.position_of("You earn")
             await user.pilot.hover(offset=(x, y))
             await user.pilot.mouse_down(offset=(x, y))
             await user.pilot.hover(offset=(x + 7, y))
             await user.pilot.mouse_up(offset=(x + 7, y))
-            if user.app.screen.get_selected_text() == "Finished":
+            if user.app.screen.get_selected_text() == "You earn":
                 break
         await user.press("y")
-        assert user.app.clipboard == "Finished"
+        assert user.app.clipboard == "You earn"
         await user.pilot.click(offset=user.position_of("results  "))
         await user.sees("Cells")

@@ -10,7 +10,9 @@ from support.console import console
 from support.runs import planned, until
 
 SCREENS = {
-    "setup": (None, "", "The exact prompt"),
+    "home": (None, "", "Enter plays"),
+    "setup": (None, "f", "at no cost"),
+    "overview": (("framing-demo", {"n": 12}), "", "95% interval"),
     "picker": (None, "g", "esc cancel"),
     "match": (("prisoners-dilemma", {"partner": "me"}), "", "Your move"),
     "pilot": (("dictator", {"n": 12}), "", "Complete"),
@@ -28,7 +30,7 @@ async def test_screen(name, size):
     path = Path(__file__).with_name("snapshots") / f"{name}-{size[0]}x{size[1]}.txt"
     async with console(size=size, changes=Design(seed=1), plan=run and planned(run[0], **run[1])) as user:
         if key:
-            await user.sees("Complete" if run else "Start")
+            await user.sees("Complete" if run else "Play")
             await user.press(key)
         await user.sees(sign)
         if os.getenv("UPDATE_SNAPSHOTS"):

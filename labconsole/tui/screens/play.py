@@ -107,7 +107,7 @@ class PlayScreen(RunPage):
     def seat(self) -> Seat:
         cell, match = self.following.cell, self.following.match
         locked = match is not None and match.is_locked(cell.your_seat)
-        return Seat(cell, cell.your_seat, self._rules, self.over, is_masked(self.run), locked)
+        return Seat(cell, cell.your_seat, self._rules, self.over, is_masked(self.run), locked, self.size.height < 30)
 
     @property
     def models_place(self) -> tuple[int, int]:
@@ -205,7 +205,13 @@ class PlayScreen(RunPage):
         if self.over and self.changed("ended", following.place) and not desk.chat.typed:
             desk.focus = "move"
         desk.put(asked, in_play and not (match and match.held) and self.types_moves(cell.your_seat))
-        hint = "Enter sends it." if desk.focus == "chat" else f"{'Tab' if desk.typing else 'm'} talks to the model"
+        hint = (
+            "Enter sends it; Esc leaves."
+            if desk.focus == "chat"
+            else f"{'Tab' if desk.typing else 'm'} talks to the model"
+        )
+        if desk.focus == "chat" and desk.just_said and asked:
+            hint = "Say more, or play with a number."
         idle = play_status.idle(following, self.seat, self._first.shown if self._first else "") if in_play else ("", "")
         self.move.present(cell.declared, idle, ("say", hint), play_status.news(match, self.seat))
         self.move.set_class(self.over and desk.focus != "chat", "-away")

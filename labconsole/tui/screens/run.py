@@ -16,6 +16,7 @@ from labconsole.errors import UserError
 from labconsole.report import dashboard
 from labconsole.results.provenance import warnings
 from labconsole.tui.arriving import streaming
+from labconsole.tui.messaging import Messenger
 from labconsole.tui.outcomes import choose_outcome
 from labconsole.tui.page import BACK, key
 from labconsole.tui.screens import run_actions, run_status
@@ -80,8 +81,7 @@ class RunScreen(RunPage):
         plan = self.run.plan
         self._original, self._is_a_log = self.run.original(), place is not None
         self._panels_due = 0.0
-        self._found = self._sender = ""
-        self._paused_for_a_message = False
+        self._found, self.messenger = "", Messenger(self.following, self.desk)
         self.overview = Overview(self.run, self.action_go_in)
         by_hand = any(cell.has_person for cell in plan.cells) or (session.runner and session.runner.control.stepping)
         self._has_an_overview_behind = len(plan.cells) > 1 and not plan.fork and not by_hand
@@ -127,7 +127,7 @@ class RunScreen(RunPage):
             return []
         in_chat = self.desk.focus == "chat"
         keys = [Binding("enter", "enter", "send" if in_chat else "play")]
-        keys += [Binding("tab", "tab", "sender")] if in_chat and len(self.following.cell.players) > 1 else []
+        keys += [Binding("tab", "tab", "sender")] if in_chat and self.messenger.has_two_senders else []
         return [*keys, Binding("escape", "escape", "close" if in_chat else "other keys"), QUIT_WHILE_TYPING]
 
     def redraw(self) -> None:
@@ -202,35 +202,17 @@ class RunScreen(RunPage):
         self.panels.set_panels(panels)
 
     def set_desk(self) -> None:
-        match, desk = None if self.in_overview else self.following.match, self.desk
+        match = None if self.in_overview else self.following.match
         seat = interventions.person_seat(match) if match else None
-        desk.say = self._send if match and desk.focus == "chat" else None
-        desk.put(self.asked_in(match), bool(match and seat and not match.held and self.types_moves(seat)))
-        if self._paused_for_a_message and desk.focus != "chat":
-            self._paused_for_a_message = False
-            if self.session.runner:
-                self.session.runner.control.set_paused(False)
-        hint = "It reads this before its next move. The subject is marked as intervened."
-        if self._is_own_talk:
-            hint = "It answers, and then decides."
-        self.move.present(self.following.cell.declared, run_status.idle(match), (f"as the {self._sender}", hint))
-
-    @property
-    def _is_own_talk(self) -> bool:
-        return self._sender == "partner" and interventions.has_chat_line(self.run.plan, self.following.cell)
-
-    def _send(self, message: str) -> None:
-        if self._is_own_talk:
-            interventions.talk(self.following.require_match(), message)
-        else:
-            interventions.send_message(self.following.require_match(), message, self._sender)
-        self.desk.focus = "move"
+        self.messenger.keep_up()
+        self.desk.put(self.asked_in(match), bool(match and seat and not match.held and self.types_moves(seat)))
+        self.move.present(self.following.cell.declared, run_status.idle(match), self.messenger.label_and_hint)
 
     def unclaimed(self, event: events.Key) -> bool:
         if event.key == "m" and self.available()["message"]:
             self.action_message()
-        elif event.key == "tab" and self.desk.focus == "chat" and len(self.following.cell.players) > 1:
-            self._sender = "experimenter" if self._sender == "partner" else "partner"
+        elif event.key == "tab" and self.desk.focus == "chat" and self.messenger.has_two_senders:
+            self.messenger.change_sender()
         elif self._is_a_log and event.key in ("l", "ctrl+l"):
             self.app.pop_screen()
         else:
@@ -238,13 +220,8 @@ class RunScreen(RunPage):
         return True
 
     def action_message(self) -> None:
-        """The run waits while the message is being written, so that it arrives in this round."""
-        control = self.following.require_match().control
+        self.messenger.begin()
         self._follow_one()
-        self._sender = "partner" if len(self.following.cell.players) > 1 else "experimenter"
-        self._paused_for_a_message = not control.paused
-        control.set_paused(True)
-        self.desk.open_chat()
 
     def _follow_one(self) -> None:
         self.following.automatic = False
@@ -253,7 +230,6 @@ class RunScreen(RunPage):
     def action_overview(self) -> None:
         if not self.overview.rows:
             self.overview.compare_on("")
-            self.overview.border_title = "Overview"
             self.run_worker(self.overview.load_statistics())
         if self.overview.rows:
             self.overview.point_at(self.following.place[0])

@@ -70,7 +70,7 @@ class RunPage(Page):
 
     def draw(self) -> None:
         """Polls the run, so that any number of chunks between two frames cost one redraw."""
-        if not self.is_current:
+        if not self.is_current or self.console.told_to_exit:
             return
         try:
             if self.session.runner is None and self.run.status != "complete" and time.monotonic() > self._watch_due:
@@ -133,6 +133,7 @@ class RunPage(Page):
         return False
 
     def on_paste(self, event: events.Paste) -> None:
+        event.stop()
         self.desk.paste(event.text)
 
     def action_pause(self) -> None:

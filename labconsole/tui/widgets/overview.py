@@ -13,6 +13,7 @@ from labconsole.report import findings
 from labconsole.results.cell import CellResult
 from labconsole.results.comparisons import with_one
 from labconsole.runs.run import Run
+from labconsole.text import one_line
 from labconsole.tui.widgets.lines import Lines
 from labconsole.views.layout import wrapped
 from labconsole.views.overview import GROUP_ROWS, Row, overview_lines, rows_of
@@ -88,6 +89,7 @@ class Overview(Lines):
         lead = wrapped(self._lead(seen, result), width, "bold")
         more = len(self.rows) > len(seen)
         self.border_subtitle = f"rows {seen.start + 1} to {seen.stop} of {len(self.rows):,}" if more else ""
+        self.border_title = Text(one_line(f"Overview · at cell {self.cell.number}: {self._run.plan.label(self.cell)}"))
         self.show([*lead, *[Text()] * max(len(lead) + len(table) < height, _LEAD_ROWS - len(lead)), *table])
 
     def _reference(self, row: Row) -> Cell | None:

@@ -1,0 +1,104 @@
+"""The overview of a run, and panels that take the room and speak plainly."""
+
+import re
+import threading
+
+import pytest
+
+from labconsole.report.summary import summary
+from support.console import console
+from support.model_server import answer, obedient, tokens
+from support.runs import planned, until
+
+JARGON = ("Wang:", "Mei:", "GARP", "distance", "Distance", " tie")
+
+
+def by_persona(request):
+    amounts = (10, 20, 30) if "economist" in request.text else (40, 50, 60)
+    return f"[[${amounts[request.body['seed'] % 3]}]]"
+
+
+async def test_several_cells_open_on_an_overview_whose_numbers_are_the_reports(server):
+    server.respond = by_persona
+    plan = planned("dictator", server, n=12, greeting="off", persona=["none", "economist"])
+    async with console(server, (80, 24), plan=plan) as user:
+        await user.sees("Complete", "13,232 people", "$25.86", "┫")
+        found = summary(user.run)
+        test = found["comparisons"]["baseline"][0]["test"]
+        gap, near, far = (f"${-test[key]:.2f}" for key in ("difference", "high", "low"))
+        await user.reads(f"{gap} lower for persona=economist than for the baseline (95% interval {near} to {far}).")
+        rows = [line for line in user.screen.split("\n") if "12/12" in line]
+        assert [re.search(r"\$[\d.]+", row)[0] for row in rows] == [f"${cell['mean']:.2f}" for cell in found["cells"]]
+        assert rows[1].index("●") < rows[0].index("●")
+        await user.press("down", "enter")
+        await user.sees("Cell 2 · subject")
+        await user.press("escape")
+        await user.sees("at cell 2")
+
+
+async def test_it_moves_live_with_the_time_and_the_cost_that_are_left(hosted, monkeypatch):
+    monkeypatch.setattr("labconsole.tui.pace._SETTLING", 0)
+    permits = threading.Semaphore(0)
+    hosted.respond = lambda request: permits.acquire(timeout=60) and answer("[[$40]]", tokens(100_000, 0))
+    plan = planned("dictator", n=4, models=["gpt-6-luna"], greeting="off", witness=["off", "on"])
+    async with console(plan=plan) as user:
+        await until(lambda: len(hosted.requests) == 8)
+        await user.sees("No choices yet", "0 of 8 done")
+        await user.pilot.pause(0.5)
+        permits.release(2)
+        await user.sees("2 of 8 done", "s left", "cost $0.0200", "about $0.0600 more to spend", "So far", "$40.00")
+        permits.release(6)
+        await user.sees("Complete")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 40), (200, 55)])
+@pytest.mark.parametrize("game", ["dictator", "budget-risk", "prisoners-dilemma"])
+async def test_panels_fill_the_room_and_keep_their_terms_a_key_away(game, size):
+    async with console(size=size, plan=planned(game, n=12)) as user:
+        await user.sees("Complete", "People")
+        panels, seen = user.app.screen.panels, ""
+        await until(lambda: user.app.screen._drawn["panels"][1] == user.run.version)
+        for _ in range(panels.page_count):
+            assert len(panels.lines) == panels.size.height
+            seen += user.screen
+            await user.press("tab")
+        assert "n = 12" in seen
+        assert not any(term in seen for term in JARGON)
+        await user.press("d", "plus")
+        await until(lambda: panels.size.width == size[0])
+        for _ in range(panels.page_count):
+            seen += user.screen
+            await user.press("tab")
+        assert all(term in seen for term in ("Wang's verdict", "Mei's verdict", "Distance", "win    tie   loss"))
+        assert ("GARP violations" in seen) == (game == "budget-risk")
+        await user.press("escape")
+        await user.sees("Transcript")
+
+
+async def test_one_subject_gets_no_panel_that_needs_several():
+    async with console(size=(200, 55), plan=planned("prisoners-dilemma")) as user:
+        await user.sees("Complete", "n = 1")
+        assert not any(title in user.screen for title in ("Turing", "by round", "Strategies", "Replies"))
+
+
+async def test_each_section_of_the_results_leads_with_a_sentence(server):
+    server.respond = by_persona
+    plan = planned("dictator", server, n=12, greeting="off", persona=["none", "economist"])
+    async with console(server, (80, 24), plan=plan) as user:
+        await user.sees("Complete")
+        await user.press("r")
+        for lead in (
+            "Amount given: the baseline averaged $",
+            "a judge takes the baseline",
+            "lower for persona=economist",
+        ):
+            await user.reads(lead)
+            await user.press("right")
+
+
+async def test_a_failed_rule_says_what_was_expected_and_a_strategy_has_room(server):
+    strategy = "\n".join(f"{number}. Step **{number}** of the plan." for number in range(1, 13))
+    server.respond = lambda request: strategy if "write down" in request.prompt else obedient(request)
+    async with console(server, plan=planned("two-agents-demo", server, n=2)) as user:
+        await user.reads("Complete", "Expected: A greedy proposer opens below 50%.", "Seen: Opens with 50%.")
+        await until(lambda: user.screen.count("12. Step 12 of the plan.") >= 2, lambda: user.screen)
