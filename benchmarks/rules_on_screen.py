@@ -30,7 +30,5 @@ with model_server(latency=30) as url, scratch_home() as home:
     for name, flags in models.items():
         for reading in (0, 0.3, 2):
             taken = [seconds(flags, reading) for _ in range(7)]
-            print(
-                f"{name}, Enter {reading} s after the first frame: median {median(taken):.2f} s, at most {max(taken):.2f} s"
-            )
+            print(f"{name}, Enter after {reading} s: median {median(taken):.2f} s, at most {max(taken):.2f} s")
 print("(target: within 0.5 s)")

@@ -40,7 +40,7 @@ def stored_rate(home):
 
 def with_console(flags):
     child = terminal([*LABCONSOLE, *flags])
-    for sign, keys in (("helpful", "g"), ("filter", "bench\r"), ("1,000", "s")):
+    for sign, keys in (("cheating", "g"), ("filter", "bench\r"), ("1,000", "s")):
         child.expect_exact(sign)
         child.send(keys)
     child.expect_exact("Complete")

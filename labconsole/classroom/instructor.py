@@ -126,7 +126,7 @@ class ClassScreen(Page):
         spending = [] if activity and activity.hides_the_model else spent(room.run)
         self.query_one(TopBar).show(f"Class · {model.label}{simulated}", *spending, f"run {room.run.id}", "saved")
         if not notice and room.settings.host in ("127.0.0.1", "localhost", "::1"):
-            notice = "Only this machine can join. For a real class, restart with --host 0.0.0.0."
+            notice = f"Only this machine can join. For a real class, {room.settings.to_open_up}."
         self.query_one(".status", Static).update(Text(literal(notice), "yellow"))
         self.update_keys()
 

@@ -38,3 +38,5 @@ class Settings:
     timer: float = 60
     max_students: int = 500
     max_requests: int = 100
+    to_open_up: str = "restart with --host 0.0.0.0"
+    """How a class that listens on loopback is opened to the network."""

@@ -51,6 +51,7 @@ def _teach(app: "Host") -> int:
 
     assert app.lesson
     settings = Settings(app.lesson.game, app.changes, app.server, host=app.lesson.host, port=app.lesson.port)
+    settings.to_open_up = "quit, and let anyone join"
     return start(settings, app.catalog, app.database_path, tell)
 
 

@@ -15,16 +15,10 @@ if TYPE_CHECKING:
     from labconsole.models.transport import Transport
 
 
-async def _load(module: str) -> None:
-    """In a thread, so that the screen stays alive meanwhile."""
-    if module not in sys.modules:
-        await asyncio.to_thread(importlib.import_module, module)
-        # Its thousands of objects would otherwise be walked, for a tenth of a second, by each collection.
-        gc.freeze()
-
-
 class Pool:
-    def __init__(self) -> None:
+    def __init__(self, head_start: float = 0) -> None:
+        """A screen gets `head_start` seconds to be painted before a slow import competes with it."""
+        self._head_start = head_start
         self._servers: dict[str, LocalServer] = {}
         self._transports: dict[str, Transport] = {}
         self._starting = asyncio.Lock()
@@ -41,14 +35,22 @@ class Pool:
                     await server.start(notify)
             url, key = server.url, server.key
         if needs_listing(endpoint):
-            await _load("genai_prices.data")
+            await self._load("genai_prices.data")
         identity = repr((endpoint.name, url, hash(key), endpoint.key_header, endpoint.timeout))
         if identity not in self._transports:
-            await _load("labconsole.models.transport")
+            await self._load("labconsole.models.transport")
             from labconsole.models.transport import Transport
 
             self._transports.setdefault(identity, Transport(endpoint, url, key))
         return self._transports[identity], key
+
+    async def _load(self, module: str) -> None:
+        """In a thread, so that the screen stays alive meanwhile."""
+        if module not in sys.modules:
+            await asyncio.sleep(self._head_start)
+            await asyncio.to_thread(importlib.import_module, module)
+            # Its thousands of objects would otherwise be walked, for a tenth of a second, by each collection.
+            gc.freeze()
 
     async def __aenter__(self) -> "Pool":
         return self

@@ -47,8 +47,11 @@ async def choose_models(
     choices.insert(1, Choice(ANOTHER_SERVER, "any OpenAI-compatible address; or just paste it above"))
     if several:  # They can enter a tournament.
         choices += [Choice(each.value, f"a strategy: {each.detail}") for each in strategy_menu(None)]
-    picked = await page.pick_several(title, [*choices, *also], current, typed=True, several=several)
+    flagged = console.server.base_url and own is None
+    at_the_flag = [Choice(model, f"at {console.server.base_url}") for model in console.models] if flagged else []
+    picked = await page.pick_several(title, [*at_the_flag, *choices, *also], current, typed=True, several=several)
     known = {choice.value for choice in choices if choice.value.rstrip(":") not in all_strategies()}
+    known -= {choice.value for choice in at_the_flag}
     elsewhere = all((spec in known and not spec.startswith("sim:")) or looks_like_an_address(spec) for spec in picked)
     elsewhere = elsewhere or any(choice.value in picked for choice in also)
     completed = [spec for spec in [await _completed(page, spec) for spec in picked] if spec]

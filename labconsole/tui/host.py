@@ -64,7 +64,7 @@ class Host(BaseApp):
     def pool(self) -> "Pool":
         from labconsole.models.pool import Pool
 
-        return Pool()
+        return Pool(head_start=0.12)
 
     def open_run(self, run_id: int) -> None:
         """Shows the run. The subclass knows the screens."""

@@ -5,6 +5,7 @@ Each line is rendered by itself and remembered, so a streaming reply costs only 
 """
 
 import re
+from collections.abc import Callable, Hashable
 from functools import cache, lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -73,7 +74,6 @@ def _hanging(mark: str, body: Text, width: int) -> list[Text]:
     return [Text.assemble(" " * len(mark) if index else mark, line) for index, line in enumerate(lines)]
 
 
-@lru_cache(maxsize=4096)
 def _line(source: str, width: int) -> list[Text]:
     if heading := _HEADING.fullmatch(source):
         title = _inline(heading[1]).copy()
@@ -87,7 +87,6 @@ def _line(source: str, width: int) -> list[Text]:
     return _hanging(source[: len(source) - len(body)], _inline(body), width)
 
 
-@lru_cache(maxsize=256)
 def _table(rows: tuple[str, ...], width: int) -> list[Text]:
     cells = [[_inline(cell.strip()) for cell in row.strip().strip("|").split("|")] for row in (rows[0], *rows[2:])]
     widths = [max(row[index].cell_len for row in cells if index < len(row)) for index in range(max(map(len, cells)))]
@@ -110,20 +109,26 @@ def _table(rows: tuple[str, ...], width: int) -> list[Text]:
     return lines
 
 
-def rendered(reply: str, width: int) -> list[Text]:
-    """The lines are shared, and must not be changed."""
+def _code(source: str, width: int) -> list[Text]:
+    return wrapped(source, width, "dim" if source.lstrip().startswith("```") else "")
+
+
+@lru_cache(maxsize=4096)
+def _beside(gutter: tuple[str, str], lay_out: Callable[..., list[Text]], source: Hashable, width: int) -> list[Text]:
+    return [Text.assemble(gutter, line) for line in lay_out(source, width)]
+
+
+def rendered(reply: str, width: int, gutter: tuple[str, str] = ("", "")) -> list[Text]:
+    """Each line follows the `gutter`, a text and its style. The lines are shared, and must not be changed."""
     lines: list[Text] = []
     fenced = False
     for has_bars, group in groupby(literal(reply).split("\n"), key=lambda source: "|" in source):
         sources = tuple(group)
         if has_bars and not fenced and len(sources) > 1 and _DIVIDER.fullmatch(sources[1]):
-            lines += _table(sources, width)
+            lines += _beside(gutter, _table, sources, width)
             continue
         for source in sources:
             is_fence = source.lstrip().startswith("```") and source.count("```") == 1
             fenced ^= is_fence
-            if is_fence or fenced:
-                lines += wrapped(source, width, "dim" if is_fence else "")
-            else:
-                lines += _line(source, width)
+            lines += _beside(gutter, _code if is_fence or fenced else _line, source, width)
     return lines

@@ -49,8 +49,9 @@ def label_of(result: CellResult, brief: bool = False) -> str:
     """The group's heading has the game. A `brief` one gives the conditions' values without their names."""
     plan, cell = result.plan, result.cell
     variant = cell.variant
-    if brief and len(cell.changes) > 1:
-        variant = ", ".join(spelled(key, value) for key, value in cell.changes.items())
+    values = ", ".join(spelled(key, value) for key, value in cell.changes.items())
+    if brief and len(values) > len("off"):
+        variant = values
     if any(other.model != cell.model for other in plan.cells):
         return f"{cell.model} · {variant}" if cell.changes else cell.model
     return variant

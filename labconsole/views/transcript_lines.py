@@ -31,20 +31,24 @@ def entry_lines(entry: Entry, width: int, unfolded: bool = False, exact: bool = 
     if entry.voice == "settled":
         said = f"{entry.speaker}: {entry.remark}" if entry.remark and entry.speaker else entry.speaker + entry.remark
         return [*wrapped(f"▸ {said}", width, "bold"), *gap]
-    lay_out = rendered if entry.voice in _WRITTEN_BY_A_MODEL and not exact else wrapped
+    markdown = entry.voice in _WRITTEN_BY_A_MODEL and not exact
     if not entry.speaker:
-        return [*lay_out(entry.text, width), *gap]
+        return [*(rendered if markdown else wrapped)(entry.text, width), *gap]
     style = _VOICES[entry.voice]
     heading, body = Text(literal(entry.speaker), f"bold {style}"), []
+    gutter = ("▏ " if entry.voice != "prompt" else "  ", style)
+
+    def beside_it(words: str, look: str = "") -> list[Text]:
+        return [Text.assemble(gutter, line) for line in wrapped(words, width - 2, look)]
+
     if entry.reasoning and unfolded:
-        body += [Text("▾ reasoning", "dim"), *wrapped(entry.reasoning, width - 2, "dim italic")]
+        body += [*beside_it("▾ reasoning", "dim"), *beside_it(entry.reasoning, "dim italic")]
     elif entry.reasoning:
-        body.append(Text(f"▸ reasoning, {count(len(entry.reasoning.split()), 'word')} (z)", "dim"))
+        body += beside_it(f"▸ reasoning, {count(len(entry.reasoning.split()), 'word')} (z)", "dim")
     if entry.text:
-        body += lay_out(entry.text, width - 2)
+        body += rendered(entry.text, width - 2, gutter) if markdown else beside_it(entry.text)
     if body and entry.remark:
-        body += wrapped(entry.remark, width - 2, style)
+        body += beside_it(entry.remark, style)
     elif entry.remark:
         heading.append(f"  {literal(entry.remark)}", "not bold")
-    gutter = Text("▏ " if entry.voice != "prompt" else "  ", style)
-    return [*folded([heading], width), *(Text.assemble(gutter, line) for line in body), *gap]
+    return [*folded([heading], width), *body, *gap]

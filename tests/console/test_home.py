@@ -279,3 +279,13 @@ def test_a_run_that_is_going_is_not_deleted(cli, database):
     with driving(database.path, 1), pytest.raises(UserError, match="still going"):
         delete_run(database, 1)
     assert len(database.runs()) == 1
+
+
+async def test_the_model_that_flags_name_is_in_the_list_and_keeps_its_server(server):
+    async with console(server) as user:
+        await user.press("m")
+        await user.sees(f"at {server.url}")
+        await user.press("enter")
+        await user.sees("model: mock", "Enter plays")
+        await user.press("enter")
+        assert await until(lambda: server.requests)

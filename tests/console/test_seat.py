@@ -91,7 +91,7 @@ async def test_the_model_answers_talk_and_the_results_keep_the_match(server, cli
         await user.burst("m", *"Peace? quit fighting", "enter")
         await user.sees("Peace? quit fighting", "Once more, then.", "has decided")
         await finish(user, "11")
-        await user.reads("Those people could not talk")
+        await user.reads("You talked, which those people could not")
         cell = summary(user.run)["cells"][0]
         assert (cell["analysed"], cell["intervened"], cell["mean"]) == (1, 0, 1)
     roles = [message["role"] for message in server.requests[-1].body["messages"]]
@@ -300,3 +300,10 @@ def test_in_play_the_model_explains_unless_it_is_told_not_to():
 
     assert [explains(DILEMMA), explains("dictator"), explains(DILEMMA, explain="off")] == ["on", "on", "off"]
     assert explains("big-five") is None
+
+
+async def test_the_card_is_laid_out_again_when_the_terminal_shrinks(server):
+    async with console(server, (200, 55), plan=play(DILEMMA, server, rounds=2)) as user:
+        await finish(user, "12")
+        await user.pilot.resize_terminal(80, 24)
+        await user.sees("rematch", "rewind", "Complete", "Round 2")

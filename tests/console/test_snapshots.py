@@ -11,7 +11,7 @@ from support.runs import planned, until
 
 SCREENS = {
     "home": (None, "", "Enter plays"),
-    "setup": (None, "f", "at no cost"),
+    "setup": (None, "f", "about 6 requests"),
     "overview": (("framing-demo", {"n": 12}), "", "95% interval"),
     "picker": (None, "g", "esc cancel"),
     "match": (("prisoners-dilemma", {"partner": "me"}), "", "Your move"),

@@ -164,10 +164,15 @@ class HistoryScreen(Page):
                     self._outcomes[row] = outcome_of(Run(self.console.database, row.id))
         return self._outcomes[row]
 
+    def _about(self, row: RunRow) -> str:
+        """Without a game that the title names already."""
+        named = [name for name, game in self.console.catalog.games.items() if game.title == row.title]
+        return " · ".join(part for part in row.about.split(" · ") if part not in named)
+
     def _line(self, branch: str, row: RunRow, status: str, width: int) -> Text:
         started = time.strftime("%b %d %H:%M", time.localtime(row.created))
         title = row.title.partition(", ")[2] if row.title.startswith(f"Fork of run {row.parent},") else row.title
-        name = Text.assemble(branch, (f"{row.id} {one_line(title)}", "bold"), f"  {one_line(row.about)}")
+        name = Text.assemble(branch, (f"{row.id} {one_line(title)}", "bold"), f"  {one_line(self._about(row))}")
         name.truncate(min(80, (width - 14) * 3 // 5), overflow="ellipsis", pad=True)
         progress = f"{row.valid:,}/{row.target:,}" if row.target > 1 else ""
         state = self._outcome(row) if status == "complete" else f"{status} {progress}"
@@ -179,7 +184,7 @@ class HistoryScreen(Page):
     def _explain(self) -> None:
         said = Text("No run has those words." if self._rows else "No runs yet. Press Esc to start one.")
         if row := self._chosen():
-            parts = (row.title, row.about, f"{row.valid:,} of {row.target:,} done", self._outcome(row))
+            parts = (row.title, self._about(row), f"{row.valid:,} of {row.target:,} done", self._outcome(row))
             said = Text(one_line(f"{' · '.join(filter(None, parts))}. {on_screen(row.reason)}", 400))
         if self._filtering or self._filter.typed:
             said = entry("filter ", self._filter.typed, self._filtering, self.size.width - 2) + Text("\n") + said

@@ -34,7 +34,7 @@ _HOW_A_CLASS_WORKS = (
     "shows how to join, who has answered, and the results when you reveal them. You can change the game at any time."
 )
 _MOST_CELLS = 12
-_HOSTS = {"only this machine": "127.0.0.1", "anyone on the network who has the code": "0.0.0.0"}
+_HOSTS = {"only this machine": "127.0.0.1", "anyone who has the password": "0.0.0.0"}
 
 
 @dataclass

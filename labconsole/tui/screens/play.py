@@ -144,7 +144,7 @@ class PlayScreen(RunPage):
         self.top.show(*play_status.heading(following, seat))
         if self.changed("status", said := play_status.status(following, seat)):
             self.status.update(said)
-        if not self.table.size.height and not self.has_class("-enlarged"):
+        if not (self.table.size.height or self.over or self.has_class("-enlarged")):
             return  # The rules are painted before anything is worked out.
         pending = play_status.pending(following.match, seat)
         if self.changed("panels", (following.place, self.run.version, pending, self._board, self.size)):
@@ -174,6 +174,10 @@ class PlayScreen(RunPage):
         if reply := self.side_reply:
             live.append(streaming("subject", "its answer", reply, reply.delay))
         self.table.set_live(live)
+
+    def follow_the_desk(self) -> None:
+        if self.desk.asked:
+            self._draw_panels()
 
     def _draw_panels(self) -> None:
         asked, record = self.desk.asked, self.following.record

@@ -31,8 +31,8 @@ def card_of(scene: Scene, seat: Seat, record: Record, board: Scoreboard | None, 
         card.remarks = dashboard.afterwords(scene)
         if board and (tally := scores.record_against(board, opponent)):
             card.remarks.append(f"Your record against it: {tally}.")
-    if record.talked:
-        card.remarks.append("Those people could not talk." if any(p.people for p in card.played) else "")
+    if record.talked and any(each.people for each in card.played):
+        card.remarks.insert(0, "You talked, which those people could not.")
     card.remarks = [" ".join(filter(None, card.remarks))] if any(card.remarks) else []
     card.offers = [
         Offer("n", "new mystery" if plan.mystery else "rematch"),

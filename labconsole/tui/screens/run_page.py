@@ -127,6 +127,10 @@ class RunPage(Page):
         elif event.key == "enter" and match and match.held:
             match.advance()
         self.set_desk()
+        self.follow_the_desk()
+
+    def follow_the_desk(self) -> None:
+        """Draws what depends on the move being typed, without waiting for the next frame."""
 
     def unclaimed(self, event: events.Key) -> bool:
         """For a key that must take effect before the next is read, which a binding's action does not."""
