@@ -24,6 +24,9 @@ from labconsole.stats.sample import Sample
 
 _PRICE = ("price_in", "price_out", "price_date")
 
+USUAL_D = 0.5
+"""The effect that a study is sized for when none is given."""
+
 
 @dataclass(frozen=True)
 class Aim:
@@ -90,7 +93,7 @@ def _in_one_unit(measures: list[Measure]) -> bool:
 def _standardised(aim: Aim, sd: float | None) -> float:
     if aim.effect is not None and sd:
         return aim.effect / sd
-    return 0.5 if aim.d is None else aim.d
+    return USUAL_D if aim.d is None else aim.d
 
 
 def _size(aim: Aim, sd: float | None, measures: list[Measure]) -> tuple[int, str]:

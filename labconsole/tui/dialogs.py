@@ -13,7 +13,7 @@ from textual.widgets import Input, OptionList, Static
 
 from labconsole.design.choice import Choice
 from labconsole.errors import UserError
-from labconsole.text import literal, one_line
+from labconsole.text import count, literal, one_line
 from labconsole.tui.remedies import on_screen
 
 _MOST_SHOWN = 300
@@ -83,7 +83,7 @@ class Picker(ModalScreen[list[str] | None]):
     async def _fetch(self, more: Callable[[], Awaitable[list[Choice]]]) -> None:
         try:
             self._choices = await more()
-            said = Text(f"The server lists {len(self._choices)}.")
+            said = Text(f"The server lists {count(len(self._choices), 'model')}.")
         except UserError as error:
             said = Text(literal(on_screen(str(error))), "red")
         self.query_one(".about", Static).update(said)

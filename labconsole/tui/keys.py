@@ -12,7 +12,7 @@ from labconsole.tui.page import Page
 
 _KEEPING = [
     Choice("until I quit", "it is written nowhere"),
-    Choice("in the system keyring", "it is found again next time, by the shell's commands too"),
+    Choice("in the system keyring", "it is there next time, in the shell too"),
 ]
 
 

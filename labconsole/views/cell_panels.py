@@ -53,6 +53,8 @@ def decisions(scene: Scene) -> Panel | None:
         samples.append((text.one_line(second[0], 20), second[1]))
     if result.humans:
         samples.append(("people", result.humans))
+    if len(samples) == 1 and own.n <= 1 and result.cell.horizon.repeats:
+        return None  # There is nothing to compare, and the rounds show the one choice.
     panel = Panel(f"{_title(scene)} · n = {own.n:,}", scene.nothing_yet())
     if own.n:
         panel.lead = sentences.average(result, measure, own, spelled_out(scene.subject_name))

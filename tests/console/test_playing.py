@@ -207,7 +207,7 @@ async def test_two_agents_side_by_side_and_an_edited_strategy(server):
         await user.press("j")
         await user.sees("Fails", "A greedy proposer opens below 50%.", "opens with 50%")
         await user.press("y")
-        await user.sees("Passes", "Basis: overridden")
+        await user.sees("Passes", "It is overridden.")
     assert all("New Plan" in request.text for request in server.requests if "How much" in request.prompt)
 
 

@@ -102,3 +102,24 @@ async def test_a_failed_rule_says_what_was_expected_and_a_strategy_has_room(serv
     async with console(server, plan=planned("two-agents-demo", server, n=2)) as user:
         await user.reads("Complete", "Expected: A greedy proposer opens below 50%.", "Seen: Opens with 50%.")
         await until(lambda: user.screen.count("12. Step 12 of the plan.") >= 2, lambda: user.screen)
+
+
+@pytest.mark.parametrize(("n", "is_drawn"), [(1, False), (2, True)])
+async def test_one_first_move_with_nobody_beside_it_gets_no_histogram(server, n, is_drawn):
+    async with console(server, (200, 55), plan=planned("price-competition", server, n=n, rounds=2)) as user:
+        await user.sees("Complete", "Rounds", "earned")
+        if is_drawn:
+            await user.sees("n = 2")
+        else:
+            assert "n = 1" not in user.screen
+
+
+async def test_the_plan_shows_no_effect_that_it_did_not_use(server):
+    server.respond = lambda request: "[[$50]]"
+    async with console(server, plan=planned("dictator", server, n=3)) as user:
+        await user.sees("Complete")
+        await user.press("p")
+        await user.reads("every subject gave the same answer")
+        assert re.search(r"Cohen's d +–", user.screen)
+        await user.change("Cohen's d", "0.5")
+        await user.sees("64 subjects in the cell")

@@ -13,7 +13,7 @@ from labconsole.design.expand import check_caps
 from labconsole.design.plan import Plan
 from labconsole.design.writing import resolved_toml, save_preset
 from labconsole.errors import UserError
-from labconsole.results.planning import Aim, Proposal, propose_full_run
+from labconsole.results.planning import USUAL_D, Aim, Proposal, propose_full_run
 from labconsole.runs.run import Run
 from labconsole.studies.wang.tables import tactics_table
 from labconsole.tui.outcomes import choose_outcome
@@ -71,8 +71,7 @@ class PlanScreen(Scrolling):
         check_caps(proposal.plan)
         return proposal
 
-    async def _show(self) -> None:
-        aim = replace(self._aim, d=0.5) if self._aim.effect is self._aim.d is self._aim.n else self._aim
+    def _show_fields(self, aim: Aim) -> None:
         fields: list[Field | None] = [
             Field(label, "–" if getattr(aim, name) is None else f"{getattr(aim, name):g}", partial(self._edit, name))
             for name, (label, _) in _QUESTIONS.items()
@@ -85,17 +84,17 @@ class PlanScreen(Scrolling):
                 Field("cost cap", f"${self._cap:g}" if self._cap else "none", self._edit_cap),
             ]
         )
+
+    async def _show(self) -> None:
+        self._show_fields(self._aim)
         await asyncio.to_thread(importlib.import_module, "scipy.stats")
         try:
             proposal = self._proposal()
-            size = Table(
-                f"{proposal.n:,} subjects in each of {len(proposal.plan.cells)} cells".replace(
-                    "each of 1 cells", "the cell"
-                ),
-                [],
-                [],
-                [f"{proposal.reasoning}."],
-            )
+            if self._aim.effect is self._aim.d is self._aim.n:
+                self._show_fields(replace(self._aim, d=USUAL_D))
+            cells = len(proposal.plan.cells)
+            where = f"each of {cells} cells" if cells > 1 else "the cell"
+            size = Table(f"{proposal.n:,} subjects in {where}", [], [], [f"{proposal.reasoning}."])
             tables = [size, estimate_table(proposal.plan, proposal.estimate), tactics_table(proposal.plan)]
         except UserError as error:
             tables = [Table(f"✗ {error}", [], [])]

@@ -55,8 +55,8 @@ class VerdictsScreen(Page):
         listing = self.query_one(OptionList)
         cursor = listing.highlighted or 0
         marks = {"mo": " *", "ov": " ⚑"}
-        listing.set_options(
-            Text.assemble(MARKS[v.passed], f" {name}{marks.get(v.basis[:2], '')}") for name, v in self._verdicts.items()
+        listing.set_options(  # With no colour, which the cursor's own would hide.
+            Text(f"{MARKS[v.passed][0]} {name}{marks.get(v.basis[:2], '')}") for name, v in self._verdicts.items()
         )
         listing.highlighted, listing.border_subtitle = cursor, "* model-labelled ⚑ overridden"
 
@@ -67,8 +67,9 @@ class VerdictsScreen(Page):
     def on_option_list_option_highlighted(self) -> None:
         verdict, seat = self._verdicts[self._name_chosen], self._name_chosen.split(":")[0]
         outcome = {True: "Passes", False: "Fails", None: "Open"}[verdict.passed]
+        basis = "The moves were checked by rule." if verdict.basis == "code" else f"It is {verdict.basis}."
         shown = [
-            Entry("subject", outcome, f"Basis: {verdict.basis}"),
+            Entry("subject", outcome, basis),
             Entry("prompt", "Expected", verdict.rule),
             Entry("prompt", "Seen", verdict.evidence),
         ]
