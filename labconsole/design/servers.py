@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import tomli
-
 from labconsole import files, paths
 from labconsole.design.catalog import Catalog
 from labconsole.errors import UserError
@@ -74,15 +72,17 @@ def key_variable(name: str) -> str:
 
 
 def remember_server(name: str, url: str, key_env: str) -> None:
-    import tomli_w
+    """The file may be the user's own, so its comments and layout are kept."""
+    import tomlkit
 
     path = servers_file()
     try:
-        saved = tomli.loads(files.read_text(path)) if path.exists() else {}
+        saved = tomlkit.parse(files.read_text(path) if path.exists() else "")
         path.parent.mkdir(parents=True, exist_ok=True)
     except (ValueError, OSError) as error:
         raise UserError(f"The server cannot be added to {path}: {error}. Mend or remove that file.") from None
-    provider = saved.setdefault("provider", {}).setdefault(name, {"title": urlsplit(url).netloc})
-    provider.update(base_url=url, key_env=key_env)
+    providers = saved.setdefault("provider", tomlkit.table(is_super_table=True))
+    providers.setdefault(name, {"title": urlsplit(url).netloc, "base_url": url, "key_env": key_env})
+    providers[name].update(base_url=url, key_env=key_env)
     with files.replacing(path) as draft:
-        draft.write_text(tomli_w.dumps(saved), encoding="utf-8")
+        draft.write_text(tomlkit.dumps(saved), encoding="utf-8")

@@ -18,7 +18,7 @@ from labconsole.design.catalog import Catalog
 from labconsole.design.cells import seats_of
 from labconsole.design.kinds import has_a_partner
 from labconsole.design.schema import Design
-from labconsole.design.servers import base_url_of, looks_like_an_address
+from labconsole.design.servers import base_url_of, looks_like_an_address, remember_server, servers_file
 from labconsole.errors import UserError
 from labconsole.models import keys
 from labconsole.runs.locks import driving
@@ -289,3 +289,26 @@ async def test_the_model_that_flags_name_is_in_the_list_and_keeps_its_server(ser
         await user.sees("model: mock", "Enter plays")
         await user.press("enter")
         assert await until(lambda: server.requests)
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        '# Ours.\n[provider.lab]\nbase_url = "http://127.0.0.1:1/v1"  # Ask IT.\n',
+        '# Ours.\r\nprovider.lab.base_url = "http://127.0.0.1:1/v1"  # Ask IT.',
+        '# Ours.\nprovider = { lab = { base_url = "http://127.0.0.1:1/v1" } }  # Ask IT.\n',
+        '# Ours.\n[provider.lab]\nbase_url = "http://127.0.0.1:1/v1"  # Ask IT.\n[model.m]\nprovider = "lab"\n'
+        'name = "m"\n[provider.second]\nbase_url = "http://127.0.0.1:3/v1"\n',
+    ],
+)
+def test_adding_a_server_keeps_what_the_user_wrote_in_its_file(write, own):
+    write("config/servers.toml", own)
+    for variable in ("", "NEW_KEY"):
+        remember_server("gpu.lab-2", "http://127.0.0.1:2/v1", variable)
+        providers = Catalog().providers
+        assert providers["lab"]["base_url"] == "http://127.0.0.1:1/v1"
+        assert (providers["gpu.lab-2"]["base_url"], providers["gpu.lab-2"]["key_env"]) == (
+            "http://127.0.0.1:2/v1",
+            variable,
+        )
+    assert all(comment in servers_file().read_text() for comment in ("# Ours.", "# Ask IT."))
