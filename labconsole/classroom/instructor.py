@@ -91,7 +91,7 @@ class ClassScreen(Page):
             return "○", "dim"
         if activity is None or student.match is None or student.match.abandoned:
             return "·", ""
-        return ("…", "yellow") if student.deciding or activity.may_guess(student) else ("✓", "green")
+        return ("…", "bold") if student.deciding or activity.may_guess(student) else ("✓", "green")
 
     def _draw(self) -> None:
         room, activity = self._room, self._room.activity
@@ -127,7 +127,7 @@ class ClassScreen(Page):
         self.query_one(TopBar).show(f"Class · {model.label}{simulated}", *spending, f"run {room.run.id}", "saved")
         if not notice and room.settings.host in ("127.0.0.1", "localhost", "::1"):
             notice = f"Only this machine can join. For a real class, {room.settings.to_open_up}."
-        self.query_one(".status", Static).update(Text(literal(notice), "yellow"))
+        self.query_one(".status", Static).update(Text(literal(notice), "bold"))
         self.update_keys()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

@@ -21,7 +21,7 @@ def progress_panel(room: Room, owed: int) -> Panel:
         of = f" of {horizon.rounds}" if horizon.rounds else ""
         lines.append(Text(f"The slowest are in round {min(m.round for m in playing)}{of}"))
     if not owed and any(match.live for match in playing) and not activity.hides_the_model:
-        lines.append(Text("Waiting for the model…", "yellow"))
+        lines.append(Text("Waiting for the model…", "dim"))
     if own := [match for match in activity.matches if not match.students]:
         failed = sum(match.abandoned for match in own)
         finished = f"The model has finished {sum(match.over for match in own) - failed} of {len(own)}"

@@ -36,7 +36,12 @@ async def open_class(
             closing.callback(asyncio.create_task(room.keep_screens_current()).cancel)
             if settings.headless:
                 await room.start(settings.game, "model" if "model" in room.lesson.modes(settings.game) else "alone")
-            await door.open()
+            try:
+                await door.open()
+            except UserError:  # There never was a class, so the history should list none.
+                await closing.aclose()
+                database.delete_runs([room.run.id])
+                raise
             yield door
 
 

@@ -135,7 +135,7 @@ class View:
                 else ""
             )
             others = "the model" if mode == "model" and not simulated else "the other players"
-            return body, [Text(f"{chose}Waiting for {others}…", "yellow")]
+            return body, [Text(f"{chose}Waiting for {others}…", "bold")]
         return body, [*move_lines(person.turn, match.cell.declared, student.keypad, width), *_clock(match)]
 
     def _cached(self, key: tuple[object, ...], build: Callable[[], list[Text]]) -> list[Text]:
@@ -165,7 +165,7 @@ def _clock(match: ClassMatch) -> list[Text]:
     if left is None:
         return []
     seconds = f"Under {left}" if left > 10 else str(left)
-    return [Text(f"{seconds} s left, then a stand-in moves for you.", "yellow")]
+    return [Text(f"{seconds} s left, then a stand-in moves for you.", "bold")]
 
 
 def _seconds_left(match: ClassMatch) -> int | None:

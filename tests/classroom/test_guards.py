@@ -36,6 +36,7 @@ async def test_a_port_in_use(door, server):
     with pytest.raises(UserError, match="Choose another --port"):
         async with classroom(server, port=door.port):
             pass
+    assert [row.id for row in door.room.run.database.runs()] == [door.room.run.id]
 
 
 async def test_wrong_codes_are_slowed_and_lock_nobody_out(door):
