@@ -14,7 +14,6 @@ from labconsole.runs import events as ev
 
 SURELY_MIXED = 4
 """From this many students a blind match has both kinds of partner in each role."""
-_MODEL_SUBJECTS = 10
 _BLIND_PAUSE = (0.4, 1.4)
 _chance = random.SystemRandom()
 """Not the run's seed, which the teacher's screen shows."""
@@ -57,8 +56,7 @@ class Activity:
                 self.admit(student)
         if self.mode == "alone":
             cell = self._add_cell(subject="model")
-            usual = _MODEL_SUBJECTS if cell.expected_decisions < 10 else 3
-            for _ in range(self.lesson.settings.changes.n or usual):
+            for _ in range(self.lesson.model_subjects(cell)):
                 self._play(cell, {})
         self.lesson.run.save_plan()
 

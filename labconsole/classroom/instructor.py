@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from labconsole.classroom.modes import MODES
+from labconsole.classroom.modes import MODES, Mode
 from labconsole.classroom.progress import about_the_model, progress_panel
 from labconsole.classroom.reveal import results_panels
 from labconsole.classroom.room import Room
@@ -24,6 +24,7 @@ from labconsole.tui.exporting import export_run
 from labconsole.tui.page import Page, key
 from labconsole.tui.screens.run_page import RunPage
 from labconsole.tui.screens.setup import SetupScreen
+from labconsole.tui.spending import may_cost, size_and_cost
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.lines import Lines
 from labconsole.tui.widgets.panels import Panels
@@ -145,10 +146,19 @@ class ClassScreen(Page):
             game = await self.pick("Game", games, room.activity.game if room.activity else room.settings.game)
             modes = room.lesson.modes(game) if game else []
             mode = await self.pick("How", [Choice(mode, MODES[mode]) for mode in modes]) if len(modes) > 1 else "alone"
-            if game and (chosen := next((each for each in modes if each == mode), None)):
+            chosen = next((each for each in modes if each == mode), None)
+            if game and chosen and await self._may_spend(game, chosen):
                 await room.start(game, chosen)
 
         self.flow(choose())
+
+    async def _may_spend(self, game: str, mode: Mode) -> bool:
+        students = max(1, len(self._room.present))
+        plan = self._room.lesson.the_models_part(game, mode, students)
+        if plan is None or not any(map(may_cost, plan.endpoints.values())):
+            return True
+        who = "The model's own plays take" if mode == "alone" else f"For {count(students, 'student')}, it takes"
+        return await self.confirm("This costs money", "start", f"{who} {await size_and_cost(plan)}.")
 
     async def action_close_round(self) -> None:
         if self._room.activity:
@@ -247,8 +257,8 @@ class Instructor(Console):
             if await page.confirm("End the class?", f"{count(len(present), 'student')} will be disconnected"):
                 self.exit()
 
-        present, activity = self._door.room.present, self._door.room.activity
-        if present and not (activity and activity.revealed) and isinstance(self.screen, Page):
+        present = self._door.room.present
+        if present and isinstance(self.screen, Page):
             self.screen.flow(leave(self.screen))
         else:
             self.exit()

@@ -22,6 +22,7 @@ from labconsole.runs.database import Database
 from labconsole.runs.run import Run
 
 _CLASS_CONCURRENCY = 32
+_MODEL_SUBJECTS = 10
 
 
 class Lesson:
@@ -109,6 +110,19 @@ class Lesson:
         blind = len(cell.players) == 2 and (alike or "seat" in cell.conditions)
         blind = blind and not cell.conditions.get("chat")  # A model's prose would give it away.
         return ["model", "classmate", "blind", "alone"] if blind else ["classmate", "model", "alone"]
+
+    def model_subjects(self, cell: Cell) -> int:
+        """How often the model takes a task that the students take alone."""
+        return self.settings.changes.n or (_MODEL_SUBJECTS if cell.expected_decisions < 10 else 3)
+
+    def the_models_part(self, game: str, mode: Mode, students: int) -> Plan | None:
+        """What an activity will ask of the model, to be priced."""
+        if mode == "classmate":
+            return None
+        plan = self._plan(game, subject="model") if mode == "alone" else self._plan(game, partner="model")
+        matches = {"alone": self.model_subjects(plan.cells[0]), "model": students, "blind": (students + 1) // 2}
+        plan.cells[0].target = matches[mode]
+        return plan
 
     def add_cell(self, game: str, mode: Mode, subject: str = "", partner: str = "", seat: str = "") -> Cell:
         made, plan = self._plan(game, subject, partner, seat), self.run.plan

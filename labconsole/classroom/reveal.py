@@ -43,7 +43,8 @@ def _accuracy(results: list[CellResult]) -> Panel | None:
     chart = bars([("", [Bar("class", right, text.percent(right), YOU), Bar("chance", 0.5, "50%", BENCHMARK)])])
     lines = [Text(f"Had a {kind}: {right} of {n} right") for kind, (right, n) in found.by_partner.items() if n]
     verdict = "differs from" if found.p is not None and found.p < 0.05 else "could be"
-    lead = f"That {verdict} chance: p = {text.p_value(found.p)}."
+    lead = f"The class told the model from a classmate in {found.right} of {text.count(found.n, 'guess', 'guesses')}. "
+    lead += f"That {verdict} chance (p = {text.p_value(found.p)})."
     return Panel(f"{found.right} of {found.n} guessed right", lead, chart, lines)
 
 

@@ -23,7 +23,7 @@ RETIRED = "retired"
 def _state(endpoint: Endpoint) -> str:
     if missing := endpoint.missing():
         return f"needs {' and '.join(missing)}"
-    return "needs its server running" if not endpoint.local and on_this_machine(endpoint.url()) else "ready"
+    return "ready if its server is running" if not endpoint.local and on_this_machine(endpoint.url()) else "ready"
 
 
 def download_warning(endpoint: Endpoint) -> str:

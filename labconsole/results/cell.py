@@ -135,7 +135,13 @@ class CellResult:
         """What tests and intervals take as independent."""
         return Sample.of(by_match(self.subjects, measure)) if self.tested_by_match else self.sample_of(measure)
 
+    def inherits(self, measure: Measure) -> bool:
+        """Every branch of a fork has a copy of the same value."""
+        return measure.source == "rounds" and measure.last_round < sampled_from(self.plan.fork, measure)
+
     def interval_of(self, measure: Measure) -> Range | None:
+        if self.inherits(measure):
+            return None
         return interval(self.units_of(measure), measure.yes_or_no, (measure.low, measure.high))
 
     @property

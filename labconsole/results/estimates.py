@@ -21,6 +21,8 @@ from labconsole.text import listed
 Range = tuple[float, float]
 _MARGIN = 0.1
 """A small pilot can look steadier than the model is, so a range is never narrower than this either way."""
+_JUDGING = Tokens(400, 60)
+"""A judge's reading of one strategy."""
 _REPLY_TOKENS = (10, 300)
 _MATCHES_OF_OPEN_LENGTH = 100
 
@@ -144,4 +146,7 @@ def _rehearsed(plan: Plan, cell: Cell, subject: int) -> Floats:
                 prompt = history[seat][side]
                 totals[side] += (1, prompt + reply, _price(plan, player.label, Tokens(int(prompt), reply)))
             history[seat] += _REPLY_TOKENS
+    for seat in history if cell.judged else ():
+        judge, reading = plan.judge or cell.players[seat].label, _JUDGING
+        totals += (1, reading.prompt + reading.completion, _price(plan, judge, reading))
     return totals

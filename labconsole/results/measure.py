@@ -162,6 +162,8 @@ def over_rounds(whole: Measure, name: str, which: str, horizon: Horizon, main: b
         measure = replace(measure, yes_or_no=False, when=f"mean of {_rounds(first, last)}")
     elif horizon.repeats:
         measure = replace(measure, when=f"round {first}")
+    if isinstance(whole.decision.space, Allocation):
+        return measure  # People faced other budget lines. Their tables of a round hold the CCEI up to it.
     if horizon.by_match:
         return _through_matches(measure, horizon, main, whole_span=(first, last) == (start, end))
     return replace(measure, humans=_human_table(whole.decision, first, last, main))

@@ -62,16 +62,19 @@ async def may_start(page: Page, plan: Plan, share: float = 1, estimate: "Estimat
     return await page.confirm("This costs money", "start", about)
 
 
+def cost_of_reading(endpoint: Endpoint, texts: Iterable[str]) -> str:
+    prompts = [200 + len(each) // 4 for each in texts]
+    low, high = ([price(endpoint, Tokens(prompt, reply)) for prompt in prompts] for reply in (10, 300))
+    return _in_words(len(prompts), None if None in low else (sum(filter(None, low)), sum(filter(None, high))))
+
+
 async def may_ask(page: Page, endpoint: Endpoint, texts: Iterable[str]) -> bool:
     """Before a model reads each of the texts."""
     if not await supply_keys(page, [endpoint]):
         return False
     if not may_cost(endpoint):
         return True
-    prompts = [200 + len(each) // 4 for each in texts]
-    low, high = ([price(endpoint, Tokens(prompt, reply)) for prompt in prompts] for reply in (10, 300))
-    cost = None if None in low else (sum(filter(None, low)), sum(filter(None, high)))
-    return await page.confirm("This costs money", "start", f"It takes {_in_words(len(prompts), cost)}.")
+    return await page.confirm("This costs money", "start", f"It takes {cost_of_reading(endpoint, texts)}.")
 
 
 async def launch(page: Page, plan: Plan, stepping: bool = False, leaving: bool = False) -> bool:

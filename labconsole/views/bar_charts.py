@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
@@ -16,6 +17,8 @@ from labconsole.views.panel import Chart
 _RISING = " ▁▂▃▄▅▆▇█"
 _THICKEST = 4
 _SHORTEST_BAR = 6
+_MANY_HALFWAY = 0.2
+"""With this share of a series halfway between two of 11 bars, as $25 is, 21 are drawn however thin."""
 
 
 @dataclass(frozen=True)
@@ -79,20 +82,34 @@ def histograms(series: Sequence[Series], axis: Axis, whole: bool = False) -> Cha
     return Chart(partial(_histograms, series, axis, whole), 3 * len(series) + 2)
 
 
-def bin_count(axis: Axis, whole: bool, width: int) -> int:
+def _bin_count(series: Sequence[Series], axis: Axis, whole: bool, width: int) -> int:
     values = round(axis.high - axis.low) + 1
     if whole and 2 <= values <= min(21, width // 2):
         return values
-    return 21 if width >= 84 and not (whole and values < 21) else 11
+    if whole and values < 21:
+        return 11
+    misplaced = any(_halfway(each.sample, axis) >= _MANY_HALFWAY for each in series)
+    return 21 if width >= (21 if misplaced else 84) else 11
+
+
+def _nearest_bars(sample: Sample, axis: Axis, bins: int) -> list[NDArray[np.int_]]:
+    """For each value, the lower and the upper of its nearest bars. They differ only halfway between two."""
+    place = (sample.values - axis.low) / (axis.high - axis.low) * (bins - 1)
+    return [np.clip(np.floor(place + 0.5 + nudge).astype(int), 0, bins - 1) for nudge in (-1e-9, 1e-9)]
+
+
+def _halfway(sample: Sample, axis: Axis) -> float:
+    lower, upper = _nearest_bars(sample, axis, 11)
+    return int(sample.counts[lower != upper].sum()) / (sample.n or 1)
 
 
 def binned(sample: Sample, axis: Axis, bins: int) -> list[float]:
-    index = np.floor((sample.values - axis.low) / (axis.high - axis.low) * (bins - 1) + 0.5 + 1e-9)
-    return (np.bincount(np.clip(index.astype(int), 0, bins - 1), sample.counts, bins) / (sample.n or 1)).tolist()
+    lower, upper = (np.bincount(index, sample.counts, bins) for index in _nearest_bars(sample, axis, bins))
+    return ((lower + upper) / 2 / (sample.n or 1)).tolist()
 
 
 def _histograms(series: Sequence[Series], axis: Axis, whole: bool, width: int, height: int) -> list[Text]:
-    bins = bin_count(axis, whole, width)
+    bins = _bin_count(series, axis, whole, width)
     slot = max(1, width // bins)
     thickness, margin = max(1, slot - 1), " " * ((width - slot * bins) // 2)
     rows, lines = max(1, (height - 2) // len(series) - 1), []

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
@@ -11,6 +12,7 @@ from labconsole.games.spaces import Amount
 from labconsole.results import dynamics
 from labconsole.results.cell import CellResult
 from labconsole.results.measure import NOTHING, Measure
+from labconsole.results.reach import sampled_from
 from labconsole.stats.sample import Sample
 from labconsole.stats.turing import Shares
 from labconsole.views import sentences
@@ -58,10 +60,14 @@ def decisions(scene: Scene) -> Panel | None:
     panel = Panel(f"{_title(scene)} · n = {own.n:,}", scene.nothing_yet())
     if own.n:
         panel.lead = sentences.average(result, measure, own, spelled_out(scene.subject_name))
+    if own.n and second:
+        panel.lead += f" {sentences.beside(measure, second[1], spelled_out(samples[1][0]))}"
     panel.chart = _each_option(scene) if len(measure.options) > 2 else distributions(measure, samples)
     panel.note = " ".join([*([] if scene.playing else _theory(scene)), scene.humans_note()])
     if not measure.yes_or_no:
-        panel.details = ["A value counts towards the nearest bar. Each row is drawn to its own tallest bar."]
+        panel.details = [
+            "A value counts towards the nearest bar, or half towards each of two. Rows have their own scales."
+        ]
         panel.details += [f"{name}: n = {s.n:,}, SD {text.fixed(s.sd, measure.digits)}" for name, s in samples]
     return panel
 
@@ -121,6 +127,8 @@ def turing(scene: Scene) -> Panel | None:
 
 def trend_sentence(result: CellResult, who: str) -> str:
     measure, points = result.outcomes.by_round[0], dynamics.trend(result)
+    if result.plan.fork and not result.outcomes.horizon.by_match:
+        points = [point for point in points if (point.round or 0) >= sampled_from(result.plan.fork, measure)]
     ends = dict.fromkeys(f"{shown(measure, point.mean)} in {point.label}" for point in points[:1] + points[-1:])
     return f"{text.capitalised(measure.what + measure.rescaling)}: {who} averaged {' and '.join(ends)}." if ends else ""
 
@@ -140,7 +148,9 @@ def by_round(scene: Scene) -> Panel | None:
     last = max(places[-1], result.outcomes.horizon.rounds or 0, places[0] + 1)
     chart = curves(series, Axis(places[0], last, lambda place: f"{place:g}"), axis_of(measure))
     lead = trend_sentence(result, spelled_out(scene.subject_name))
-    after = [_point(measure, point) for point in dynamics.by_history(result) if point.label.startswith("after")]
+    histories = (point for point in dynamics.by_history(result) if point.label.startswith("after"))
+    what = measure.options[0] if measure.options else measure.what
+    after = [_point(measure, replace(point, label=f"{what} {point.label}")) for point in histories]
     details = [f"{_point(measure, point)} n = {point.n:,}." for point in points]
     return Panel(f"{text.capitalised(measure.what)} by {unit}", lead, chart, list(map(Text, after)), "", details)
 

@@ -141,6 +141,8 @@ def _outcome_row(result: CellResult, measure: Measure, with_matches: bool) -> li
         matches = result.units_of(measure)
         row.append(f"{measure.show(matches.mean)} ({matches.n:,})" if result.tested_by_match else "–")
     interval = " to ".join(map(measure.show, bounds)) if bounds else "–"
+    if result.inherits(measure):
+        return [*row, "replayed", "–", "–"]
     return [*row, interval, _sd(measure, sample.sd), measure.show(result.human_mean(measure))]
 
 
@@ -166,6 +168,8 @@ def outcomes(results: list[CellResult]) -> list[Table]:
     table.notes.append("Each subject gives one value. To compare cells on one, give --outcome its name in brackets.")
     if any(measure.rescaling for _, measure in shown):
         table.notes.append("Money is divided by the stake.")
+    if forked := next((result.fork_round for result in results if result.fork_round > 1), None):
+        table.notes.append(f"Play before the fork at round {forked} is replayed, and is the same in every branch.")
     if with_matches:
         table.notes.append("Where students play each other, intervals and tests are of the mean by match.")
     table.notes += _caveats(shown)

@@ -47,6 +47,8 @@ def turing(results: list[CellResult]) -> list[Table]:
     columns = ["cell", "n", "win", "tie", "loss", "win, 95%", "Wang", "Mei", "distance"]
     tested = dict.fromkeys(f"{r.cell.game}: {r.measure.label}" for r in results if r.turing)
     notes = [meaning, f"The test is of {'; '.join(tested)}."] if rows else []
+    if any(r.fork_round > 1 for r in results):
+        notes.append("A fork's branches all replay one beginning, so they are not tested against people.")
     return [Table("Turing test", columns, rows, notes + human_notes(results))] if results else []
 
 

@@ -63,9 +63,17 @@ class _Canvas:
             self.rows[before][column] = ("╮" if row > before else "╯", style)
             self.rows[row][column] = ("╰" if row > before else "╭", style)
 
+    def _even_ticks(self) -> list[float]:
+        """As many as the rows can space evenly."""
+        for most in range(min(6, self.height // 2 + 1), 2, -1):
+            ticks = self.up.ticks(most)
+            gaps = [above - below for below, above in pairwise(self.up.place(value, self.height) for value in ticks)]
+            if max(gaps, default=0) <= 1.25 * min(gaps, default=0):
+                return ticks
+        return self.up.ticks(2)
+
     def framed(self, margin: int, whole: bool = False) -> list[Text]:
-        ticks = self.up.ticks(max(2, min(6, self.height // 2 + 1)))
-        labels = {self.cell((0, value))[1]: self.up.show(value) for value in ticks}
+        labels = {self.cell((0, value))[1]: self.up.show(value) for value in self._even_ticks()}
         lines = [
             joined([(labels.get(index, "").rjust(margin), ""), ("┤" if index in labels else "│", "dim"), *cells])
             for index, cells in enumerate(self.rows)

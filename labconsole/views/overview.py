@@ -57,11 +57,9 @@ def label_of(result: CellResult, brief: bool = False) -> str:
     return variant
 
 
-def _fitted(result: CellResult, width: int) -> str:
+def _fitted(result: CellResult, width: int, brief: bool) -> str:
     """Cells tend to differ at the end of their names, so a long one loses its middle."""
-    label = one_line(label_of(result))
-    if cell_len(label) > width:
-        label = one_line(label_of(result, brief=True))
+    label = one_line(label_of(result, brief))
     if len(label) > width:
         label = f"{label[: width // 3]}…{label[len(label) - (width - width // 3 - 1) :]}"
     return set_cell_size(label, width)
@@ -92,6 +90,7 @@ class _Columns:
     progress: int
     count: int
     plot: int
+    brief: bool
 
     @property
     def before_plot(self) -> int:
@@ -103,9 +102,10 @@ def overview_lines(
 ) -> list[Text]:
     """`rows` are those in view, each with its place among all."""
     count = 2 + 2 * max(len(f"{row.cell.target:,}") for _, row, _ in rows)
-    label = min(max(14, *(cell_len(label_of(result)) for _, _, result in rows)), width * 3 // 10)
-    progress = min(20, width // 14)
-    columns = _Columns(label, progress, count, max(8, width - 5 - label - progress - count - _MEAN - _N - _INVALID))
+    longest = max(14, *(cell_len(label_of(result)) for _, _, result in rows))
+    label, progress = min(longest, width * 3 // 10), min(20, width // 14)
+    plot = max(8, width - 5 - label - progress - count - _MEAN - _N - _INVALID)
+    columns = _Columns(label, progress, count, plot, brief=longest > label)
     legend = "● mean, with its 95% interval" if columns.plot > 30 else "95% interval"
     heading = f"  {'cell':<{label}} {'done':<{progress + count}}  {legend:<{columns.plot}}"
     lines = [Text(f"{heading}{'mean':>{_MEAN}}{'n':>{_N}}{'invalid':>{_INVALID}}", "dim")]
@@ -137,7 +137,7 @@ def _group(estimates: list[_Estimate], columns: _Columns, cursor: int, spaced: b
 
 def _cell_line(estimate: _Estimate, plot: Text, columns: _Columns, chosen: bool) -> Text:
     result = estimate.result
-    label = _fitted(result, columns.label)
+    label = _fitted(result, columns.label, columns.brief)
     name = Text.assemble("▶ " if chosen else "  ", label, style="bold reverse" if chosen else "")
     line = Text.assemble(
         name,

@@ -79,7 +79,7 @@ class Scene:
     def humans_note(self) -> str:
         reference, humans = self.result.reference, self.result.who_the_humans_are
         who = f"People: {humans}" if humans else ""
-        return " ".join(filter(None, (who, *reference.caveats, reference.missing)))
+        return " ".join(filter(None, (who, *reference.caveats, reference.missing))).replace("`", "")
 
 
 def short_name(result: CellResult) -> str:

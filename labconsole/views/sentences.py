@@ -71,6 +71,16 @@ def average(result: CellResult, measure: Measure, sample: Sample, who: str) -> s
     )
 
 
+def beside(measure: Measure, sample: Sample, who: str) -> str:
+    """Of a second series, after the sentence that named the outcome."""
+    if measure.options:
+        hits = round((sample.mean or 0) * sample.n)
+        return capitalised(f"{who} chose {measure.options[0]} in {hits:,} of {count(sample.n, 'play')}.")
+    if sample.n == 1:
+        return f"It was {shown(measure, sample.mean)} for {who}."
+    return capitalised(f"{who} averaged {shown(measure, sample.mean)} over {sample.n:,} plays.")
+
+
 def taken_for_human(test: Shares) -> float:
     """How often a judge who picks the more usual of two choices picks this one. A tie is a toss of a coin."""
     return test.win + test.tie / 2
@@ -79,7 +89,7 @@ def taken_for_human(test: Shares) -> float:
 def turing(test: Turing, who: str) -> str:
     fooled = f"a judge takes {who} for the human {percent(taken_for_human(test))} of the time."
     if test.passes_wang is None:
-        return f"So far {fooled} A verdict needs {ENOUGH_FOR_A_VERDICT} plays."
+        return f"{capitalised(fooled)} A verdict needs {ENOUGH_FOR_A_VERDICT} plays, and there are {test.n}."
     verdict = {
         2: "It passes for a person",
         1: "It is on the edge of passing for a person",

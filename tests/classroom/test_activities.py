@@ -273,6 +273,8 @@ def test_openssh_plays_a_blind_match_against_the_real_command(server, cli):
             teacher.sees("1 of 1 guessed right")
             ann.sees("Your partner was the model")
             teacher.send("q")
+            teacher.sees("End the class?")
+            teacher.send("\r")
             ann.sees("The class has ended")
             assert teacher.exit_status() == 0
             assert b"saved as run 1" in teacher.raw
@@ -392,3 +394,27 @@ async def test_a_student_sees_the_rounds_played_of_a_game_with_two_stages(server
         await everyone(laptops, "Round 1 of 10", "Type an amount", send="13\r")
         await everyone(laptops, "The other member contributed $13", "Type a whole", send="1\r")
         await everyone(laptops, "Round 2 of 10", "1  $13", "$13.40")
+
+
+async def test_a_paid_activity_gives_its_cost_first_and_a_reveal_is_not_left_unasked(server, write):
+    write("config/prices.toml", "[model.mock]\nprice_in = 10\nprice_out = 10")
+    async with classroom(server) as door, Instructor(door, Pool()).run_test(size=(140, 40)) as pilot:
+        teacher, laptops = User(pilot), [await join(door, name) for name in ("ann", "bob")]
+        await teacher.press("a", "enter")
+        await teacher.sees("How")
+        await teacher.press("enter")
+        await teacher.reads("For 2 students, it takes about 10 requests, for roughly $")
+        await teacher.press("escape", "a")
+        await teacher.enter("dictator")
+        await teacher.reads("The model's own plays take about 2 requests")
+        assert (door.room.activity, server.requests) == (None, [])
+        server.respond = lambda request: "[[$40]]"
+        await teacher.press("enter")
+        await everyone(laptops, "How much")
+        for laptop in laptops:
+            laptop.send("10\r")
+        await until(lambda: all(match.over for match in door.room.activity.matches))
+        await teacher.press("r")
+        await teacher.reads("the class averaged $10.00 over 2 plays", "The model averaged $40.00 over 2 plays.")
+        await teacher.press("q")
+        await teacher.sees("End the class?")

@@ -1,6 +1,7 @@
 """Charts, sentences and Markdown, as lines of text."""
 
 import re
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -12,7 +13,7 @@ from labconsole.runs.run import Run
 from labconsole.stats.sample import Sample
 from labconsole.text import money
 from labconsole.views.axes import Axis
-from labconsole.views.bar_charts import Bar, Series, bars, histograms
+from labconsole.views.bar_charts import Bar, Series, bars, binned, histograms
 from labconsole.views.line_charts import Curve, curves
 from labconsole.views.markdown import rendered
 from labconsole.views.sentences import standing
@@ -138,3 +139,26 @@ def test_no_bracket_letter_or_digit_is_ever_hidden(pieces, width):
     kept = r"[^\W_]|[\[\]<>(){}$\\]"
     assert sorted(re.findall(kept, "".join(plain(lines)))) == sorted(re.findall(kept, written))
     assert all(len(line.plain.rstrip()) <= width for line in lines)
+
+
+@given(st.integers(30, 200))
+def test_amounts_that_end_in_five_keep_their_own_bar(width):
+    choices = Sample.of([25, *[40] * 4, 45, *[50] * 3, *[55] * 6, *[60] * 4, 65])
+    heading, *_ = plain(histograms([Series("model", choices)], Axis(0, 100, money)).draw(width, 8))
+    assert heading.endswith("tallest 30%")
+
+
+@given(st.lists(st.integers(0, 40), min_size=1), st.sampled_from([11, 21]))
+def test_bars_lean_neither_way(steps, bins):
+    values, axis = [2.5 * step for step in steps], Axis(0, 100, money)
+    mirrored = binned(Sample.of([100 - value for value in values]), axis, bins)
+    assert binned(Sample.of(values), axis, bins) == pytest.approx(mirrored[::-1])
+    assert sum(mirrored) == pytest.approx(1)
+
+
+@given(st.integers(6, 50), st.sampled_from([(0, 1), (0.6, 1), (0.3, 1), (0, 150)]))
+def test_the_ticks_beside_a_curve_are_evenly_spaced(height, ends):
+    lines = plain(curves([Curve("model", [], "thick")], Axis(1, 5, str), Axis(*ends, "{:g}".format)).draw(60, height))
+    rows = [index for index, line in enumerate(lines) if "┤" in line]
+    gaps = [below - above for above, below in pairwise(rows)]
+    assert max(gaps) <= 1.25 * min(gaps)

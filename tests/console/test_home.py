@@ -312,3 +312,16 @@ def test_adding_a_server_keeps_what_the_user_wrote_in_its_file(write, own):
             variable,
         )
     assert all(comment in servers_file().read_text() for comment in ("# Ours.", "# Ask IT."))
+
+
+async def test_teach_offers_a_cap_on_a_paid_model(server, write):
+    write("config/prices.toml", "[model.mock]\nprice_in = 10\nprice_out = 10")
+    async with console(server) as user:
+        await user.press("right", "right", "enter")
+        for question in ("Who may join?", "Port"):
+            await user.sees(question)
+            await user.press("enter")
+        await user.sees("Cost cap")
+        await user.enter("2.50")
+        await until(lambda: user.app.lesson)
+    assert user.app.changes.max_cost == 2.5

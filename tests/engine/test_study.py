@@ -2,11 +2,13 @@ import json
 
 import pytest
 
+from labconsole.results.estimates import before_any_run
 from labconsole.runs.events import Override
 from labconsole.runs.run import Run
 from labconsole.studies.sreedhar.judging import read_fields
 from labconsole.studies.sreedhar.verdicts import verdicts
 from support.model_server import NARRATION, error, obedient
+from support.runs import planned
 from support.shell import settings
 
 ONE = settings(personality="greedy", partner_personality="fair")
@@ -87,3 +89,8 @@ def test_a_judge_may_write_its_fields_loosely():
     }
     silent = dict.fromkeys(("threshold", "accepts_threshold", "may_lower", "may_raise")) | {"covers_every_offer": False}
     assert read_fields(json.dumps(silent), "responder", 1)["threshold"] is None
+
+
+def test_the_estimate_counts_the_judges_requests(server):
+    plan = planned("ultimatum", server, architecture="multi", personality="fair", partner="same", greeting="off")
+    assert before_any_run(plan).requests == (14, 14)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,10 @@ from pytest import approx
 from scipy import stats
 
 from labconsole import api
+from labconsole.design.catalog import Catalog
+from labconsole.report.findings import findings
+from labconsole.results.cell import cell_results
+from labconsole.runs.run import Run
 from labconsole.stats.compare import wilson
 from support.model_server import obedient
 from support.shell import settings
@@ -293,3 +298,28 @@ def test_a_forks_export_gives_the_forks_own_labels_and_tests(cli, seat, number):
     assert f"after the partner's 3 in round {number - 1}" in again["cells"][1]["branch"]["summary"]
     assert [cell["branch"] for cell in again["cells"]] == [cell["branch"] for cell in forked["cells"]]
     assert again["comparisons"] == forked["comparisons"]
+
+
+@pytest.mark.parametrize("game", [name for name in Catalog().games if name != "big-five"])
+def test_a_table_of_people_stands_beside_one_quantity_alone(cli, database, game):
+    cli("run", game, "--model", "sim:random", "-n", 1)
+    result, quantities = cell_results(Run(database, 1))[0], defaultdict(set)
+    for measure in (*result.outcomes.all(), *(result.outcomes.named(f"round:{number}") for number in range(1, 26))):
+        if measure and (mean := result.human_mean(measure)) is not None:
+            quantities[measure.humans].add(measure.what)
+            assert measure.low <= mean <= measure.high
+    assert all(len(names) == 1 for names in quantities.values()), quantities
+
+
+def test_points_are_never_compared_with_the_peoples_ccei(cli):
+    outcomes = cli("run", "budget-risk", "--model", "sim:random", "-n", 3, "--json").cell["outcomes"]
+    assert (outcomes["ccei"]["human_mean"], outcomes["last"]["human_mean"]) == (pytest.approx(0.8808, abs=1e-4), None)
+    assert json.loads(cli("report", 1, "--outcome", "round:5", "--json").out)["comparisons"]["humans"] == []
+
+
+def test_a_forks_replayed_round_has_no_interval_and_leads_no_finding(cli, database):
+    cli("run", "prisoners-dilemma", "--model", "sim:random", "-n", 1)
+    outcomes = cli("fork", 1, "--subject", 1, "--round", 3, "-n", 10, "--json").cell["outcomes"]
+    assert (outcomes["first"]["interval"], len(outcomes["last"]["interval"])) == (None, 2)
+    assert re.search(r"round 1 \[first\].* replayed", cli("report", 2).out)
+    assert re.findall(r"round \d", findings("Rounds", cell_results(Run(database, 2)))[0]) == ["round 3", "round 5"]

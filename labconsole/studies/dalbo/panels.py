@@ -1,5 +1,6 @@
 """The console's panel of strategies."""
 
+from functools import partial
 from operator import itemgetter
 
 from rich.text import Text
@@ -9,7 +10,7 @@ from labconsole.stats.mixture import Mixture
 from labconsole.studies.dalbo import strategies
 from labconsole.studies.dalbo.estimation import NAMES, slips
 from labconsole.views.ink import PEOPLE, ink_of
-from labconsole.views.panel import Panel
+from labconsole.views.panel import Chart, Panel
 from labconsole.views.scene import Scene
 
 _CLOSE = 0.2
@@ -50,7 +51,7 @@ def shares(scene: Scene) -> Panel | None:
     if found is None or found.subjects < 2:
         return None
     label, people = next(iter(strategies.peoples(scene.result).items()), ("", None))
-    lines = [Text(f"{scene.subject_name:>{_NAME + _FIGURE}}{'people' if people else '':>{_FIGURE}}", "dim")]
+    rows = [Text(f"{scene.subject_name:>{_NAME + _FIGURE}}{'people' if people else '':>{_FIGURE}}", "dim")]
     for name in NAMES:
         row = Text(name.ljust(_NAME))
         for mixture, ink in ((found, ink_of(scene.subject_name)), (people, PEOPLE)):
@@ -58,19 +59,35 @@ def shares(scene: Scene) -> Panel | None:
                 group = next((tied for tied in mixture.tied if name in tied), [name])
                 share = f"{'≤' if len(group) > 1 else ''}{sum(mixture.shares[each] for each in group):.0%}"
                 row.append(share.rjust(_FIGURE), ink)
-        lines.append(row)
-    notes = [f"{found.slip:.0%} of moves are slips."]
+        rows.append(row)
+    notes = [] if found.slip > _CLOSE else [f"{found.slip:.0%} of moves depart from the subject's strategy."]
     if found.tied or (people and people.tied):
         notes.append("≤: a total, shared by strategies that the play cannot tell apart.")
     if people:
         notes.append(f"People: {label}.")
+    chart = Chart(partial(_with_meanings, rows), len(rows), len(rows))
     details = [f"{name} {meaning}." for name, meaning in _MEANINGS.items()]
-    return Panel(f"Strategies · n = {found.subjects:,}", commonest(found), None, lines, " ".join(notes), details)
+    return Panel(f"Strategies · n = {found.subjects:,}", commonest(found), chart, [], " ".join(notes), details)
+
+
+def _with_meanings(rows: list[Text], width: int, height: int) -> list[Text]:
+    """Where there is room for them."""
+    if rows[-1].cell_len + 2 + max(map(len, _MEANINGS.values())) > width:
+        return rows
+    return [rows[0], *(Text.assemble(row, f"  {_MEANINGS[name]}") for name, row in zip(NAMES, rows[1:], strict=True))]
+
+
+def terms(scene: Scene) -> str:
+    """A dilemma's options often have neutral names."""
+    options = scene.result.outcomes.by_round[0].options if strategies.is_dilemma(scene.result) else ()
+    if not options or options[0].lower().startswith("coop"):
+        return ""
+    return f"{options[0]} is to cooperate, and {options[1]} to defect."
 
 
 def commonest(found: Mixture) -> str:
     if found.slip > _CLOSE:
-        return f"No simple strategy fits well: at best, {found.slip:.0%} of moves are slips."
+        return f"No simple strategy fits well: even the best miss {found.slip:.0%} of the moves."
     groups = [next((tied for tied in found.tied if name in tied), [name]) for name in NAMES]
     share, group = max(((sum(found.shares[name] for name in group), group) for group in groups), key=itemgetter(0))
     if len(group) > 1:

@@ -41,9 +41,8 @@ def rolling_ccei(scene: Scene) -> Panel | None:
     now = max(len(path), 1)
 
     def curve(name: str, values: list[float], stroke: Stroke) -> Curve:
-        return Curve(
-            name, list(enumerate(values, 1)), stroke, text.fixed(values[now - 1] if len(values) >= now else None, 3)
-        )
+        figure = text.fixed(values[now - 1] if len(values) >= now else None, 3)
+        return Curve(name, list(enumerate(values, 1)), stroke, figure if values is path else f"mean {figure}")
 
     series = [curve(scene.subject_name, path, "thick"), curve("random", random, "dotted")]
     if humans:

@@ -16,13 +16,14 @@ from labconsole.design.plan import Plan
 from labconsole.design.schema import Design
 from labconsole.errors import UserError
 from labconsole.games import DEFAULT_GAME
+from labconsole.models.prices import is_priced
 from labconsole.tui.host import Host, Lesson
 from labconsole.tui.keys import supply_keys
-from labconsole.tui.page import Page, whole_number
+from labconsole.tui.page import Page, positive_number, whole_number
 from labconsole.tui.remedies import on_screen
 from labconsole.tui.screens.home_lists import MYSTERY, PLAY, RUN, games
 from labconsole.tui.screens.setup_preview import readiness
-from labconsole.tui.spending import launch, size_and_cost
+from labconsole.tui.spending import launch, may_cost, size_and_cost
 from labconsole.views.ink import TROUBLE
 
 _HOW_A_MYSTERY_WORKS = (
@@ -112,7 +113,8 @@ async def _game_for_a_mystery(page: Page) -> str | None:
 
 async def teach(page: Page, game: str) -> None:
     console = page.console
-    if not await supply_keys(page, _plan(console, RUN, game).endpoints.values()):
+    endpoints = _plan(console, RUN, game).endpoints.values()
+    if not await supply_keys(page, endpoints):
         return
     about = f"Students meet {console.models[0]}, with up to 100 requests each."
     if any(session.runner for session in console.sessions.values()):
@@ -121,7 +123,14 @@ async def teach(page: Page, game: str) -> None:
     port = who and await page.ask(
         "Port", "Students connect to it with ssh.", "2222", lambda typed: whole_number(typed, 65535)
     )
-    if who and port:
-        console.changes.models = console.models[:1]
-        console.lesson = Lesson(game, _HOSTS[who], whole_number(port))
-        console.exit()
+    if not (who and port):
+        return
+    if not console.changes.max_cost and any(is_priced(each) and may_cost(each) for each in endpoints):
+        about = "In dollars, for the whole class; empty for none. Each activity shows its cost before it starts."
+        cap = await page.ask("Cost cap", about, accept=lambda typed: typed and positive_number(typed))
+        if cap is None:
+            return
+        console.changes.max_cost = positive_number(cap) if cap else None
+    console.changes.models = console.models[:1]
+    console.lesson = Lesson(game, _HOSTS[who], whole_number(port))
+    console.exit()

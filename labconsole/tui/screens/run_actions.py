@@ -10,13 +10,14 @@ from labconsole.engine import interventions
 from labconsole.engine.amending import amend_plan
 from labconsole.errors import UserError
 from labconsole.models.stream import Reply
+from labconsole.runs.events import Answer, Prompt
 from labconsole.tui.editor import Editor
 from labconsole.tui.exporting import export_run
 from labconsole.tui.keys import change_key, supply_keys
 from labconsole.tui.pace import work_done
 from labconsole.tui.page import positive_number, whole_number
 from labconsole.tui.screens.run_page import RunPage
-from labconsole.tui.spending import may_start
+from labconsole.tui.spending import cost_of_reading, may_cost, may_start
 
 
 def available(screen: RunPage) -> dict[str, bool]:
@@ -101,7 +102,11 @@ async def ask_outside_the_game(screen: RunPage, place: tuple[int, int], question
 async def aside(screen: RunPage, place: tuple[int, int] | None = None) -> None:
     if place is None:
         place, screen.following.automatic = screen.following.place, False
-    about = "The model answers with the game so far in mind, in one request. The game never sees this."
+    about = "The model answers with the game so far in mind. The game never sees this."
+    plan = screen.run.plan
+    if paid := next(filter(may_cost, plan.seated_models(plan.cell(place[0])).values()), None):
+        so_far = "".join(event.text for event in screen.run.events(*place) if isinstance(event, Prompt | Answer))
+        about += f" It takes {cost_of_reading(paid, [so_far])}."
     record = screen.run.record(*place)
     usual = "Why did you do that?" if record and record.moves else "How do you mean to play?"
     if question := await screen.ask("Ask the model", about, usual, interventions.checked_message):
