@@ -100,7 +100,11 @@ class Console(Host):
     def open_history(self) -> None:
         from labconsole.tui.screens.history import HistoryScreen
 
-        self.push_screen(HistoryScreen())
+        earlier = next((screen for screen in self.screen_stack if isinstance(screen, HistoryScreen)), None)
+        if earlier:  # Or Esc would retrace every visit.
+            earlier.pop_until_active()
+        else:
+            self.push_screen(HistoryScreen())
 
     async def on_unmount(self) -> None:
         if self.theme != self._first_theme:

@@ -48,8 +48,8 @@ def arriving_at(viewer: Seat, match: Match) -> list[Entry]:
     entries = []
     for seat, reply in match.live.items():
         purpose = next((question.purpose for question in match.questions if question.seat == seat), "")
-        in_the_open = seat in match.ledger.spoken_to or purpose == "greeting"
-        if in_the_open or (purpose == "decision" and viewer.hears_reasons and not withheld(match, seat, viewer.you)):
+        reasons = purpose == "decision" and viewer.hears_reasons and not withheld(match, seat, viewer.you)
+        if reasons or seat in match.ledger.spoken_to:
             entries.append(streaming(viewer.voice(seat), viewer.name(seat), reply, reply.delay))
     entries += [Entry("person", "you", said, "to be sent after its move") for _, said in match.outbox]
     return [replace(entry, gap=False) for entry in entries]

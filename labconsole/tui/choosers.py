@@ -49,7 +49,9 @@ async def choose_models(
         choices += [Choice(each.value, f"a strategy: {each.detail}") for each in strategy_menu(None)]
     flagged = console.server.base_url and own is None
     at_the_flag = [Choice(model, f"at {console.server.base_url}") for model in console.models] if flagged else []
-    picked = await page.pick_several(title, [*at_the_flag, *choices, *also], current, typed=True, several=several)
+    unready = next((index for index, choice in enumerate(choices) if choice.state.startswith("needs")), len(choices))
+    listed = [*at_the_flag, *choices[:unready], *also, *choices[unready:]]
+    picked = await page.pick_several(title, listed, current, typed=True, several=several)
     known = {choice.value for choice in choices if choice.value.rstrip(":") not in all_strategies()}
     known -= {choice.value for choice in at_the_flag}
     elsewhere = all((spec in known and not spec.startswith("sim:")) or looks_like_an_address(spec) for spec in picked)

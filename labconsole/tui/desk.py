@@ -37,7 +37,6 @@ class Desk:
         """Set while there is a chat line."""
         self.focus: Literal["move", "chat", ""] = "move"
         self.move, self.chat = Keypad(), Keypad()
-        self.just_said = False
 
     def put(self, asked: Asked | None, types_moves: bool) -> None:
         if asked and (self.asked is None or asked.key != self.asked.key):
@@ -62,8 +61,16 @@ class Desk:
     def typing(self) -> bool:
         return self.focus == "chat" or (self.focus == "move" and self.has_box)
 
+    @property
+    def move_in_chat(self) -> bool:
+        """A number alone on the chat line is a move, if it is a legal one."""
+        typed, options = self.chat.typed, self._space.keys()
+        if options:
+            return typed in options
+        return typed.lstrip("$").replace(".", "").isdigit() and self.chat.value(self._space) is not None
+
     def open_chat(self) -> None:
-        self.focus, self.just_said = "chat", False
+        self.focus = "chat"
 
     def paste(self, text: str) -> None:
         flat = " ".join(text.split())
@@ -77,11 +84,11 @@ class Desk:
     def press(self, key: str, character: str | None) -> bool:
         """Whether the key was used here."""
         character = character if character and character.isprintable() else None
-        moves_on = self.just_said and not self.chat.typed and self.asked and (character or "").isdigit()
-        if self.focus == "chat" and not moves_on:
-            return self._in_chat(key, character)
+        if self.focus == "chat" and key == "enter" and self.move_in_chat:
+            self._play_from_chat()
+            return True
         if self.focus == "chat":
-            self.focus = "move"
+            return self._in_chat(key, character)
         if not self._is_for_the_move(key, character):
             return False
         if key == "escape" and not self.move.typed:
@@ -103,8 +110,8 @@ class Desk:
     def _in_move(self, key: str, character: str | None) -> None:
         if self.asked is None and key == "enter":
             # Or "5", Enter, and "5" again when the turn has come, would make 55.
+            self.move.refusal = f"It is not your turn yet, so “{self.move.typed}” was not played."
             self.move.typed = self.move.typed if any(map(str.isalpha, self.move.typed)) else ""
-            self.move.refusal = "It is not your turn yet."
             return
         move = self.move.press(key, character, self._space)
         if self.asked and move is not None:
@@ -126,6 +133,14 @@ class Desk:
             return False
         return True
 
+    def _play_from_chat(self) -> None:
+        typed, self.chat, self.focus = self.chat.typed, Keypad(), "move"
+        if self.has_box:
+            self.move.typed = typed
+            self._in_move("enter", None)
+        else:
+            self._in_move(typed, typed)
+
     def _send(self) -> None:
         if self.say is None or not self.chat.typed.strip():
             return
@@ -134,4 +149,4 @@ class Desk:
         except UserError as error:
             self.chat.refusal = str(error)
         else:
-            self.chat, self.just_said = Keypad(), True
+            self.chat = Keypad()

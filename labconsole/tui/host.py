@@ -137,6 +137,9 @@ class Host(BaseApp):
         default_namespace: DOMNode | None = None,
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
+        if isinstance(default_namespace, Screen) and not default_namespace.is_mounted:
+            # A quick typist's key can reach a screen that the key before it opened, and that has no widgets yet.
+            return default_namespace.call_later(self.run_action, action, default_namespace, namespaces)
         try:
             return await super().run_action(action, default_namespace, namespaces)
         except UserError as error:

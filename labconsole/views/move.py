@@ -9,6 +9,7 @@ from labconsole.games.registry import preview
 from labconsole.games.spaces import Prose, Space, Value
 from labconsole.games.talk import LONGEST_MESSAGE
 from labconsole.games.turn import Turn
+from labconsole.players.person import typed_move
 from labconsole.text import literal
 from labconsole.views.ink import KEY, TROUBLE, YOU
 
@@ -65,7 +66,7 @@ class Keypad:
     def value(self, space: Space) -> Value:
         """What has been typed so far, if that is a legal move."""
         try:
-            return space.read_typed(self.typed) if self.typed and not isinstance(space, Prose) else None
+            return typed_move(space, self.typed) if self.typed and not isinstance(space, Prose) else None
         except UserError:
             return None
 
@@ -108,7 +109,7 @@ def move_lines(
     if space.keys():
         lines = _options(turn, declared, clickable)
     else:
-        arrows = " Or move the point with the arrow keys." if space.nudged("", 1) else ""
+        arrows = " Or move the point: ← → by 5, ↑ ↓ by 1." if space.nudged("", 1) else ""
         advice = Text(f"Type {space.expectation()}.{arrows} Then Enter.", "dim")
         previewed = _previewed(turn, keypad.value(space))
         lines = [entry("", keypad.typed, focused, width), Text(previewed) if previewed else advice]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from labconsole.design.plan import Cell
-from labconsole.games.spaces import Amount, Move, Prose
+from labconsole.games.spaces import Allocation, Amount, Move, Prose
 from labconsole.models.request import ABANDONED
 from labconsole.runs import events as ev
 from labconsole.runs.readings import Reading, readings
@@ -129,7 +129,7 @@ def _answer(seat: Seat, reading: Reading) -> list[Entry]:
     answer, name, voice = reading.answer, seat.name(reading.answer.seat), seat.voice(reading.answer.seat)
     decision = seat.cell.declared.decision(answer.name)
     yours = answer.seat == seat.you
-    if reading.withdrawn or answer.purpose in ("check", "prior"):
+    if reading.withdrawn or answer.purpose in ("greeting", "check", "prior"):
         return []
     if not yours and not seat.over:
         unseen = reading.hidden and not (seat.locked and seat.hears_reasons)
@@ -147,6 +147,8 @@ def _answer(seat: Seat, reading: Reading) -> list[Entry]:
     move = "" if isinstance(answer.space, Prose) else answer.space.show(reading.value)
     if decision and isinstance(answer.space, Amount) and not answer.space.keys():
         move = f"{decision.label}: {move}"
+    if isinstance(answer.space, Allocation):
+        move = answer.space.preview(reading.value, answer.given) or move
     if answer.source == "rule" and answer.player != "fork":
         move += ", the only legal move"
     if answer.source == "model" and seat.hears_reasons:

@@ -59,7 +59,9 @@ async def test_a_guess_is_scored_and_drawn_moves_are_never_the_models(server, cl
         await user.press("2")
         await user.sees("Your guess")
         await user.press("p")
-        await user.sees("Right: it was play drawn from real people", "1 right of 1 guess, where chance gives 0.5")
+        await user.sees(
+            "Right: it was a simulated player, drawn from real people", "1 right of 1 guess, where chance gives 0.5"
+        )
         assert user.run.total.requests == 2
     rows = cli.rows()
     assert {(row["player"], row["source"], row["valid"]) for row in rows} == {

@@ -1,5 +1,6 @@
 """A match from the person's own seat: what they see, what they type, and the card at its end."""
 
+import re
 import threading
 
 import pytest
@@ -90,6 +91,7 @@ async def test_the_model_answers_talk_and_the_results_keep_the_match(server, cli
         await user.sees("has decided")
         await user.burst("m", *"Peace? quit fighting", "enter")
         await user.sees("Peace? quit fighting", "Once more, then.", "has decided")
+        await user.press("tab")
         await finish(user, "11")
         await user.reads("You talked, which those people could not")
         cell = summary(user.run)["cells"][0]
@@ -116,7 +118,7 @@ async def test_talk_cannot_take_back_a_move_that_you_have_seen(server):
         await user.sees("to be sent after its move")
         rest.set()
         await user.sees("Once more, then.", "Round 2 of 2", "has decided")
-        await user.press("1")
+        await user.press("1", "enter")
         await user.sees("Match over")
         assert [move.value for move in user.run.record(1, 1).of("player-1")] == ["pull", "push"]
     assert "In round 1 you chose Pull" in server.requests[1].prompt
@@ -227,7 +229,7 @@ async def test_the_card_sets_both_roles_beside_people_and_swaps_them(server):
         await user.sees("You lost: you earned $30, and mock $70", "1 of 2 rounds", "$30.00, mean of 2 rounds")
         await user.sees("$44.26, a game of one round", "0 won, 1 lost, 0 drawn")
         people = bundled_baseline("ultimatum-responder").first.expanded()
-        assert f"{(people <= 30).mean():.0%}, of the same offers" in user.screen
+        assert re.search(rf"people \S+ {(people <= 30).mean():.0%}", user.screen)
         await user.press("w")
         await user.sees("Your move as proposer", "Round 1 of 2")
         assert (user.run.id, user.run.plan.cells[0].seat) == (2, "responder")
@@ -307,3 +309,63 @@ async def test_the_card_is_laid_out_again_when_the_terminal_shrinks(server):
         await finish(user, "12")
         await user.pilot.resize_terminal(80, 24)
         await user.sees("rematch", "rewind", "Complete", "Round 2")
+
+
+async def test_a_message_may_begin_with_a_digit_and_a_lone_option_is_a_move(server):
+    server.respond = talkative
+    async with console(server, plan=play(DILEMMA, server, rounds=2, greeting="off")) as user:
+        await user.sees("has decided")
+        await user.burst("m", *"ok", "enter")
+        await user.sees("Once more, then.", "has decided")
+        await user.burst(*"2 of us should push", "enter")
+        await until(lambda: any("2 of us should push" in request.prompt for request in server.requests))
+        assert user.run.record(1, 1).of("player-2") == []
+        await user.burst("1", "enter")
+        await user.sees("Round 2 of 2")
+        assert [move.value for move in user.run.record(1, 1).of("player-2")] == ["push"]
+        assert len(user.app.database.runs()) == 1
+
+
+@pytest.mark.parametrize("sentence", ["2 of us should push", "1 ok, lets go / again", "1 lz =+ d", "1 h r", "1 g s i"])
+async def test_a_sentence_typed_at_the_commands_crashes_nothing(server, sentence):
+    async with console(server, plan=play(DILEMMA, server, greeting="off")) as user:
+        await user.sees("has decided")
+        await user.burst(*sentence)
+        for _ in range(8):
+            await user.press("escape")
+        await user.sees("Run an experiment")
+
+
+async def test_the_table_shows_no_answer_to_a_greeting_that_you_never_saw(server):
+    async with console(server, plan=play("ultimatum", server)) as user:
+        await user.sees("Your move as responder")
+        assert "gladly" not in user.screen
+        await user.press("l")
+        await user.sees("Transcript")
+        await user.press("home")
+        await user.sees("gladly")
+
+
+async def test_an_amount_that_enter_would_refuse_has_no_preview(server):
+    async with console(server, plan=play("ultimatum", server, seat="responder", greeting="off")) as user:
+        await user.sees("Your move")
+        await user.press(*"33.33")
+        await user.sees("$66.67")
+        await user.press("3")
+        await user.sees("Type an amount")
+
+
+async def test_the_history_finds_a_match_by_its_result_and_is_opened_once(server):
+    server.respond = lambda request: "[[Push]]"
+    async with console(server, plan=play(DILEMMA, server, rounds=1, greeting="off")) as user:
+        await finish(user, "2")
+        for _ in range(2):
+            await user.press("h")
+            await user.sees("Your record")
+            await user.press("enter")
+            await user.sees("Match over")
+        await user.press("h")
+        await user.sees("Your record")
+        await user.burst(*"/won")
+        await user.sees("1 of 1 run")
+        assert [type(screen).__name__ for screen in user.app.screen_stack].count("HistoryScreen") == 1

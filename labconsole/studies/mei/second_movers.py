@@ -31,10 +31,11 @@ def _responder(scene: Scene, played: Played, offers: list[float], answered: int)
     lowest = people.first
     taking = [int(lowest.counts[lowest.values <= offer / cell.stake + 1e-9].sum()) / lowest.n for offer in offers]
     same = taking[:answered] or taking
-    row = Bar("people", fmean(same), f"{percent(fmean(same))}, of the same offers", PEOPLE)
+    row = Bar("people", fmean(same), percent(fmean(same)), PEOPLE)
     who = f"{lowest.n:,} {people.who}, who each named the lowest offer that they would take in a game of one round."
-    finding = f"{percent(taking[-1])} of people would accept an offer of {money(offers[-1])}."
-    return Played(played.what, [*played.rows, row], who, finding, played.sides)
+    finding = f"{percent(taking[-1])} of people would accept the latest offer, {money(offers[-1])}."
+    what = f"{played.what}, of the {'same offers' if answered else 'first offer'}"
+    return Played(what, [*played.rows, row], who, finding, played.sides)
 
 
 def _banker(scene: Scene, played: Played, moves: list[Move]) -> Played:

@@ -33,7 +33,7 @@ from labconsole.views.ink import TROUBLE
 from labconsole.views.move import EDITING, Keypad, entry
 from labconsole.views.sentences import shown
 
-_STATES = {"complete": "✓", "running": "●", "stopped": "■", "interrupted": "■"}
+_STATES = {"complete": "✓", "running": "●", "in play": "●", "paused": "■", "stopped": "■", "interrupted": "■"}
 _LARGEST_SCORED = 2000
 """A larger run would take too long to load for one line."""
 _MOST_RECORDS = 6
@@ -111,6 +111,7 @@ class HistoryScreen(Page):
 
     def on_mount(self) -> None:
         self.query_one("#record").border_title = "Your record"
+        self.query_one("#record").border_subtitle = "wins and losses leave out rewound matches and mysteries"
         self.set_interval(2, self._load)
 
     def on_screen_resume(self) -> None:
@@ -123,7 +124,7 @@ class HistoryScreen(Page):
             return
         try:
             database = self.console.database
-            rows = [(branch, row, status_of(database, row)) for branch, row in as_tree(database.runs())]
+            rows = [(branch, row, self._status(row)) for branch, row in as_tree(database.runs())]
         except UserError as error:
             self.status.update(Text(literal(str(error)), TROUBLE))
             return
@@ -131,9 +132,21 @@ class HistoryScreen(Page):
             self._rows = rows
             self._list()
 
+    def _status(self, row: RunRow) -> str:
+        status, session = status_of(self.console.database, row), self.console.sessions.get(row.id)
+        if status != "running" or session is None or session.runner is None:
+            return status
+        if session.runner.control.paused:
+            return "paused"
+        return "in play" if your_cell(session.run) else status
+
+    def _searched(self, row: RunRow, status: str) -> str:
+        """With the result of a single match. Others' would take too long to load."""
+        return f"{row.id} {row.title} {row.about} {status} {self._outcome(row) if row.target <= 2 else ''}".lower()
+
     def _list(self) -> None:
         words = self._filter.typed.lower().split()
-        kept = [each for each in self._rows if all(word in _searched(each[1], each[2]) for word in words)]
+        kept = [each for each in self._rows if all(word in self._searched(each[1], each[2]) for word in words)]
         self.menu.border_title = (
             f"{len(kept):,} of {count(len(self._rows), 'run')}" if words else count(len(kept), "run")
         )
@@ -174,7 +187,7 @@ class HistoryScreen(Page):
         title = row.title.partition(", ")[2] if row.title.startswith(f"Fork of run {row.parent},") else row.title
         name = Text.assemble(branch, (f"{row.id} {one_line(title)}", "bold"), f"  {one_line(self._about(row))}")
         name.truncate(min(80, (width - 14) * 3 // 5), overflow="ellipsis", pad=True)
-        progress = f"{row.valid:,}/{row.target:,}" if row.target > 1 else ""
+        progress = f"{row.valid:,}/{row.target:,}" if row.target > 1 and status != "in play" else ""
         state = self._outcome(row) if status == "complete" else f"{status} {progress}"
         return Text.assemble((f"{started} ", "dim"), name, f" {_STATES.get(status, '?')} {state or status}")
 
@@ -250,20 +263,16 @@ class HistoryScreen(Page):
     async def _delete(self, row: RunRow) -> None:
         console = self.console
         forks = forks_of(console.database, row.id)
-        about = f"{row.title}: {count(row.valid, 'finished subject')}"
+        doomed = [row.id, *forks]
+        if any(isinstance(screen, RunPage) and screen.run.id in doomed for screen in self.app.screen_stack):
+            raise UserError(f"Run {row.id} is open behind this screen. Leave it with Esc, and delete it from Home.")
+        about = f"{row.title}: {count(row.valid, 'finished subject')}" if row.target > 1 else row.title
         about += f", and its {count(len(forks), 'fork')}." if forks else "."
         if not await self.confirm(
             f"Delete run {row.id}?", "delete it for good", f"{about} This cannot be undone.", "no"
         ):
             return
-        doomed = [row.id, *forks]
-        if any(isinstance(screen, RunPage) and screen.run.id in doomed for screen in self.app.screen_stack):
-            raise UserError(f"Run {row.id} is open behind this screen. Leave it with Esc, and delete it from Home.")
         for session in [session for run, session in console.sessions.items() if run in doomed]:
             await session.stop()
         delete_run(console.database, row.id)
         self.on_screen_resume()
-
-
-def _searched(row: RunRow, status: str) -> str:
-    return f"{row.id} {row.title} {row.about} {status}".lower()

@@ -32,6 +32,7 @@ from labconsole.views.ink import ink_of
 from labconsole.views.panel import Named
 from labconsole.views.scene import Scene
 from labconsole.views.seat_view import Seat, beside_yours, heading_of, seat_entries
+from labconsole.views.transcript import Entry
 
 _IN_THE_LOG = {"slash": "search", "o": "overlay", "i": "intervened", "s": "step_mode", "g": "go_to"}
 _IN_THE_LOG |= {"left": "step_subject(-1)", "right": "step_subject(1)"}
@@ -129,7 +130,8 @@ class PlayScreen(RunPage):
         if not self.desk.typing:
             return []
         in_chat = self.desk.focus == "chat"
-        keys = [Binding("enter", "enter", "send" if in_chat else "play")]
+        keys = [Binding("enter", "enter", "send")] if in_chat and not self.desk.move_in_chat else []
+        keys = keys or ([Binding("enter", "enter", "play")] if self.desk.asked else [])
         keys += [Binding("tab", "tab", "your move" if in_chat else "talk")] if self.desk.say and not self.over else []
         keys += [] if is_masked(self.run) else [Binding("ctrl+l", "log", "raw log", key_display="ctrl+l")]
         return [*keys, Binding("escape", "escape", "other keys"), QUIT_WHILE_TYPING]
@@ -172,6 +174,7 @@ class PlayScreen(RunPage):
             self.table.set_entries(entries)
         live = arriving_at(seat, match) if match else []
         if reply := self.side_reply:
+            live.append(Entry("person", "you, outside the game", self.side_question, gap=False))
             live.append(streaming("subject", "its answer", reply, reply.delay))
         self.table.set_live(live)
 
@@ -182,9 +185,9 @@ class PlayScreen(RunPage):
     def _draw_panels(self) -> None:
         asked, record = self.desk.asked, self.following.record
         line = choosing_on_a_line(asked.turn, self.desk.move.value(asked.turn.question.space)) if asked else None
-        # A small screen is all for the rules until the first move, and for the model's answers after a task for one.
+        # A small screen is all for the rules until the first move, and for the table and the card at the end.
         unbegun = line is None and not (record and record.moves)
-        self.set_class(unbegun or (self.over and len(self.following.cell.players) == 1), "-reading")
+        self.set_class(unbegun or self.over, "-reading")
         self.panels.turning_key = "⇧tab" if self.desk.say and not self.over else "tab"
         if self.changed("drawn", (self._others, asked and asked.key, line and line.lead, self.panels.turning_key)):
             self.panels.set_panels([("Line", line), *self._others] if line else self._others)
@@ -209,13 +212,9 @@ class PlayScreen(RunPage):
         if self.over and self.changed("ended", following.place) and not desk.chat.typed:
             desk.focus = "move"
         desk.put(asked, in_play and not (match and match.held) and self.types_moves(cell.your_seat))
-        hint = (
-            "Enter sends it; Esc leaves."
-            if desk.focus == "chat"
-            else f"{'Tab' if desk.typing else 'm'} talks to the model"
-        )
-        if desk.focus == "chat" and desk.just_said and asked:
-            hint = "Say more, or play with a number."
+        hint = f"{'Tab' if desk.typing else 'm'} talks to the model"
+        if desk.focus == "chat":
+            hint = f"Enter sends it; {'Tab goes back to your move' if asked else 'Esc leaves'}."
         idle = play_status.idle(following, self.seat, self._first.shown if self._first else "") if in_play else ("", "")
         self.move.present(cell.declared, idle, ("say", hint), play_status.news(match, self.seat))
         self.move.set_class(self.over and desk.focus != "chat", "-away")

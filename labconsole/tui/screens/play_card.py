@@ -23,14 +23,15 @@ def card_of(scene: Scene, seat: Seat, record: Record, board: Scoreboard | None, 
         truth = (
             f"the model, {plan.mystery}"
             if truth_of(cell) == MODEL
-            else "play drawn from real people's recorded choices"
+            else "a simulated player, drawn from real people's choices"
         )
         card.headline = f"{'Right' if guess == truth_of(cell) else 'Wrong'}: it was {truth}."
         card.remarks = [f"You have {scores.guessing(board)}"] if board and board.guesses else []
     else:
         card.remarks = dashboard.afterwords(scene)
         if board and (tally := scores.record_against(board, opponent)):
-            card.remarks.append(f"Your record against it: {tally}.")
+            left_out = ", without rewound matches" if plan.fork else ""
+            card.remarks.append(f"Your record against it{left_out}: {tally}.")
     if record.talked and any(each.people for each in card.played):
         card.remarks.insert(0, "You talked, which those people could not.")
     card.remarks = [" ".join(filter(None, card.remarks))] if any(card.remarks) else []

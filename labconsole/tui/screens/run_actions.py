@@ -93,6 +93,7 @@ async def new_key(screen: RunPage) -> None:
 async def ask_outside_the_game(screen: RunPage, place: tuple[int, int], question: str) -> None:
     if await supply_keys(screen, screen.run.plan.seated_models(screen.run.plan.cell(place[0])).values()):
         reply = screen.side_reply = Reply(waiting="asking")
+        screen.side_question = question
         try:
             await interventions.ask_aside(screen.run, *place, question, screen.session.side_seating, reply)
         finally:

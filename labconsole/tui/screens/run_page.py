@@ -52,6 +52,7 @@ class RunPage(Page):
         self.following, self.desk = Following(session), Desk()
         self.side_reply: Reply | None = None
         """An answer to a side question, as it arrives."""
+        self.side_question = ""
         self.move, self.panels = MoveBox(self.desk), Panels("panels")
         self.panels.title_clicked = self.action_enlarge
         self.transcripts: tuple[Transcript, ...] = ()

@@ -33,7 +33,8 @@ class MoveBox(Static):
             lines += [entry("", desk.move.typed, desk.focus == "move", width), Text(desk.move.refusal, TROUBLE)]
         if desk.say:
             line = entry(f"{chat[0]} ", desk.chat.typed, desk.focus == "chat", width)
-            lines.append(line if desk.chat.typed else line.append(f" {chat[1]}", "dim"))
+            hint = "Enter plays that move." if desk.move_in_chat else chat[1]
+            lines.append(line.append(f" {hint}", "dim") if desk.move_in_chat or not desk.chat.typed else line)
             lines += [Text(f"✗ {desk.chat.refusal}", f"bold {TROUBLE}")] if desk.chat.refusal else []
         if (title, news, lines) != self._shown:
             self._shown = (title, news, lines)
