@@ -130,18 +130,19 @@ def _after_your_move(scene: Scene, played: Played) -> Panel | None:
     if people is None or people.mean is None or scene.result.cell.horizon.matches > 1:
         return None
     after = f"After a partner's {options[1 - code]}"
-    seen = [value for number, value in theirs.by_round.items() if yours.by_round.get(number - 1) == code]
-    name, figure = scene.name_of(theirs.seat), f"{round(sum(seen))} of {len(seen)}" if seen else UNSEEN
+    usual = int(people.mean >= 0.5)
+    option, share = options[1 - usual], people.mean if usual else 1 - people.mean
+    seen = [value == usual for number, value in theirs.by_round.items() if yours.by_round.get(number - 1) == code]
+    name, figure = scene.name_of(theirs.seat), f"{sum(seen)} of {len(seen)}" if seen else UNSEEN
     rows = [
-        Bar("people", people.mean, percent(people.mean), PEOPLE),
+        Bar("people", share, percent(share), PEOPLE),
         Bar(name, fmean(seen) if seen else None, figure, ink_of(name)),
     ]
-    usual, share = (options[0], people.mean) if people.mean >= 0.5 else (options[1], 1 - people.mean)
-    note = f"People: {people.n:,} {yours.tables.who}, in round 2."
+    note = f"People in round 2: {people.n:,} {yours.tables.who}."
     return Panel(
         "What people do here",
-        f"{after}, {percent(share)} of people chose {usual}.",
-        bars([(f"Then chose {options[0]}", rows)]),
+        f"{after}, {percent(share)} of people chose {option}.",
+        bars([(f"Then chose {option}", rows)]),
         [],
         note,
     )

@@ -369,3 +369,12 @@ async def test_the_history_finds_a_match_by_its_result_and_is_opened_once(server
         await user.burst(*"/won")
         await user.sees("1 of 1 run")
         assert [type(screen).__name__ for screen in user.app.screen_stack].count("HistoryScreen") == 1
+
+
+async def test_what_people_do_next_is_drawn_for_the_move_that_the_sentence_names(server):
+    server.script("[[Push]]", "[[Pull]]", "[[Push]]", "[[Push]]")
+    async with console(server, plan=play(DILEMMA, server, greeting="off")) as user:
+        for number in (1, 2, 3, 4):
+            await user.sees("Your move", f"Round {number} of")
+            await user.press("2")
+        await user.sees("Round 5 of", "After a partner's Pull, 71% of people chose Pull.", "Then chose Pull", "1 of 3")
