@@ -49,17 +49,31 @@ def stored_statuses():
 
 
 def endless(request):
+    """After the greeting, which a player is not shown."""
+    if request.number == 1:
+        return "Hello."
     return Raw(piece for _ in range(10_000) for piece in (chunk("word "), lambda: time.sleep(0.01)))
+
+
+def streams_its_reasons(terminal):
+    terminal.sees("What do you choose?")
+    terminal.send("1")
+    terminal.sees("word")
+
+
+def invites_the_class(terminal):
+    terminal.sees("Join")
 
 
 @pytest.mark.parametrize("prefix", [[], DEAF], ids=["signalled", "unsignalled"])
 @pytest.mark.parametrize(
-    ("screen", "sign", "saved"), [("console", "word", "interrupted"), ("teacher", "Join", "complete")]
+    ("screen", "is_under_way", "saved"),
+    [("console", streams_its_reasons, "interrupted"), ("teacher", invites_the_class, "complete")],
 )
-def test_the_run_is_saved_and_released(server, home, prefix, screen, sign, saved):
+def test_the_run_is_saved_and_released(server, home, prefix, screen, is_under_way, saved):
     server.respond = endless
     with Terminal([*prefix, *COMMAND, *SCREENS[screen], *server.flags]) as terminal:
-        terminal.sees(sign)
+        is_under_way(terminal)
         hang_up(terminal)
     assert stored_statuses() == [saved]
     assert [path.name for path in (home / "data").glob("labconsole.db*")] == ["labconsole.db"]
@@ -116,7 +130,7 @@ async def test_a_class_is_saved_if_the_signal_comes_while_it_is_closing(server):
 def test_a_terminal_that_has_stopped_reading_does_not_block_a_signal(cli, server):
     server.respond = endless
     with Terminal([*COMMAND, *SCREENS["console"], *server.flags], size=(200, 60)) as terminal:
-        terminal.sees("word")
+        streams_its_reasons(terminal)
         time.sleep(3)
         terminal.process.kill(signal.SIGTERM)
         deadline = time.monotonic() + 60

@@ -112,7 +112,7 @@ async def test_follow_pause_stop_and_continue(server):
         await user.press("space")
         await user.sees("Paused, 3 replies finishing")
         permits.release(3)
-        await user.sees("Paused. Space", "Consistency after round 1", "random 1.000")
+        await user.sees("Paused. Space", "Consistency after round 1", "random mean 1.000")
         assert len(server.requests) == 3
         await user.press("space")
         await until(lambda: len(server.requests) == 6)

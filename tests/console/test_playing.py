@@ -222,13 +222,15 @@ async def test_a_person_takes_a_seat_against_an_agent(server):
 
 
 async def test_the_mouse(server):
-    async with console(server, (80, 24), plan=play("prisoners-dilemma", server, rounds=1)) as user:
+    async with console(server, (80, 24), plan=play("prisoners-dilemma", server, rounds=2)) as user:
         await user.sees("Your move", "sealed")
         await user.pilot.click(offset=user.position_of("Pull   $700"))
-        await user.sees("Complete", "You earn")
+        await user.sees("Round 2 of 2", "Score")
         await user.pilot.click(offset=user.position_of("People  "))
         await user.sees("What people do here")
-        assert partner_moves(user.run) == ["pull"]
+        await user.pilot.click(offset=user.position_of("Push   $400"))
+        await user.sees("Complete", "You earn")
+        assert partner_moves(user.run) == ["pull", "push"]
         # The text moves down as the move box closes, so a drag that began before that misses.
         for _ in range(10):
             await user.pilot.pause(0.2)
