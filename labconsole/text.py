@@ -18,6 +18,8 @@ _THINK_OPEN = re.compile(
     r"|(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>",
     re.IGNORECASE,
 )
+# How each of those tags begins. Every request reads all the earlier replies again, and this search is far quicker.
+_TAG_START = re.compile(r"<|◁|\[/?think", re.IGNORECASE)
 
 
 def literal(text: str) -> str:
@@ -42,6 +44,8 @@ def well_formed(text: str) -> str:
 
 def split_reasoning(text: str) -> tuple[str, str]:
     """(reasoning, answer) of a reply with <think> tags or their like. Some servers drop the opening tag."""
+    if not _TAG_START.search(text):
+        return "", text
     *thoughts, answer = _THINK_CLOSE.split(text)
     answer, *unfinished = _THINK_OPEN.split(answer)
     if not thoughts and not unfinished:

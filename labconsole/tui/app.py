@@ -1,5 +1,6 @@
 """The console: its first screen, its help and its theme."""
 
+import gc
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -75,6 +76,10 @@ class Console(Host):
             await self.begin()
         except UserError as error:
             self.complain(error)
+
+    def on_ready(self) -> None:
+        # Each painted line leaves a reference cycle. Collected in small batches, they never hold up a key.
+        gc.set_threshold(5_000, 4, 100)
 
     async def begin(self) -> None:
         if self._first_plan:

@@ -10,6 +10,7 @@ from textual.widgets import OptionList
 from labconsole.design.choice import Choice
 from labconsole.errors import UserError
 from labconsole.tui.host import Host
+from labconsole.tui.textual_private import BaseScreen
 from labconsole.tui.widgets.bars import KeyBar
 from labconsole.tui.widgets.form import Form
 
@@ -27,7 +28,7 @@ MOVING = [key(name, f"move({steps})", "", "", False) for name, steps in _STEPS.i
 """For a page with a menu."""
 
 
-class Page(Screen[None]):
+class Page(BaseScreen):
     ABOUT = ""
     """The first paragraph of the screen's help."""
 

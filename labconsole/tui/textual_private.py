@@ -6,6 +6,8 @@ from contextlib import AbstractContextManager
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.driver import Driver
+from textual.screen import Screen
+from textual.widget import Widget
 
 InputParser = XTermParser
 
@@ -43,6 +45,13 @@ class BaseApp(App[None]):
     def leave_output_alone(self) -> None:
         """Textual would redirect the whole process's output to each running app in turn."""
         self._capture_stdout, self._capture_stderr = sys.stdout, sys.stderr  # type: ignore[assignment]
+
+
+class BaseScreen(Screen[None]):
+    def paint_now(self, *widgets: Widget) -> None:
+        """A refresh takes several turns of the event loop, and in each it waits behind every streaming reply."""
+        self._dirty_widgets.update(widgets)
+        self._on_timer_update()
 
 
 class BaseDriver(Driver):

@@ -274,6 +274,7 @@ class RunScreen(RunPage):
         self.following.step(step)
         # The transcript at once; the panels follow in the next frame.
         self._draw_transcripts(self.changed("place", self.following.place))
+        self.paint_now(*self.transcripts)
 
     def action_follow_live(self) -> None:
         self.following.automatic = True

@@ -170,8 +170,10 @@ class RunPage(Page):
             self.panels.turn_to(self.panels.page + 1)
 
     def action_scroll(self, lines: int) -> None:
-        for pane in (self.panels,) if self.has_class("-enlarged") else self.transcripts:
+        panes = (self.panels,) if self.has_class("-enlarged") else self.transcripts
+        for pane in panes:
             pane.scroll_by(lines)
+        self.paint_now(*panes)
 
     def action_reasoning(self) -> None:
         for transcript in self.transcripts:
