@@ -134,7 +134,7 @@ async def test_a_wait_says_why_and_how_long(server):
 async def test_failed_requests_are_shown_and_never_crowd_out_the_cost(hosted):
     hosted.script(error(400, "Flagged by moderation"), error(500))
     async with console(size=(80, 24), plan=planned("dictator", models=["gpt-6-luna"])) as user:
-        await user.sees("Complete", "cost ", "Replies")
+        await user.sees("Complete", "cost ", "n = 1", "Replies")
         await user.press("tab")
         await user.sees("2 failed requests", "1 dropped as the server failed")
 

@@ -75,6 +75,16 @@ async def test_panels_fill_the_room_and_keep_their_terms_a_key_away(game, size):
         await user.sees("Transcript")
 
 
+async def test_a_panel_that_was_turned_to_stays_when_others_appear(server):
+    permits = threading.Semaphore(1)
+    server.respond = lambda request: permits.acquire(timeout=60) and "[[$40]]"
+    async with console(server, (80, 24), plan=planned("dictator", server, n=12, greeting="off")) as user:
+        await user.sees("n = 1", "╭─ Replies")
+        await user.press("plus", "tab")
+        permits.release(11)
+        await user.sees("Complete", " Turing ", "╭─ Replies", "12 of 12 subjects done")
+
+
 async def test_one_subject_gets_no_panel_that_needs_several():
     async with console(size=(200, 55), plan=planned("prisoners-dilemma")) as user:
         await user.sees("Complete", "n = 1")

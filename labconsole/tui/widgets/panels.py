@@ -34,8 +34,12 @@ class Panels(Lines):
         self._panels = panels
         if not self.size.height:
             return
+        # Panels appear as a run goes on, and must not displace one that the user has turned to.
+        chosen = self._first_shown() if self.page or self.singly else ""
         pages = self._pages = arrange(panels, max(20, self.text_width), self.size.height, self.detailed, self.singly)
         self.page = min(self.page, self.page_count - 1)
+        if pages and chosen not in pages[self.page].names:
+            self.page = self._page_of(chosen, otherwise=self.page)
         labels = ["·".join(page.names) for page in pages]
         if sum(len(label) + 2 for label in labels) + len(self.turning_key) >= self.text_width:
             labels = [page.names[0] for page in pages]
@@ -66,7 +70,10 @@ class Panels(Lines):
 
     def _find(self, name: str) -> None:
         self.set_panels(self._panels)
-        self.turn_to(next((index for index, page in enumerate(self._pages) if name in page.names), 0))
+        self.turn_to(self._page_of(name, otherwise=0))
+
+    def _page_of(self, name: str, otherwise: int) -> int:
+        return next((index for index, page in enumerate(self._pages) if name in page.names), otherwise)
 
     def on_click(self, event: events.Click) -> None:
         if "tab" in event.style.meta:
