@@ -37,11 +37,14 @@ def logit_b(choices: Sample, game: Curves, r: float) -> Logit:
 
     chosen, feasible = game.payoffs(choices.values), game.payoffs(game.actions)
 
+    def losses(b: float | Floats) -> Floats:
+        return special.logsumexp(utility(b, r, *feasible), axis=-1) - utility(b, r, *chosen) @ choices.shares
+
     def loss(b: float) -> float:
-        return special.logsumexp(utility(b, r, *feasible)) - utility(b, r, *chosen) @ choices.shares
+        return float(losses(b))
 
     # The likelihood need not be concave for r = 1/2, so bracket the optimum on a grid first.
-    start = float(GRID[np.argmin([loss(float(b)) for b in GRID])])
+    start = float(GRID[np.argmin(losses(GRID[:, None]))])
     bounds = (max(0.0, start - 0.01), min(1.0, start + 0.01))
     found = optimize.minimize_scalar(loss, bounds=bounds, method="bounded", options={"xatol": 1e-10}).x
     b = float(min((*bounds, found), key=loss))
