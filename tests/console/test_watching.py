@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from labconsole.report.summary import summary
-from support.console import console
+from support.console import console, play
 from support.model_server import answer, obedient, tokens
 from support.runs import planned, until
 
@@ -83,6 +83,13 @@ async def test_a_panel_that_was_turned_to_stays_when_others_appear(server):
         await user.press("plus", "tab")
         permits.release(11)
         await user.sees("Complete", " Turing ", "╭─ Replies", "12 of 12 subjects done")
+
+
+async def test_no_score_is_quoted_before_the_first_choice(server):
+    async with console(server, plan=play("budget-risk", server)) as user:
+        await user.sees("Consistency shows from the second choice on.", "random")
+        assert "round 0" not in user.screen
+        assert "1.000" not in user.screen
 
 
 async def test_one_subject_gets_no_panel_that_needs_several():

@@ -38,11 +38,14 @@ def rolling_ccei(scene: Scene) -> Panel | None:
     path = ccei_path(record) if record else []
     humans = [sample.mean or 0 for t in range(1, total + 1) if (sample := result.human_table(f"round {t}"))]
     random = random_choosers(total).mean(axis=0).tolist()
-    now = max(len(path), 1)
+    now = len(path)
 
     def curve(name: str, values: list[float], stroke: Stroke) -> Curve:
+        points = list(enumerate(values, 1))
+        if not now:
+            return Curve(name, points, stroke, "")
         figure = text.fixed(values[now - 1] if len(values) >= now else None, 3)
-        return Curve(name, list(enumerate(values, 1)), stroke, figure if values is path else f"mean {figure}")
+        return Curve(name, points, stroke, figure if values is path else f"mean {figure}")
 
     series = [curve(scene.subject_name, path, "thick"), curve("random", random, "dotted")]
     if humans:
@@ -56,7 +59,8 @@ def rolling_ccei(scene: Scene) -> Panel | None:
             f"{text.count(violations, 'GARP violation')}: pairs of choices that contradict each other, directly or "
             f"through others. The worst cycle is rounds {'→'.join(map(str, cycle))}."
         )
-    return Panel(f"Consistency after round {len(path)}", _lead(scene, path), chart, [], MEANING, details)
+    title = f"Consistency after round {now}" if now else "Consistency"
+    return Panel(title, _lead(scene, path), chart, [], MEANING, details)
 
 
 def _responding(returns: list[list[float]], held: list[list[float]], first: str) -> str:
