@@ -58,6 +58,15 @@ def _all(*decorators: _Decorator) -> _Decorator:
 
 
 database = click.option("--db", type=PATH, metavar="PATH", help="The SQLite file. Also LABCONSOLE_DB.")
+game = click.option("--game", required=True, metavar="GAME", help="The game that was played.")
+intervened = click.option("--include-intervened", is_flag=True, help="Count subjects that you intervened in.")
+outcomes = click.option(
+    "--outcome",
+    "outcomes",
+    multiple=True,
+    metavar="O",
+    help="What to compare: first, mean, last, payoff, round:3, mean:2-5, or one of the game's own. Can be repeated.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON, alone on standard output.")
 settings = click.option(
     "--set", "settings", multiple=True, metavar="KEY=VALUE", help="A condition. KEY=a,b makes a cell for each."

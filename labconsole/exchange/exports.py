@@ -1,22 +1,17 @@
 """Writes a run as CSV, JSON Lines, Stata, Markdown or a preset."""
 
 import csv
-import json
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-import msgspec
-
 from labconsole import files
 from labconsole.design.writing import resolved_toml
 from labconsole.exchange import rows
+from labconsole.exchange.jsonl import write_jsonl
 from labconsole.models.settings import in_words
 from labconsole.results.provenance import settings_of
-from labconsole.runs.conversation import conversations
-from labconsole.runs.events import Note
-from labconsole.runs.readings import readings
 from labconsole.runs.run import Run
 from labconsole.text import literal, one_line
 from labconsole.views.transcript import entries
@@ -57,31 +52,6 @@ def write_csv(run: Run, out: TextIO, nicknames: bool) -> None:
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(names)
     writer.writerows([_field(row.get(name)) for name in names] for row in rows.rows(run, nicknames))
-
-
-def write_jsonl(run: Run, out: TextIO, nicknames: bool) -> None:
-    for cell, record in rows.subjects(run):
-        events = run.events(cell.number, record.subject)
-        chats = {seat: conversations(events, seat) for seat in cell.players}
-        line = {
-            "run": run.id,
-            "cell": cell.number,
-            "model": cell.model,
-            "subject_kind": cell.kind,
-            "game": cell.game,
-            "subject": record.subject,
-            "status": record.status,
-            "intervened": record.intervened,
-            "conditions": run.plan.conditions(cell),
-            "settings": settings_of(run.plan, cell),
-            "messages": [message for chat in chats[cell.seat] for message in chat],
-            "conversations": {seat: held for seat, held in chats.items() if any(held)},
-            "decisions": [msgspec.structs.asdict(move) for move in record.moves],
-            "chat": rows.messages(events, readings(events)),
-            "scores": record.scores.get(cell.seat, {}),
-            "events": [e for e in events if nicknames or not (isinstance(e, Note) and e.topic == "nickname")],
-        }
-        out.write(json.dumps(msgspec.to_builtins(line)) + "\n")
 
 
 def _escaped(text: str, limit: int = 400) -> str:
