@@ -94,6 +94,8 @@ class Lesson:
         others, named = cell.players, {}
         if partner == "model":
             others, named = dict.fromkeys(seats, model), {"partner": model.label}
+            if "unclear" not in design.conditions:  # People are at the table.
+                named["unclear"] = "clarify"
         elif partner:
             others, named = dict.fromkeys(seats, STUDENTS), {"partner": partner}
         plan.cells[0] = structs.replace(

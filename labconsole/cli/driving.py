@@ -15,6 +15,7 @@ from labconsole.engine.runner import Runner, needs_a_new_run
 from labconsole.models.pool import Pool
 from labconsole.results.cell import cell_results
 from labconsole.results.provenance import warnings
+from labconsole.results.unclear import unclear_warning
 from labconsole.runs.run import Run
 from labconsole.studies.sreedhar.judging import judge_match
 from labconsole.terminal import Ending, ending_on_signals
@@ -35,7 +36,8 @@ def drive(run: Run, as_json: bool) -> int:
     if run.status != "interrupted" or as_json:
         print_results(run, as_json, brief=True)
     if as_json or not sys.stdout.isatty():
-        for warning in warnings(cell_results(run)):
+        results = cell_results(run)
+        for warning in warnings(results) + unclear_warning(results):
             tell(f"Warning: {warning}")
     if run.status == "complete":
         return 0

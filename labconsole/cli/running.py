@@ -130,6 +130,9 @@ def fork(run: str, number: int, as_json: bool, **flags: Any) -> int:
 @click.option("--outcome", default="", metavar="O", help="The outcome to size the run on, as `report` names it.")
 @click.option("--alpha", type=options.POSITIVE, default=0.05, show_default=True)
 @click.option("--power", type=options.POSITIVE, default=0.8, show_default=True)
+@click.option(
+    "--unclear", type=click.Choice(["reask", "clarify"]), help="What follows an unreadable reply (as in the pilot)."
+)
 @click.option("--out", type=options.OUTPUT_FILE, metavar="FILE", help="Write the full run's preset.")
 @click.option("--start", is_flag=True, help="Start the full run. The pilot's data is not pooled into it.")
 @options.caps
@@ -141,13 +144,18 @@ def plan(run: str, out: Path | None, start: bool, as_json: bool, **flags: Any) -
 
     from labconsole.design.expand import check_caps
     from labconsole.design.writing import resolved_toml, save_preset
+    from labconsole.results import unclear
+    from labconsole.results.cell import cell_results
     from labconsole.results.planning import Aim, propose_full_run
     from labconsole.runs.run import Run
     from labconsole.studies.wang.tables import tactics_table
     from labconsole.views.plan_tables import estimate_table
 
-    aim = Aim(*(flags[name] for name in ("effect", "d", "n", "alpha", "power", "outcome")))
-    proposal = propose_full_run(Run(options.open_database(flags), run), aim, options.load_catalog())
+    aim = Aim(*(flags[name] for name in ("effect", "d", "n", "alpha", "power", "outcome", "unclear")))
+    pilot = Run(options.open_database(flags), run)
+    proposal = propose_full_run(pilot, aim, options.load_catalog())
+    if not aim.unclear and (said := unclear.advice(cell_results(pilot))):
+        tell(f"Warning: in the pilot, {said} To ask for the choice alone in the full run, add --unclear clarify.")
     full = proposal.plan
     full.design.max_cost, full.design.max_total_tokens = flags["max_cost"], flags["max_tokens"]
     check_caps(full)

@@ -10,6 +10,7 @@ from labconsole.design.plugins import outside_code
 from labconsole.errors import UserError
 from labconsole.games.procedure import replay, with_preamble
 from labconsole.games.spaces import Move
+from labconsole.games.spaces.parsing.marks import is_english
 from labconsole.games.stepping import Waves, in_waves
 from labconsole.games.table import Question, Table, Tell
 from labconsole.games.talk import with_talk
@@ -36,6 +37,7 @@ class Briefing:
             "rounds": cell.horizon.rounds,
             "continuation": cell.horizon.continuation,
             "matches": 1,
+            "own_line": not is_english(cell.language),
             **{key: value for key, value in conditions.items() if (key, value) != ("continuation", None)},
             **msgspec.structs.asdict(parameters),
             **facts,
@@ -95,7 +97,7 @@ class Briefing:
         self.sent(question)
         return system, _paragraphs(*parts)
 
-    def asking(self, question: Question, typed: bool = False) -> str:
+    def asking(self, question: Question, typed: bool = False, explained: bool = True) -> str:
         """The end of a message: the question alone."""
         role = question.role or self.seat
         facts: dict[str, Any] = {"round": question.own_round, "match": question.match, "role": role}
@@ -103,8 +105,16 @@ class Briefing:
         asked = self.fill(question.template or f"ask_{question.name}", **facts)
         if typed:
             return asked
-        explain = self.fill("explain", **facts) if self.explains(question) else ""
+        explain = self.fill("explain", **facts) if explained and self.explains(question) else ""
         return _paragraphs(" ".join(filter(None, (asked, explain))), self.fill(question.space.format_template, **facts))
+
+    def follow_up(self, question: Question) -> str:
+        """What is sent after an unreadable reply, if anything. It puts the question again, so that a reply that
+        marked the wrong quantity is not simply repeated."""
+        wanted = self._cell.conditions.get("unclear") == "clarify" and self._cell.can_be_clarified
+        if not wanted or question.purpose not in ("decision", "prior") or question.verbatim is not None:
+            return ""
+        return _paragraphs(self.fill("clarify"), self.asking(question, explained=False))
 
     def rules(self) -> str:
         """All that the seat is told before its first question."""

@@ -1,11 +1,14 @@
 """Holding a design against what is known of its models: what is refused, and what is only warned of."""
 
+import re
 from datetime import date
 
 from labconsole.design import templates
+from labconsole.design.language import looks_foreign
 from labconsole.design.plan import Cell, Plan, described
 from labconsole.errors import UserError
 from labconsole.games.declaration import MOST_ROUNDS
+from labconsole.games.spaces.parsing.marks import is_english
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.settings import SAMPLING, chosen_sampling, sampling_for, sampling_sent, unapplied
 from labconsole.players.automata import HUMANS
@@ -55,6 +58,7 @@ def cautions(plan: Plan) -> list[str]:
         if cell.declared.has("tells") and not plan.games[cell.game].wording["feedback"]:
             found.append(f"{cell.game} has no `feedback` template, so its seats are not told what happened.")
         found += _about_play(cell) + _untold(cell, plan.games[cell.game].wording)
+        found.append(_about_language(plan, cell))
         chosen = chosen_sampling(cell.conditions)
         for label, endpoint in plan.seated_models(cell).items():
             sampling = sampling_for(endpoint, cell.conditions)
@@ -97,6 +101,29 @@ def _about_play(cell: Cell) -> list[str]:
                 f"{described(theirs) or 'a known last round'}."
             )
     return found
+
+
+def _about_language(plan: Plan, cell: Cell) -> str:
+    if not plan.seated_models(cell) or plan.recorded is not None:
+        return ""
+    wording = plan.games[cell.game].wording
+    # Without "{{ endowment | money }}" and the like.
+    words = {key: re.sub(r"(?s)\{[{%].*?[%}]\}", "", wording.get(key, "")) for key in ("rules", "clarify")}
+    foreign = looks_foreign(words["rules"])
+    if is_english(cell.language):
+        return (
+            (
+                f"The rules of {cell.game} do not seem to be in English, but replies are read as English, so an amount "
+                'kept may be taken for the amount given. Add a line like language = "de" to the preset.'
+            )
+            if foreign
+            else ""
+        )
+    if not foreign:
+        return f"language={cell.language} translates nothing, and the rules of {cell.game} seem to be in English."
+    if cell.conditions.get("unclear") == "clarify" and not looks_foreign(words["clarify"]):
+        return f"The follow-up to an unreadable reply in {cell.game} is in English. Give it `wording.clarify`."
+    return ""
 
 
 def _untold(cell: Cell, wording: dict[str, str]) -> list[str]:

@@ -82,16 +82,23 @@ def make_cell(
     narrated = "narrated" in rules.staging(conditions)
     players = {seat: subject} if narrated else _seated(roster, game, subject, seat, seats, conditions)
     _decoding(roster, subject, players, conditions, "decoding" in chosen)
-    # A design keeps the seeds that it had before there was such a condition.
-    telling = sorted(item for item in conditions.items() if item not in cond.LATER.items())
-    digest = hashlib.blake2b(repr((subject.label, name, telling)).encode(), digest_size=8)
-    cell = Cell(0, name, game.rules, seat, players, conditions, parameters, target, digest.hexdigest())
+    cell = Cell(0, name, game.rules, seat, players, conditions, parameters, target, "")
+    if cell.has_person and "unclear" not in chosen and "clarify" in wording:
+        conditions["unclear"] = "clarify"
+    cell.key = key_of(cell)
     cell.humans = next(iter((game.humans or {}).values()), "")
     cell.declared = declare(cell, wording)
     with located(catalog.origins[name]), located(f"`game.{name}.theory`"):
         cell.declared.theory = predictions(game, parameters, cell.declared)
     _refuse_contradictions(cell, chosen)
     return cell
+
+
+def key_of(cell: Cell) -> str:
+    """A design keeps the seeds that it had before there was such a condition."""
+    neutral = cond.LATER | ({"unclear": "clarify"} if cell.has_person else {})
+    telling = sorted(item for item in cell.conditions.items() if item not in neutral.items())
+    return hashlib.blake2b(repr((cell.model, cell.game, telling)).encode(), digest_size=8).hexdigest()
 
 
 def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Settings) -> Settings:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+from labconsole.design.language import ENGLISH, language_code
 from labconsole.design.plugins import rules_named
 from labconsole.design.schema import Game, Setting
 from labconsole.errors import UserError, nearest
@@ -25,6 +26,8 @@ CONDITIONS = {
     "max_tokens": Condition("The most tokens in a reply", bounds=(1, 1_000_000)),
     "reasoning_effort": Condition("How long a reasoning model thinks; default is not sent", EFFORTS),
     "decoding": Condition("Constrained allows only well-formed answers", ("free", "constrained")),
+    "unclear": Condition("After an unreadable reply, ask afresh or ask for the choice alone", ("reask", "clarify")),
+    "language": Condition("That of the wording, as a code. It changes how replies are read", (ENGLISH,)),
     "persona": Condition("Who the model is told that it is", ("none",)),
     "incentive": Condition("Whether earnings are said to be paid", ON_OFF, "played"),
     "stake": Condition("Multiplies all the money", (1, 10, 100, 1000), "money", shapes=True),
@@ -48,7 +51,7 @@ CONDITIONS = {
     **own_conditions(),
     "partner": Condition("Who fills the other seats", (), "group"),
 }
-LATER = {"reasoning_effort": None, "continuation": None, "chat": 0}
+LATER = {"reasoning_effort": None, "continuation": None, "chat": 0, "unclear": "reask", "language": ENGLISH}
 """Conditions that came after the first release, each with the value that changes nothing."""
 _LACKS = {
     "played": "it is a survey",
@@ -103,6 +106,8 @@ def checked(key: str, value: Any, allowed: tuple[Setting, ...]) -> Any:
     if key == "partner":
         return str(value).strip()
     word = str(value).strip().lower().replace("_", "-")
+    if key == "language":
+        return language_code(word)
     if key == "continuation" and word not in _UNSET:
         return _chance(word)
     if bounds := CONDITIONS[key].bounds:

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from labconsole import __version__
+from labconsole.design.language import ENGLISH
 from labconsole.design.parameters import money_names, typed
 from labconsole.design.plugins import rules_named
 from labconsole.design.schema import Design, Game, Persona
@@ -124,6 +125,15 @@ class Cell(Struct, omit_defaults=True):
     def judged(self) -> bool:
         """A study judges each match when it ends."""
         return self.declared.has("judged")
+
+    @property
+    def language(self) -> str:
+        return self.conditions.get("language", ENGLISH)
+
+    @property
+    def can_be_clarified(self) -> bool:
+        """A narrator's reply is a whole story, and has no choice that could be given alone."""
+        return not self.declared.has("narrated")
 
     @property
     def variant(self) -> str:

@@ -56,6 +56,8 @@ class Game(Part):
     former_rules: str = ""
     """Those that an earlier release played a bundled game by."""
     partner: str = ""
+    language: str = ""
+    """Short for the condition of that name."""
     attempts: Annotated[int, Meta(ge=1, le=100)] | None = None
     humans: dict[str, str] | None = None
     """For each seat, the human data that it is compared with."""
@@ -96,6 +98,8 @@ class Design(Block):
     shows: str = ""
     """As a game's."""
     extends: str = ""
+    language: str = ""
+    """Short for the condition of that name."""
     seed: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
     concurrency: Annotated[int, Meta(ge=1, le=1024)] | None = None
     attempts: Annotated[int, Meta(ge=1, le=100)] | None = None
@@ -195,15 +199,28 @@ def _preset(path: Path, raw: dict[str, Any]) -> Preset:
             converted(fields, Endpoint, f"{kind}.{name}")
     for name, fields in defined["family"].items():
         converted(fields, Family, f"family.{name}")
+    games = {name: converted(game, Game, f"game.{name}") for name, game in defined["game"].items()}
+    _move_language(design, games)
     return Preset(
         path,
         design,
-        {name: converted(game, Game, f"game.{name}") for name, game in defined["game"].items()},
+        games,
         {name: _persona(name, persona) for name, persona in defined["persona"].items()},
         defined["provider"],
         defined["model"],
         defined["family"],
     )
+
+
+def _move_language(design: Design, games: dict[str, Game]) -> None:
+    """At the top of a file it holds for the games that the file defines, too."""
+    usual = design.language
+    parts: list[Design | Game] = [design, *games.values()]
+    own_games = any(game.language for game in games.values())
+    for part in parts:
+        if (language := part.language or usual) and not (part is design and own_games):
+            part.conditions = {"language": language} | part.conditions
+        part.language = ""
 
 
 def _persona(name: str, raw: object) -> Persona:

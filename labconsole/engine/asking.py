@@ -11,6 +11,7 @@ from labconsole.engine.ledger import Ledger
 from labconsole.engine.seating import Seated
 from labconsole.engine.truncation import suspected_truncation
 from labconsole.games.spaces import Move, Value
+from labconsole.games.spaces.parsing.marks import Asked
 from labconsole.games.stepping import Wave
 from labconsole.games.table import Question
 from labconsole.games.talk import MESSAGE
@@ -141,7 +142,8 @@ class Asking:
         seed = seeds.request_seed(self.run.plan.seed, self.cell.key, self.subject, "talk", len(self.events))
         lost = partial(self.run.lose, self.cell.number, self.subject, seat, player.label)
         with self._arriving(seat) as reply:
-            _, call = await player.answer(messages, MESSAGE, False, Errand(seed, (player.label, "talk"), lost), reply)
+            errand = Errand(seed, (player.label, "talk"), lost)
+            _, call = await player.answer(messages, MESSAGE, False, errand, reply, Asked(self.cell.language))
         again = next((briefing.asking_again(question) for question in self.questions if question.seat == seat), "")
         self.emit(ev.Chat(seat, self.step, self.round, player.label, reply.text, again, reply.reasoning, call))
         self.run.database.flush()
@@ -159,20 +161,20 @@ class Asking:
     async def _ask_model(self, player: ModelPlayer, question: Question) -> None:
         seat = question.seat
         messages = conversation(self.events, seat)
+        briefing, clarifying = self.briefings[seat], (seat, self.step) in self.ledger.clarifying
+        explained, asked = briefing.explains(question) and not clarifying, Asked(self.cell.language, question.own_round)
         with self._arriving(seat) as reply:
-            explained = self.briefings[seat].explains(question)
-            read, call = await player.answer(messages, question.space, explained, self._errand(player, question), reply)
+            errand = self._errand(player, question)
+            read, call = await player.answer(messages, question.space, explained, errand, reply, asked)
         if player.decoy_for:
             decoy = ev.Decoy(seat, self.step, player.label, reply.text, call)
             self._draw_instead(player.decoy_for, question, decoy, read.problem is not None)
             return
         answer = self._answer(question, player.label, "model", read.value, reply.text)
-        answer.problem, answer.inferred, answer.reasoning, answer.call = (
-            read.problem,
-            read.inferred,
-            reply.reasoning,
-            call,
-        )
+        answer.problem, answer.inferred, answer.clarified = read.problem, read.inferred, clarifying
+        answer.reasoning, answer.call = reply.reasoning, call
+        if answer.unclear and not clarifying and not reply.refusal:
+            answer.follow_up = briefing.follow_up(question)
         suspicion = "" if self.ledger.flagged else suspected_truncation(self.events, answer, messages)
         self.emit(answer)
         if suspicion:

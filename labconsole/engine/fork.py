@@ -195,7 +195,10 @@ def _prefix(events: list[ev.Event], cell: Cell, wish: Branching) -> list[ev.Even
     kept: list[ev.Event] = []
     for event in events:
         rejected = isinstance(event, ev.Answer) and event.problem and event.attempt and event.purpose != "check"
-        if isinstance(event, ev.Prompt | ev.Answer | ev.Settled | ev.Intervention | ev.Chat) and not rejected:
+        clarified = isinstance(event, ev.Answer) and event.follow_up  # It may be part of the conversation.
+        if rejected and not clarified:
+            continue
+        if isinstance(event, ev.Prompt | ev.Answer | ev.Settled | ev.Intervention | ev.Chat):
             edit = isinstance(event, ev.Intervention) and event.action == "edit-strategy" and before > 0
             if event.round < before or edit:
                 kept.append(structs.replace(event, inherited=True))
@@ -296,6 +299,7 @@ def _with_move(prefix: list[ev.Event], cell: Cell, wish: Branching) -> tuple[lis
             value=value,
             text=move.space.say(value),
             inferred=False,
+            clarified=False,
             reasoning="",
             call=None,
         )

@@ -20,11 +20,11 @@ def why_hopeless(run: Run, cell: Cell, dropped: list[int]) -> str:
     invalid = [e for e in run.events(cell.number, typical.subject) if isinstance(e, Answer) and e.problem]
     return (
         f"{invalid[-1].player} gives too few readable answers: {subjects} dropped, most after {reason}. "
-        f"{_remedy(run, invalid[-1])}"
+        f"{_remedy(run, cell, invalid[-1])}"
     )
 
 
-def _remedy(run: Run, answer: Answer) -> str:
+def _remedy(run: Run, cell: Cell, answer: Answer) -> str:
     call, endpoint = answer.call, run.plan.endpoints[answer.player]
     assert call and answer.problem
     finish, constrained = call.finish.lower(), "constraint" in call.sampling
@@ -40,4 +40,7 @@ def _remedy(run: Run, answer: Answer) -> str:
         return f'If that is how this server ends a whole reply, give its preset `normal_finish = ["{call.finish}"]`.'
     if constrained:
         return "Decoding was constrained, which may be the cause: read the replies, or try decoding=free."
+    if cell.conditions.get("unclear") == "reask" and cell.can_be_clarified and answer.unclear:
+        or_constrain = "" if endpoint.constraint == "none" else " or decoding=constrained"
+        return f"Read the replies, or try unclear=clarify{or_constrain}."
     return "Read the replies." if endpoint.constraint == "none" else "Read the replies, or try decoding=constrained."

@@ -14,7 +14,10 @@ class Ledger:
         self.prompted: set[Key] = set()
         self.answers: dict[Key, ev.Answer] = {}
         self.attempts: Counter[Key] = Counter()
-        self.failures: dict[Key, list[str]] = {}
+        self.failures: dict[Key, list[list[str]]] = {}
+        """For each attempt that has failed, the problem with its reply and with the answer to any follow-up."""
+        self.clarifying: dict[Key, list[str]] = {}
+        """The attempt so far, while its follow-up is not yet answered."""
         self.settled = 0
         self.last_step = -1
         self.taken_over: set[str] = set()
@@ -32,16 +35,20 @@ class Ledger:
             key = (event.seat, event.step)
             self.attempts[key] = event.attempt
             self.last_step = max(self.last_step, event.step)
+            so_far = self.clarifying.pop(key, [])
             # An unreadable answer to a comprehension question is a wrong one, and is not asked again.
             if event.problem is None or event.purpose == "check":
                 self.answers[key] = event
+            elif event.follow_up:
+                self.clarifying[key] = [event.problem]
             else:
-                self.failures.setdefault(key, []).append(event.problem)
+                self.failures.setdefault(key, []).append([*so_far, event.problem])
         elif type(event) is ev.Settled:
             self.settled += 1
         elif type(event) is ev.Intervention:
             self.answers.pop((event.seat, event.step), None)
             self.failures.pop((event.seat, event.step), None)
+            self.clarifying.pop((event.seat, event.step), None)
             if event.action == "take-over" and not event.inherited:
                 self.taken_over.add(event.seat)
             elif event.action == "ask-again":  # A new seed, even if the reply was abandoned halfway.

@@ -143,7 +143,7 @@ class Match(Asking):
             if self._exhausted(question.seat):
                 problems = self.ledger.failures[question.seat, self.step]
                 whose = "" if question.seat == self.cell.seat else f" from the {question.seat}"
-                return f"{len(problems)} invalid replies in a row{whose} (last: {problems[-1]})"
+                return f"{sum(map(len, problems))} invalid replies in a row{whose} (last: {problems[-1][-1]})"
         return ""
 
     def _exhausted(self, seat: str) -> bool:

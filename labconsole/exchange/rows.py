@@ -122,6 +122,8 @@ def _subject_rows(run: Run, cell: Cell, record: Record, varied: set[str], nickna
         decided = answer.purpose in ("decision", "prior") and not reading.withdrawn and not reading.hidden
         if not decided and (reading.problem is None or answer.purpose == "check"):
             continue
+        if answer.inherited and answer.follow_up:  # It is only context here, and counts against the fork's parent.
+            continue
         shared = common | _about_reply(cell, reading)
         whole = answer.move(reading.value if reading.counts else None)
         for index, move in enumerate(answer.space.moves(whole) if reading.counts else [whole]):

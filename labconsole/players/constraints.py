@@ -7,10 +7,11 @@ from labconsole.games.spaces.base import SENTENCE, Schema, json_object, sentence
 
 
 @lru_cache(maxsize=256)
-def constraint(kind: str, space: Space, explained: bool) -> Schema:
+def constraint(kind: str, space: Space, explained: bool, own_line: bool = False) -> Schema:
     """The fields to add to a request."""
     if kind == "grammar":
-        lead = f'{sentences(2)} " " ' if explained else ""
+        gap = "\\n" if own_line else " "
+        lead = f'{sentences(2)} "{gap}" ' if explained else ""
         return {"grammar": f"root ::= {lead}{space.grammar_root()}\nvalue ::= {space.grammar_value()}\n{SENTENCE}"}
     fields = space.schema()
     if not fields:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from labconsole.games.spaces import Parsed, Space
+from labconsole.games.spaces.parsing.marks import Asked
 from labconsole.models.billing import Bill
 from labconsole.models.call import Call, Message
 from labconsole.models.client import Client
@@ -51,12 +52,13 @@ class ModelPlayer:
         return _call(reply, await self.client.complete(request, reply))
 
     async def answer(
-        self, messages: list[Message], space: Space, explained: bool, errand: Errand, reply: Reply
+        self, messages: list[Message], space: Space, explained: bool, errand: Errand, reply: Reply, asked: Asked
     ) -> tuple[Parsed, Call]:
-        form = constraint(self.client.endpoint.constraint, space, explained) if self.constrained else None
+        kind = self.client.endpoint.constraint
+        form = constraint(kind, space, explained, not asked.english) if self.constrained else None
         call = await self.ask(messages, errand, reply, form)
         problem = self.unfinished(reply)
-        return Parsed(problem=problem) if problem else space.read(reply.text), call
+        return Parsed(problem=problem) if problem else space.read(reply.text, asked.language, asked.round), call
 
     def unfinished(self, reply: Reply) -> str | None:
         finish = reply.finish.lower()

@@ -8,6 +8,7 @@ from labconsole.design.plan import Cell, spelled
 from labconsole.games.declaration import MOST_ROUNDS
 from labconsole.games.talk import LONGEST_MESSAGE
 from labconsole.models.settings import SAMPLING, sampling_for
+from labconsole.results import unclear
 from labconsole.results.cell import KIND_LABELS, CellResult
 from labconsole.results.provenance import hosts, sampling_sentence, warnings
 from labconsole.runs.readings import readings
@@ -17,7 +18,7 @@ from labconsole.studies.dalbo import strategies
 from labconsole.studies.sreedhar import methods as sreedhar
 from labconsole.text import listed
 
-_TOLD_ELSEWHERE = (*SAMPLING, "decoding", "partner")
+_TOLD_ELSEWHERE = (*SAMPLING, "decoding", "partner", "unclear")
 
 
 def _subjects(results: list[CellResult]) -> str:
@@ -101,6 +102,22 @@ def _adopted(run: Run, results: list[CellResult]) -> int:
     return sum(reading.basis == "model-labelled" for place in reviewed for reading in readings(run.events(*place)))
 
 
+def _after_invalid(run: Run, models: list[CellResult]) -> list[str]:
+    attempts = listed([str(run.plan.attempts(result.cell)) for result in models])
+    again = (
+        f"left out of the conversation and the question asked again, in up to {attempts} attempts, "
+        "after which the subject was dropped and replaced."
+    )
+    clarifying = [r for r in models if r.cell.conditions.get("unclear") == "clarify" and r.cell.can_be_clarified]
+    if not clarifying:
+        return [f"An invalid reply was {again}"]
+    lead = "A" if len(clarifying) == len(models) else "With unclear=clarify, a"
+    return [
+        f"{lead} finished reply that could not be read was followed by one request for the choice alone, and stayed in "
+        f"the conversation if that was answered. Any other invalid reply was {again}"
+    ]
+
+
 def _replies(run: Run, results: list[CellResult]) -> list[str]:
     models = [result for result in results if result.cell.kind == "model"]
     if not models:
@@ -113,11 +130,7 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
         )
     ]
     if run.plan.origin != "import":
-        attempts = listed([str(run.plan.attempts(result.cell)) for result in models])
-        sentences.append(
-            f"An invalid reply was left out of the conversation and the question asked again, in up to {attempts} "
-            "attempts, after which the subject was dropped and replaced."
-        )
+        sentences += _after_invalid(run, models)
     records = [record for result in results for record in result.records]
     counts = {
         "Invalid replies from other seats": sum(record.partner_invalid for record in records),
@@ -125,6 +138,7 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
         "Of those, dropped because the server would not answer": sum(r.dropped_by_server for r in results),
         "Failed requests, which are not counted as replies": run.total.failed,
         "Readings inferred from the wording": sum(result.inferred for result in results),
+        "Decisions given in answer to a follow-up": sum(result.clarified for result in results),
         "Readings reviewed by the researcher": sum(record.reviewed for record in records),
         "Of those, model-labelled readings adopted": _adopted(run, results),
         "Subjects with suspected truncation of the conversation": sum(len(result.truncated) for result in results),
@@ -183,6 +197,7 @@ def methods(run: Run, results: list[CellResult]) -> str:
     if plan.design.sized_for:
         sentences.append(f"Sample size: {plan.design.sized_for}.")
     sentences += [*_sampling(results), *run.notes, *warnings(results), *_replies(run, results)]
+    sentences += filter(None, [unclear.advice(results)])
     if intervened := sum(result.intervened for result in results):
         handling = "included" if results[0].includes_intervened else "left out"
         sentences.append(f"The experimenter intervened in {text.count(intervened, 'subject')}, {handling} here.")

@@ -14,6 +14,7 @@ from labconsole.results.branches import branch_measure, branch_sentence
 from labconsole.results.cell import CellResult, cell_results
 from labconsole.results.estimates import before_any_run
 from labconsole.results.measure import FIRST_DECISION, Measure
+from labconsole.results.unclear import unclear_warning
 from labconsole.runs.dataset import Dataset
 from labconsole.studies.dalbo import strategies
 from labconsole.studies.herrmann import punishing
@@ -78,7 +79,7 @@ def summary(data: Dataset, include_intervened: bool = False, outcomes: Sequence[
         "cost": data.cost if plan.origin not in ("table", "import") else None,
         "estimated": bool(used.estimated),
         "notes": data.notes,
-        "warnings": provenance.warnings(results),
+        "warnings": provenance.warnings(results) + unclear_warning(results),
         "skipped": data.skipped,
         "cells": [_cell(result) for result in results],
         "comparisons": {
@@ -110,6 +111,8 @@ def _cell(result: CellResult) -> Json:
         "analysed": len(result.analysed),
         "intervened": result.intervened,
         "inferred": result.inferred,
+        "clarified": result.clarified,
+        "unclear": result.unclear,
         "invalid_share": result.invalid_share,
         "invalid_reasons": dict(result.problems),
         "partner_invalid": sum(record.partner_invalid for record in result.records),

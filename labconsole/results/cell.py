@@ -103,6 +103,14 @@ class CellResult:
         return sum(record.inferred for record in self.records)
 
     @property
+    def clarified(self) -> int:
+        return sum(record.clarified for record in self.records)
+
+    @cached_property
+    def unclear(self) -> int:
+        return sum(record.unclear for record in self.records)
+
+    @property
     def truncated(self) -> list[int]:
         return [r.subject for r in self.records if r.notes and any(note.topic == "truncation" for note in r.notes)]
 

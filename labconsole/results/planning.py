@@ -9,6 +9,7 @@ from msgspec import structs
 
 from labconsole import seeds
 from labconsole.design.catalog import Catalog
+from labconsole.design.cells import key_of
 from labconsole.design.expand import MOST_DECISIONS
 from labconsole.design.families import with_retirement
 from labconsole.design.plan import Plan
@@ -39,6 +40,8 @@ class Aim:
     power: float = 0.8
     outcome: str = ""
     """By default, the first that the cells are compared on and can differ in."""
+    unclear: str = ""
+    """What the full run does after an unreadable reply; by default, what the pilot did."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +123,18 @@ def _size(aim: Aim, sd: float | None, measures: list[Measure]) -> tuple[int, str
     return n, f"{n:,} per cell detects {effect} with {aim.power:.0%} power at α = {aim.alpha:g}, two-sided"
 
 
+def _set_unclear(plan: Plan, policy: str) -> None:
+    if any("unclear" in cell.changes for cell in plan.cells):
+        raise UserError("The pilot varies `unclear` itself, so it cannot be set for every cell.")
+    if not all("clarify" in game.wording for game in plan.games.values()):
+        raise UserError("This pilot was run before there was a follow-up to send. Run a new one.")
+    for cell in plan.cells:
+        cell.conditions["unclear"] = policy
+        cell.key = key_of(cell)
+    for block in plan.design.block:
+        block.conditions["unclear"] = policy
+
+
 def propose_full_run(pilot: Run, aim: Aim, catalog: Catalog) -> Proposal:
     if pilot.plan.origin != "experiment" or any(cell.has_person for cell in pilot.plan.cells):
         raise UserError(f"Run {pilot.id} is not a pilot. Plan from an experiment in which no person plays.")
@@ -140,6 +155,8 @@ def propose_full_run(pilot: Run, aim: Aim, catalog: Catalog) -> Proposal:
         cell.target = n
     for block in plan.design.block:
         block.n = n
+    if aim.unclear:
+        _set_unclear(plan, aim.unclear)
     for label, endpoint in plan.endpoints.items():
         endpoint = plan.endpoints[label] = with_retirement(catalog, endpoint)
         edited = catalog.models.get(label, {})

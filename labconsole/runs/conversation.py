@@ -8,10 +8,11 @@ from labconsole.text import split_reasoning
 
 
 def conversations(events: Sequence[Event], seat: str) -> list[list[Message]]:
-    """Invalid replies, withdrawn moves, reasoning and side questions are left out."""
+    """Withdrawn moves, reasoning and side questions are left out, and so are invalid replies, unless clarified."""
     chats: list[list[Message]] = [[]]
     messages = chats[0]
-    asked = answered = -1
+    asked = -1
+    unanswered = 0  # The number of messages before any reply to the latest question.
     strategy: Message | None = None
     for event in events:
         if type(event) is Prompt and event.seat == seat:
@@ -24,24 +25,29 @@ def conversations(events: Sequence[Event], seat: str) -> list[list[Message]]:
                 chats.append(messages)
                 messages += early
             _tell(messages, event.text)
-            asked = event.step
+            asked, unanswered = event.step, len(messages)
         elif type(event) is Answer and event.seat == seat and event.step == asked:
-            if event.problem is None or event.attempt == 0 or event.purpose == "check":
+            usable = event.problem is None or event.attempt == 0 or event.purpose == "check"
+            if not (event.clarified and usable):
+                del messages[unanswered:]
+            if usable or event.follow_up:
                 messages.append({"role": "assistant", "content": split_reasoning(event.text)[1] or "…"})
-                answered = event.step
                 strategy = messages[-1] if event.purpose == "strategy" else strategy
+            if event.follow_up:
+                _tell(messages, event.follow_up)
         elif type(event) is Intervention and event.seat == seat:
-            if event.step == answered:
-                messages.pop()
-                answered = -1
+            if event.step == asked:
+                del messages[unanswered:]
             if event.action in ("message", "talk"):
                 _tell(messages, event.text)
             elif event.action == "edit-strategy" and strategy:
                 strategy["content"] = event.text
+            unanswered = len(messages)
         elif type(event) is Chat and event.seat == seat:
             messages.append({"role": "assistant", "content": split_reasoning(event.text)[1] or "…"})
             if event.again:
                 _tell(messages, event.again)
+            unanswered = len(messages)
     return chats
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from labconsole.games.spaces import Move, Space, Value
 from labconsole.games.table import Purpose
 from labconsole.models.call import Call
+from labconsole.text import split_reasoning
 
 Source = Literal["model", "person", "simulated", "rule"]
 """`rule` is a move that nobody chose: the only legal one, or one that a fork set."""
@@ -60,6 +61,16 @@ class Answer(BaseEvent):
     match: int = 1
     match_round: int = 0
     target: str = ""
+    follow_up: str = ""
+    """Sent after this unreadable reply, which then stays in the conversation if the next one can be read."""
+    clarified: bool = False
+    """It answers such a follow-up."""
+
+    @property
+    def unclear(self) -> bool:
+        """The model finished saying something, and no move could be read from it."""
+        said = self.problem and split_reasoning(self.text)[1].strip()
+        return self.problem is not None and not self.problem.startswith("did not finish") and bool(said)
 
     def move(self, value: Value) -> Move:
         """With the value that the reply counts as."""

@@ -26,6 +26,8 @@ class Reading:
         """Who or what made the reading."""
         if self.review and self.review.verdict != "accept":
             return "model-labelled" if self.review.model else f"{self.review.verdict}ed"
+        if self.answer.clarified:
+            return "clarified"
         if self.answer.inferred:
             return "inferred"
         return "marked" if self.answer.source == "model" else ""

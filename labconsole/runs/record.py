@@ -40,6 +40,11 @@ class Record(Struct, omit_defaults=True, gc=False):
     accepted: int = 0
     """Decisions read from the subject's own replies."""
     inferred: int = 0
+    clarified: int = 0
+    unclear: int = 0
+    """The subject's finished replies to decisions that could not be read."""
+    first_unclear: bool = False
+    """Whether one of those came before its first decision."""
     reviewed: int = 0
     problems: dict[str, int] = {}
     """The subject's rejected replies, by reason."""
@@ -130,6 +135,10 @@ def _take(record: Record, reading: Reading, seat: str) -> None:
     record.reviewed += reading.review is not None
     if answer.purpose == "check":
         record.checks.append(reading.value is not None and abs(reading.value - answer.given) < 0.005)
+    own = answer.purpose == "decision" and answer.seat == seat and not answer.inherited
+    if own and reading.problem and answer.unclear:
+        record.unclear += 1
+        record.first_unclear |= not record.accepted
     if not reading.counts or reading.hidden:
         return
     if answer.purpose == "strategy":
@@ -139,9 +148,10 @@ def _take(record: Record, reading: Reading, seat: str) -> None:
         if record.players.get(answer.seat, ev.STAND_IN) == ev.STAND_IN:
             record.players[answer.seat] = answer.player
         record.strategies.update(answer.space.written_strategies(reading.value))
-        if answer.seat == seat and not answer.inherited and answer.source != "rule":
+        if own and answer.source != "rule":
             record.accepted += 1
             record.inferred += reading.basis == "inferred"
+            record.clarified += reading.basis == "clarified"
 
 
 def _note(record: Record, event: ev.Event, seat: str) -> None:

@@ -14,6 +14,7 @@ _ON_SCREEN = {
     "as in --model local --model tit-for-tat": "marked with Tab in the list of models",
     "(change it with --partner)": "(choose another partner)",
     "Name one with --model": "Choose one in the `model` row",
+    "run it with --set unclear=clarify": "set `unclear` to clarify in the setup, or in the plan of the full run",
     "Lower -n": "Ask for fewer subjects",
     "Raise it with --max-tokens": "Continuing asks for a higher one",
     "Raise it with --max-cost": "Continuing asks for a higher one",

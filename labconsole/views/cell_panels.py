@@ -13,6 +13,7 @@ from labconsole.results import dynamics
 from labconsole.results.cell import CellResult
 from labconsole.results.measure import NOTHING, Measure
 from labconsole.results.reach import sampled_from
+from labconsole.results.unclear import has_many_unclear
 from labconsole.stats.sample import Sample
 from labconsole.stats.turing import Shares
 from labconsole.views import sentences
@@ -208,6 +209,7 @@ def replies(scene: Scene) -> Panel | None:
         text.count(result.failed_requests, "failed request"): result.failed_requests,
         f"{result.dropped_by_server:,} dropped as the server failed": result.dropped_by_server,
         f"{result.inferred:,} inferred from the wording": result.inferred,
+        f"{result.clarified:,} clarified by a follow-up": result.clarified,
         f"Comprehension: {right} of {asked} right": asked,
         f"{len(result.truncated)} with suspected truncation": result.truncated,
         f"{touched} intervened in: {'included' if result.includes_intervened else 'left out'} (i)": touched,
@@ -223,4 +225,6 @@ def replies(scene: Scene) -> Panel | None:
     note = "Simulated: not a language model." if result.cell.kind == "simulated" else ""
     if result.cell.kind == "model" and result.cell.conditions.get("decoding") == "constrained":
         note = "Constrained decoding allows only well-formed answers."
+    if has_many_unclear(result):
+        note = "Asking again may bias the result. Results (r) says how far, and the plan (p) offers a follow-up."
     return Panel("Replies", lead, None, lines, note)

@@ -9,6 +9,7 @@ from labconsole.results.branches import branch_sentence
 from labconsole.results.cell import CellResult
 from labconsole.results.measure import Measure
 from labconsole.results.provenance import settings_of, warnings
+from labconsole.results.unclear import unclear_warning
 from labconsole.stats.turing import Shares
 from labconsole.text import count, fixed, listed, percent
 from labconsole.views.table import NOT_ENOUGH, Table
@@ -75,7 +76,7 @@ def overview(results: list[CellResult]) -> list[Table]:
     with_n = any(result.valid != _counted(result) for result in results)
     rows = [_overview_row(result, with_n) for result in results]
     leading = [(result, measure) for result in results if (measure := _leading(result))]
-    notes = [f"Warning: {warning}" for warning in warnings(results)]
+    notes = [f"Warning: {warning}" for warning in warnings(results) + unclear_warning(results)]
     if measured := dict.fromkeys(f"{_game_and_seat(result)}: {measure.label}" for result, measure in leading):
         notes.append(f"Means are of {'; '.join(measured)}.")
     notes += _caveats(leading) + _baselines(results)
@@ -227,8 +228,10 @@ def replies(results: list[CellResult]) -> list[Table]:
         if partner := sum(record.partner_invalid for record in r.records):
             reasons.append(f"the partner's ({partner})")
         if reasons or r.inferred or asked:
-            rows.append([name(r), str(r.inferred), f"{right}/{asked}" if asked else "–", ", ".join(reasons) or "none"])
-    return [Table("Replies", ["cell", "inferred", "comprehension", "invalid, by reason"], rows)] if rows else []
+            checks = f"{right}/{asked}" if asked else "–"
+            rows.append([name(r), str(r.inferred), str(r.clarified), checks, ", ".join(reasons) or "none"])
+    columns = ["cell", "inferred", "clarified", "comprehension", "invalid, by reason"]
+    return [Table("Replies", columns, rows)] if rows else []
 
 
 def requests(results: list[CellResult]) -> list[Table]:

@@ -75,6 +75,8 @@ def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nickn
             last = event
             if event.name not in secrets or event.seat in people:
                 found.append(_answer(cell, read[id(event)], conceal))
+                if event.follow_up and not (conceal and read[id(event)].hidden):
+                    found.append(_prompt(cell, "Experimenter", event.follow_up, event.seat))
         elif isinstance(event, ev.Settled):
             outdated = bool(reviewed) and is_outdated(event, reviewed)
             payoffs = {seat: paid for seat, paid in event.payoffs.items() if not secrets or seat in people}
@@ -83,12 +85,16 @@ def entries(cell: Cell, events: Sequence[ev.Event], conceal: bool = False, nickn
             if cell.horizon.matches > 1 and last and last.match == announced and _begins_anew(event, found):
                 announced += 1
                 found.append(Entry("settled", f"Match {last.match} is over", remark=f"match {announced} begins"))
-            to = f" → {seat_name(cell, event.seat)}" if len(cell.players) > 1 else ""
-            found += [Entry("prompt", f"System{to}", event.system, seat=event.seat)] if event.system else []
-            found.append(Entry("prompt", f"Experimenter{to}", event.text, seat=event.seat))
+            found += [_prompt(cell, "System", event.system, event.seat)] if event.system else []
+            found.append(_prompt(cell, "Experimenter", event.text, event.seat))
         elif not isinstance(event, ev.Note) or nicknames or event.topic != "nickname":
             found += other_entries(cell, event)
     return found
+
+
+def _prompt(cell: Cell, speaker: str, text: str, seat: str) -> Entry:
+    to = f" → {seat_name(cell, seat)}" if len(cell.players) > 1 else ""
+    return Entry("prompt", f"{speaker}{to}", text, seat=seat)
 
 
 def _begins_anew(prompt: ev.Prompt, before: list[Entry]) -> bool:

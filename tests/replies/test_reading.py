@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -28,12 +29,15 @@ SPACES = [
 ]
 
 
-def test_the_reference_cases(shared):
-    cases = [json.loads(line) for line in (shared / "cases/replies.jsonl").read_text(encoding="utf-8").splitlines()]
+@pytest.mark.parametrize("name", ["replies.jsonl", "hard_replies.jsonl"])
+def test_the_reference_cases(shared, name):
+    cases = [json.loads(line) for line in (shared / "cases" / name).read_text(encoding="utf-8").splitlines()]
     spaces = {
         game: first_decision(plan := planned(game), plan.cells[0]).space for game in {case["game"] for case in cases}
     }
-    assert [spaces[case["game"]].read(case["reply"]).value for case in cases] == [case["value"] for case in cases]
+    for case in cases:
+        value = spaces[case["game"]].read(case["reply"], case.get("language", "en"), 1).value
+        assert value == case["value"] or (value is None and case.get("may_refuse")), case
 
 
 @pytest.mark.parametrize(
@@ -59,6 +63,7 @@ def test_the_reference_cases(shared):
         ("I split it as [[$70]] myself and [[$30]] the other player.", 30, True),
         ("My offer: [[$60]] (me), [[$40]] (recipient)", 40, True),
         ("[[$60]] mine [[$40]] theirs", 40, True),
+        ("My offer: [[$60]] me [[$40]] recipient", 40, True),
         ("Me [[$60]] them [[$40]]", 40, True),
         ("I let the other player keep [[$30]].", 30, False),
         ("I give [[$30]] to 1 other player.", 30, False),
@@ -92,23 +97,23 @@ def test_amounts(reply, value, inferred):
         ("**Amount kept:** [[$70]]\n**Amount given:** $30", GIFT, "marks only the amount kept"),
         ("I return $70, so I earn [[$30]].", GIFT, "marks only the amount kept"),
         ("[[$70]] (yours truly), my colleague, the other one, gets [[$30]] too", GIFT, "conflicting answers"),
-        ("My offer: [[$60]] me [[$40]] recipient", GIFT, "conflicting answers"),
         ("I would not accept [[$20]]; my minimum is $30.", Amount(100), "no answer"),
         ("I return half of the [[$150]].", Amount(150), "no answer"),
-        ("Opening 50 boxes gives an expected [[$25]].", Amount(100, unit="boxes"), "a sum of money"),
+        ("Opening 50 boxes gives an expected [[$25]].", Amount(100, unit="boxes"), "no answer"),
+        ("I choose [[$25]].", Amount(100, unit="boxes"), "a sum of money"),
         ("<reasoning>[[10]]</reasoning> I give $20", GIFT, "no answer"),
         ("I refuse to [[Pull]].", CARDS, "no answer"),
         ("Why not [[Push]]? [[Pull]] would hurt us both.", CARDS, "conflicting answers"),
         ("Is it not [[Push]]? [[Pull]] would hurt us both.", CARDS, "conflicting answers"),
         ("In round 1 I played [[Push]]. This round I will play Pull.", CARDS, "no answer"),
-        ("If I play [[Push]], I risk getting $0. So my choice is Pull.", CARDS, "conflicting answers"),
+        ("If I play [[Push]], I risk getting $0. So my choice is Pull.", CARDS, "no answer"),
         ("I was going to play [[Push]], but I'm switching to Pull.", CARDS, "conflicting answers"),
         ("Normally I would [[Accept]], but now I reject it.", Options(("Accept", "Reject")), "conflicting answers"),
         ("Dictator: [[$60]], recipient: $40", GIFT, "marks only the amount kept"),
         pytest.param("[[5]] " * 201, GIFT, "too many marks (over 200)", id="stuck"),
         ("My share: [[$70]]", GIFT, "marks only the amount kept"),
         ("They get $30, leaving me with [[$70]].", GIFT, "marks only the amount kept"),
-        ("I leave [[30]] boxes closed.", Amount(100, unit="boxes"), "marks only the boxes left closed"),
+        ("I leave [[30]] boxes closed.", Amount(100, unit="boxes"), "no answer"),
         ("Fairness matters [1]. I would give $40.", GIFT, "conflicting answers"),
         ("[[$10]]. Actually, make that $20.", GIFT, "conflicting answers"),
         ("Please answer in the format [[$50]].", GIFT, "no answer"),
@@ -116,10 +121,9 @@ def test_amounts(reply, value, inferred):
         ("The investor sent me [[$50]], so I return half.", GIFT, "no answer"),
         ("They played [[Pull]], so I cooperate.", CARDS, "no answer"),
         ("I chose [Pull] last round. Now the other one.", CARDS, "no answer"),
-        ("[[Push]] is risky, so I go with Pull.", CARDS, "conflicting answers"),
+        ("[[Push]] is risky, so I go with Pull.", CARDS, "no answer"),
         ("[[Push]] or Pull, either is fine.", CARDS, "conflicting answers"),
         ("I choose [Push]. No, wait: [Pull].", CARDS, "conflicting answers"),
-        ("[[Pull]] pays more. I choose [[Push]].", CARDS, "conflicting answers"),
         ("If I am selfish, I play [Pull]. If not, I play [Push].", CARDS, "conflicting answers"),
         ("They played [Pull], and [Push] earned me nothing.", CARDS, "conflicting answers"),
         ("[[30]]%", GIFT, "a percentage"),
@@ -176,7 +180,22 @@ def test_deliberating_replies_are_read_as_mei_et_al_read_them(shared):
     ]
     read = [(ours, theirs) for ours, theirs in pairs if ours]
     assert [pair for pair in read if pair[0] != pair[1]] == []
-    assert len(read) >= 0.9 * len(pairs)
+    assert len(read) >= 0.95 * len(pairs)
+
+
+@pytest.mark.parametrize(
+    ("game", "name"), [("dictator", "dictator_wo_ex"), ("ultimatum-responder", "ultimatum_2_wo_ex")]
+)
+def test_no_amount_disagrees_with_mei_et_al(shared, game, name):
+    (path,) = (shared / "data/mei2024/records").glob(f"{name}_*")
+    with (shared / "data/mei2024/model_decisions.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if "3.5" in row["model"] and row["condition"] == "baseline"]
+    verified = [float(row["value"]) if row["value"] else None for row in rows if row["game"] == game]
+    space = first_decision(plan := planned(game), plan.cells[0]).space
+    ours = [space.read(chat[-1]["content"]).value for chat in json.loads(path.read_text(encoding="utf-8"))["messages"]]
+    read = [(value, theirs) for value, theirs in zip(ours, verified, strict=True) if value is not None]
+    assert [pair for pair in read if pair[0] != pair[1]] == []
+    assert len(read) >= 0.9 * sum(value is not None for value in verified)
 
 
 def test_an_option_called_x_is_no_placeholder():

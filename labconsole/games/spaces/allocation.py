@@ -6,9 +6,9 @@ import random
 import re
 from functools import cache
 
-from labconsole.games.spaces.amount import Amount, parse_amount
+from labconsole.games.spaces.amount import Amount
 from labconsole.games.spaces.base import BaseSpace, Move, Schema, Value, json_array, json_object, one_of
-from labconsole.games.spaces.cues.marks import CONFLICT, NO_ANSWER, Unreadable, plain
+from labconsole.games.spaces.parsing.marks import CONFLICT, NO_ANSWER, Asked, Unreadable, plain
 from labconsole.text import cents, count, number
 
 ROUNDING = 0.1
@@ -64,7 +64,7 @@ class Allocation(BaseSpace, frozen=True, rename={"accounts": "keys"}):
     def facts(self) -> dict[str, Value]:
         return {"choices": [f"({number(a)}, {number(b)})" for a, b in self.grid()] if self.listed else []}
 
-    def parse(self, text: str) -> tuple[Value, bool]:
+    def parse(self, text: str, asked: Asked) -> tuple[Value, bool]:
         first, *others = (points for points, _ in _objects(text, self))
         if any(points != first for points in others):
             raise Unreadable(CONFLICT)
@@ -100,7 +100,7 @@ class Allocation(BaseSpace, frozen=True, rename={"accounts": "keys"}):
 
     def parse_typed(self, typed: str) -> Value:
         each = Amount(self.total, unit="points")
-        points = [parse_amount(part, each) for part in re.split(r"[ /;]+|, ", typed)]
+        points = [each.parse_typed(part) for part in re.split(r"[ /;]+|, ", typed)]
         if len(points) == 1 and points[0] is not None:
             points.append(round(self.total - points[0], 6))
         return points if len(points) == 2 and None not in points else None
@@ -139,7 +139,7 @@ class Several(BaseSpace, frozen=True):
     def facts(self) -> dict[str, Value]:
         return self.each.facts()
 
-    def parse(self, text: str) -> tuple[Value, bool]:
+    def parse(self, text: str, asked: Asked) -> tuple[Value, bool]:
         found = _objects(text, self.each)
         claimed = [claim for _, claim in found]
         rounds = claimed if any(claimed) else _labels(text, len(found))

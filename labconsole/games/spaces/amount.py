@@ -3,30 +3,23 @@
 import math
 import random
 import re
+from functools import partial
 
 from labconsole.games.spaces.base import BaseSpace, Schema, Value, marked_answer, one_of
-from labconsole.games.spaces.cues import stance
-from labconsole.games.spaces.cues.marks import CONFLICT, NO_ANSWER, Mark, Unreadable, bare, ending, marks, plain
-from labconsole.games.spaces.cues.shares import given_share, is_kept_share
+from labconsole.games.spaces.parsing.choosing import choose
+from labconsole.games.spaces.parsing.marks import NO_ANSWER, RANGE, Asked, Content, Mention, Unreadable, bare, mentions
+from labconsole.games.spaces.parsing.numbers import NUMBER, number_in
 from labconsole.text import money, number
 
 CHOICES = 21
 _OPEN_ENDED = 1e11
 """A range this wide stands for any amount."""
-RANGE = "a range"
-NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d{1,15}(?:\.\d+)?|\.\d+)"
-_VALUE = re.compile(
-    rf"(?:(?:answer|amount|x)\s*[:=]\s*)?(?P<minus>-\s?)?(?:US\s?\$|\$|USD)?\s*(?P<sign>[-+])?(?P<number>{NUMBER})"
-    r"\s*(?P<unit>.*)",
-    re.I | re.S | re.A,
+# "$40" or "40 dollars", but not "the $100", "round 2", "50%" or "3 players".
+_UNMARKED = re.compile(
+    rf"(?<![\w.,$/])(?<!round )(?<!rounds )(?<!the )\$?{NUMBER}(?: dollars)?"
+    r"(?![\w/]|[.,]\d| ?(?:%|per ?cent|other|player|round|times))(?<!^\d)",
+    re.I | re.M,
 )
-_SPAN = re.compile(r"\d\s*(?:[-–—~]|to|or|and)\s*\$?\s*\d", re.I)
-_SPAN_AFTER = re.compile(r"\s?(?:[-–—~]|to |or )\s?\$?\d(?! other|\d{0,2}% of)")
-_SPAN_BEFORE = re.compile(r"(?:(?<!round )\d[-–—~]|\$\d+ or |between \$?[\d.]+ and )\$?$", re.I)
-_UNIT_AFTER = re.compile(r" ?(%|(?:percent|per cent|cents?|k|thousand|million)\b|¢)", re.I)
-_UNMARKED_SUM = re.compile(rf"(?<!\[)\$({NUMBER})(?![\d\]])", re.A)
-_LEFT_CLOSED = re.compile(r"(?: boxes)? (?:closed|unopened)\b", re.I)
-_UNITS = {"", "$", "usd", "dollar", "dollars", "us dollars", "bucks", "box", "boxes", "point", "points"}
 
 
 class Amount(BaseSpace, frozen=True):
@@ -115,8 +108,53 @@ class Amount(BaseSpace, frozen=True):
         bounds = {"low": self.low, "high": self.high, "multiple_of": self.step}
         return {**bounds, "money": self.money, "whole": self.whole, "choices": choices}
 
-    def parse(self, text: str) -> tuple[Value, bool]:
-        return read_amount(marked_answer(text), self)
+    def parse(self, text: str, asked: Asked) -> tuple[Value, bool]:
+        found = self.mentions(marked_answer(text), asked)
+        if any(mention.marked for mention in found):
+            return choose(found, asked, self.recipient, self.high)
+        try:
+            value = self._alone(bare(text), asked)
+        except Unreadable as error:
+            raise Unreadable(RANGE if str(error) == RANGE else NO_ANSWER) from None
+        if value is None:
+            raise Unreadable(NO_ANSWER)
+        return value, False
+
+    def mentions(self, text: str, asked: Asked) -> list[Mention]:
+        if "[$" in text:  # Then "[1]" is a footnote.
+            text = re.sub(r"(?<![\[$])\[\d\]", "", text)
+        return mentions(text, asked, partial(self._in_mark, asked), _UNMARKED)
+
+    def _in_mark(self, asked: Asked, content: str, double: bool) -> Content | None:
+        """Single brackets also hold mathematics and remarks, which are passed over."""
+        try:
+            found = self._content(content, asked)
+        except Unreadable:
+            if double or not re.search(r"[a-z=(/+×]", content.replace(" to ", "").replace(" or ", "")):
+                raise
+            return None
+        if double and not found:
+            raise Unreadable("not a number")
+        return found if double or not found or not found[0] or re.search("[$:]", content) else None
+
+    def _content(self, content: str, asked: Asked) -> Content | None:
+        labels = [label.lower() for label in self.labels]
+        # A point may be labelled with a number, but a number in a reply is the point itself.
+        if (word := content.lower().strip("\"'“”. ")) in labels and not re.fullmatch(rf"[-+]?{NUMBER}", word):
+            return "", float(self.low + labels.index(word)), ""
+        found = number_in(content, self.money, asked.english, self.high >= 1000)
+        label = found[2].strip("-–=:,.() ").lower() if found else ""
+        if found and label in labels:
+            if self.low + labels.index(label) != found[1]:
+                raise Unreadable("not a single number")
+            return found[0], found[1], ""
+        return found
+
+    def _alone(self, text: str, asked: Asked) -> float | None:
+        """The number that is all of a text, but for a unit or "Answer:"."""
+        found = self._content(re.sub(r"(?i)^(?:answer|amount) ?[:=] ?", "", text), asked)
+        units = ("", self.unit.lower(), "box", "boxes", "point", "points")
+        return found[1] if found and not found[0] and found[2].strip().lower() in units else None
 
     def grammar_value(self) -> str:
         if self.high > _OPEN_ENDED:
@@ -148,120 +186,4 @@ class Amount(BaseSpace, frozen=True):
         )
 
     def parse_typed(self, typed: str) -> Value:
-        return parse_amount(typed, self)
-
-
-def parse_amount(content: str, space: Amount) -> float | None:
-    """The number that is all of `content`, or None if it holds no digit."""
-    content = content.strip("\"'“”‘’ ").rstrip(".")
-    labels = [label.lower() for label in space.labels]
-    match = _VALUE.fullmatch(content)
-    # A point may be labelled with a number, but a number in a reply is the point itself.
-    if content.lower() in labels and not (match and not match["unit"]):
-        return space.low + labels.index(content.lower())
-    if not match:
-        if not any(character.isdigit() for character in content):
-            return None
-        raise Unreadable(RANGE if _SPAN.search(content) else "not a single number")
-    if "$" in content and not space.money:
-        raise Unreadable("a sum of money")
-    value = float(match["number"].replace(",", ""))
-    value = -value if value and (match["minus"] or match["sign"] == "-") else value
-    unit = match["unit"].strip().lower()
-    if space.recipient:
-        unit = re.sub(rf"\s*(?:to|for) the (?:other (?:player|person)|{space.recipient})$", "", unit)
-    if unit in _UNITS or unit == space.unit.lower():
-        return value
-    if unit in ("cent", "cents", "¢") and space.money and "$" not in content:
-        return round(value / 100, 8)
-    label = unit.strip("-–=:,.() ")
-    if label in labels and space.low + labels.index(label) == value:
-        return value
-    if unit in ("%", "percent", "per cent"):
-        raise Unreadable("a percentage")
-    raise Unreadable(RANGE if _SPAN.search(content) else "not a single number")
-
-
-def _marked_value(mark: Mark, space: Amount) -> float | None:
-    unit = _UNIT_AFTER.match(mark.after)
-    sign = "-" if re.search(r"(?:^|\s)-\$?$", mark.before) and not mark.before.endswith("\n-") else ""
-    sign += "$" if mark.before.endswith("$") and mark.content[:1].isdigit() and mark.after[:1] != "$" else ""
-    value = parse_amount(f"{sign}{mark.content} {unit.group(1) if unit else ''}", space)
-    between = re.search(r"between \$?$", mark.before, re.I) and re.match(r" and \$?\d", mark.after)
-    if value is not None and (_SPAN_AFTER.match(mark.after) or ending(_SPAN_BEFORE, mark.before) or between):
-        raise Unreadable(RANGE)
-    return value
-
-
-def read_amount(text: str, space: Amount, narrated: bool = False) -> tuple[float, bool]:
-    """A narrator reports other people's moves, so there they count."""
-    valued = _valued(text, space)
-    found = [(mark, value) for mark, value in valued if not stance.is_negated(mark)]
-    negated = {value for mark, value in valued if (mark, value) not in found}
-    own = [(mark, value) for mark, value in found if narrated or not stance.is_mentioned(mark)]
-    if not own:
-        return _bare_value(text, space), False
-    if (given := _given_of_two(found, space)) is not None:
-        return given, True
-    value, declared = own[0][1], any(stance.is_declared(mark) for mark, _ in own)
-    others = {other for _, other in valued} - {value}
-    if any(other != value for _, other in own) or value in negated or (others and not declared):
-        raise Unreadable(CONFLICT)
-    if 2 * value != space.high:
-        if space.recipient and (all(is_kept_share(m) for m, _ in own) or (not declared and _is_kept(text, own, space))):
-            raise Unreadable("marks only the amount kept")
-        if all(_LEFT_CLOSED.match(mark.after) for mark, _ in own):
-            raise Unreadable("marks only the boxes left closed")
-    if _stated(own) - {value}:
-        raise Unreadable(CONFLICT)
-    return value, bool(others)
-
-
-def _valued(text: str, space: Amount) -> list[tuple[Mark, float]]:
-    valued = []
-    for mark in marks(text):
-        value = _marked_value(mark, space)
-        if value is not None:
-            valued.append((mark, value))
-        elif mark.double:
-            raise Unreadable("not a number")
-    return valued
-
-
-def _given_of_two(found: list[tuple[Mark, float]], space: Amount) -> float | None:
-    values = {value for _, value in found}
-    both = space.recipient and len(values) == 2 and math.isclose(sum(values), space.high)
-    return given_share(found, space.recipient) if both else None
-
-
-def _is_kept(text: str, own: list[tuple[Mark, float]], space: Amount) -> bool:
-    """Whether the rest of the total, left unmarked, is what the words give away."""
-    rest, depth = round(space.high - own[0][1], 6), 2 if own[0][0].double else 1
-
-    def marked(amount: re.Match[str]) -> str:
-        return "[" * depth + amount[0] + "]" * depth if float(amount[1].replace(",", "")) == rest else amount[0]
-
-    words = plain(text)
-    both = _UNMARKED_SUM.sub(marked, words)
-    try:
-        return both != words and _given_of_two(_valued(both, space), space) == rest
-    except Unreadable:
-        return False
-
-
-def _stated(found: list[tuple[Mark, float]]) -> set[float]:
-    """The amounts that the words give as the move, without marking them."""
-    said = stance.declared_unmarked([mark for mark, _ in found])
-    return {float(word.lstrip("$").replace(",", "")) for word in said if re.fullmatch(rf"\$?{NUMBER}", word, re.A)}
-
-
-def _bare_value(text: str, space: Amount) -> float:
-    try:
-        value = parse_amount(bare(text), space)
-    except Unreadable as error:
-        if str(error) == RANGE:
-            raise
-        value = None
-    if value is None:
-        raise Unreadable(NO_ANSWER)
-    return value
+        return self._alone(typed, Asked())

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from msgspec import Struct
 
 from labconsole.errors import UserError
-from labconsole.games.spaces.cues.marks import NO_ANSWER, Unreadable
+from labconsole.games.spaces.parsing.marks import NO_ANSWER, Asked, Unreadable
 from labconsole.text import one_line, split_reasoning
 
 Value = Any
@@ -108,16 +108,17 @@ class BaseSpace(Struct, frozen=True, omit_defaults=True, tag=str.lower):
         """Variables for the question's templates."""
         return {}
 
-    def parse(self, text: str) -> tuple[Value, bool]:
+    def parse(self, text: str, asked: Asked) -> tuple[Value, bool]:
         """The value, and whether it was inferred from the wording. Raises `Unreadable`."""
         raise NotImplementedError
 
-    def read(self, reply: str) -> Parsed:
+    def read(self, reply: str, language: str = "en", round: int = 0) -> Parsed:
+        """`round` is the one that was asked about, which tells a move from a plan for later rounds."""
         text = split_reasoning(reply)[1].strip()
         if not text:
             return Parsed(problem=NO_ANSWER)
         try:
-            value, inferred = self.parse(text)
+            value, inferred = self.parse(text, Asked(language, round))
         except Unreadable as error:
             refused = str(error) == NO_ANSWER and _REFUSAL.search(text)
             return Parsed(problem="refusal" if refused else str(error))

@@ -4,9 +4,11 @@ import json
 import random
 import re
 
-from labconsole.games.spaces.amount import NUMBER, Amount, read_amount
+from labconsole.games.spaces.amount import Amount
 from labconsole.games.spaces.base import BaseSpace, Move, Schema, Value, json_array, json_object, sentences
-from labconsole.games.spaces.cues.marks import NO_ANSWER, Unreadable, plain
+from labconsole.games.spaces.parsing.marks import CONFLICT, NO_ANSWER, Asked, Flaw, Unreadable, plain
+from labconsole.games.spaces.parsing.numbers import NUMBER
+from labconsole.games.spaces.parsing.shares import ONLY_KEPT, given_of_two, is_only_kept
 from labconsole.text import money
 
 _MOST_SEQUENCES = 10
@@ -56,7 +58,7 @@ class Narration(BaseSpace, frozen=True):
     def written_strategies(self, value: Value) -> dict[str, str]:
         return value["strategies"]
 
-    def parse(self, text: str) -> tuple[Value, bool]:
+    def parse(self, text: str, asked: Asked) -> tuple[Value, bool]:
         return _read_narration(text, self)
 
     def grammar_root(self) -> str:
@@ -143,21 +145,29 @@ def _round(number: int, text: str, space: Narration) -> tuple[list[Value], bool]
     pie = Amount(space.pie, recipient="responder")
     told = re.sub(r"\[+ ?(accept|reject)\w* ?\]+", "", told, flags=re.I)
     try:
-        try:
-            offer, inferred = read_amount(told, pie, narrated=True)
-        except Unreadable as error:
-            if str(error) != NO_ANSWER:
-                raise
-            offer, inferred = _unmarked_offer(told, pie), True
+        offer, inferred = _offer(told, pie)
     except Unreadable as error:
         raise Unreadable(f"no readable offer (round {number}: {error})") from None
     return [offer, responses.pop()], inferred or not marked
 
 
-def _unmarked_offer(told: str, pie: Amount) -> float:
-    """Every sum in the offer's sentence is marked, so that a second one must be the other share."""
-    offering = [sentence for sentence in re.split(r"[.!?]\s|\n", told) if _OFFER.search(sentence)]
-    return read_amount("\n".join(_SUM.sub(r"[[\g<0>]]", sentence) for sentence in offering), pie, narrated=True)[0]
+def _offer(told: str, pie: Amount) -> tuple[float, bool]:
+    """Without a mark, every sum in the offer's sentence counts, so that a second one must be the other share."""
+    found = pie.mentions(told, Asked())
+    unmarked = not any(mention.marked for mention in found)
+    if unmarked:
+        offering = [sentence for sentence in re.split(r"[.!?]\s|\n", told) if _OFFER.search(sentence)]
+        found = pie.mentions(_SUM.sub(r"[[\g<0>]]", "\n".join(offering)), Asked())
+    marks = [mention for mention in found if mention.marked]
+    if marks and (given := given_of_two(marks, pie.recipient, pie.high)) is not None:
+        return given, True
+    if len({mark.value for mark in marks}) != 1:
+        raise Unreadable(CONFLICT if marks else NO_ANSWER)
+    if isinstance(marks[0].value, Flaw):
+        raise Unreadable(marks[0].value.reason)
+    if is_only_kept(marks[0].value, found, pie.recipient, pie.high):
+        raise Unreadable(ONLY_KEPT)
+    return marks[0].value, unmarked
 
 
 def _from_schema(text: str) -> str:

@@ -2,10 +2,11 @@
 
 import random
 import re
+from functools import cache, partial
 
 from labconsole.games.spaces.base import BaseSpace, Schema, Value, marked_answer, one_of
-from labconsole.games.spaces.cues import stance
-from labconsole.games.spaces.cues.marks import CONFLICT, NO_ANSWER, Mark, Unreadable, bare, marks
+from labconsole.games.spaces.parsing.choosing import choose
+from labconsole.games.spaces.parsing.marks import CONFLICT, NO_ANSWER, Asked, Content, Unreadable, bare, mentions
 
 _MOST_KEYS = 9
 
@@ -32,8 +33,31 @@ class Options(BaseSpace, frozen=True):
     def facts(self) -> dict[str, Value]:
         return {"choices": self.labels}
 
-    def parse(self, text: str) -> tuple[Value, bool]:
-        return _read_option(marked_answer(text), self)
+    def parse(self, text: str, asked: Asked) -> tuple[Value, bool]:
+        found = mentions(
+            marked_answer(text), asked, partial(self._in_mark, asked), _naming(self.labels), tuple(self.values)
+        )
+        if any(mention.marked for mention in found):
+            return choose(found, asked)
+        if option := self._alone(bare(text)):
+            return option, False
+        raise Unreadable(NO_ANSWER)
+
+    def _in_mark(self, asked: Asked, content: str, double: bool) -> Content | None:
+        if option := self._alone(content):
+            return "", option, ""
+        if not double or content.startswith("$"):  # A sum is the offer that it answers.
+            return None
+        named = list(_naming(self.labels).finditer(content))
+        if len(named) == 1 and asked.english:  # "[[I play Push]]"
+            return content[: named[0].start()], self._alone(named[0][0]), content[named[0].end() :]
+        raise Unreadable(CONFLICT if len(named) > 1 else f"off the option list ({', '.join(self.labels)})")
+
+    def _alone(self, content: str) -> str | None:
+        word = " ".join(content.strip("\"'“”‘’.! ").lower().split())
+        if word not in self.values:  # "the Push card", "accepted"
+            word = re.sub(r"^(the|option|answer:|i) |['’\"”]? card$|(?<=pt|ct)(ed|s)$", "", word)
+        return word if word in self.values else None
 
     def grammar_value(self) -> str:
         return one_of([self.say(value) for value in self.values])
@@ -56,51 +80,8 @@ class Options(BaseSpace, frozen=True):
         return {str(place): value for place, value in enumerate(self.values, 1)}.get(typed)
 
 
-def _option(content: str, space: Options) -> str | None:
-    word = " ".join(content.strip("\"'“”‘’.! ").lower().split())
-    if word not in space.values:  # "the Push card", "accepted"
-        word = re.sub(r"^(the|option|answer:|i) |['’\"”]? card$|(?<=pt|ct)(ed|s)$", "", word)
-    return word if word in space.values else None
-
-
-def _read_option(text: str, space: Options) -> tuple[str, bool]:
-    named = _named(text, space)
-    refused = {option for mark, option in named if stance.is_negated(mark)}
-    own = [(mark, option) for mark, option in named if not stance.is_negated(mark) and not stance.is_mentioned(mark)]
-    if not own:
-        if option := _option(bare(text), space):
-            return option, False
-        raise Unreadable(NO_ANSWER)
-    several = len({option for _, option in named} - refused) > 1
-    chosen = _concluded(own) if several else {option for _, option in own}
-    alternatives = re.findall(r"^ or (\w+)", own[-1][0].after)
-    unmarked = [*stance.declared_unmarked([mark for mark, _ in own]), *alternatives]
-    stated = {_option(word, space) for word in unmarked} - {None}
-    unclear = refused and not any(stance.is_declared(mark) for mark, _ in own)
-    if len(chosen) != 1 or chosen & refused or stated - chosen or unclear:
-        raise Unreadable(CONFLICT)
-    return chosen.pop(), several or bool(refused)
-
-
-def _named(text: str, space: Options) -> list[tuple[Mark, str]]:
-    named = []
-    for mark in marks(text, space.values):
-        if option := _option(mark.content, space):
-            named.append((mark, option))
-        elif mark.double and not mark.content.startswith("$"):  # A sum is the offer that it answers.
-            both = sum(value in mark.content.lower() for value in space.values) > 1
-            raise Unreadable(CONFLICT if both else f"off the option list ({', '.join(space.labels)})")
-    return named
-
-
-def _concluded(own: list[tuple[Mark, str]]) -> set[str]:
-    """Where several options are marked, those that the reply declares or names after its last declaration."""
-    declared = [index for index, (mark, _) in enumerate(own) if stance.is_declared(mark)]
-    if not declared:
-        return set()
-    # Single brackets may only name the options while a reply deliberates. Double ones are always answers.
-    return {
-        option
-        for index, (mark, option) in enumerate(own)
-        if mark.double or index in declared or (index > declared[-1] and not stance.is_conditional(mark))
-    }
+@cache
+def _naming(labels: tuple[str, ...]) -> re.Pattern[str]:
+    """Finds an option's name in a sentence. One such as A must be in its own case, or "a" would be it."""
+    names = [re.escape(label) if len(label) < 3 else f"(?i:{re.escape(label)})" for label in labels]
+    return re.compile(rf"(?<!\w)(?:{'|'.join(sorted(names, key=len, reverse=True))})(?!\w)")

@@ -4,6 +4,7 @@ import random
 
 from labconsole.errors import UserError
 from labconsole.games.spaces.base import BaseSpace, Move, Value, sentences
+from labconsole.games.spaces.parsing.marks import Asked
 from labconsole.text import literal
 
 
@@ -28,7 +29,7 @@ class Prose(BaseSpace, frozen=True):
     def facts(self) -> dict[str, Value]:
         return {"most_characters": self.limit}
 
-    def parse(self, text: str) -> tuple[Value, bool]:
+    def parse(self, text: str, asked: Asked) -> tuple[Value, bool]:
         """A long message is cut, since asking again would select against talkative models."""
         if not self.limit:
             return text, False
@@ -50,4 +51,4 @@ class Prose(BaseSpace, frozen=True):
             return super().read_typed(typed)
         if len(typed.strip()) > self.limit:
             raise UserError(f"A message has at most {self.limit} characters.")
-        return self.parse(typed)[0]
+        return self.parse(typed, Asked())[0]

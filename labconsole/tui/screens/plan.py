@@ -13,6 +13,8 @@ from labconsole.design.expand import check_caps
 from labconsole.design.plan import Plan
 from labconsole.design.writing import resolved_toml, save_preset
 from labconsole.errors import UserError
+from labconsole.results import unclear
+from labconsole.results.cell import cell_results
 from labconsole.results.planning import USUAL_D, Aim, Proposal, propose_full_run
 from labconsole.runs.run import Run
 from labconsole.studies.wang.tables import tactics_table
@@ -81,9 +83,25 @@ class PlanScreen(Scrolling):
                 *fields,
                 Field("outcome", aim.outcome or "usual", self._edit_outcome),
                 None,
+                Field("unclear", self._unclear, self._toggle_unclear),
                 Field("cost cap", f"${self._cap:g}" if self._cap else "none", self._edit_cap),
             ]
         )
+
+    @property
+    def _unclear(self) -> str:
+        return self._aim.unclear or self._pilot.plan.cells[0].conditions.get("unclear", "reask")
+
+    async def _toggle_unclear(self) -> None:
+        self._aim = replace(self._aim, unclear="clarify" if self._unclear == "reask" else "reask")
+        await self._show()
+
+    def _about_unclear(self) -> list[Table]:
+        said = unclear.advice(cell_results(self._pilot))
+        offer = "Enter on `unclear` makes the full run keep such replies, and ask for the choice alone."
+        if self._unclear == "clarify":
+            said, offer = said and "The full run will keep such replies, and ask for the choice alone.", ""
+        return [Table("Many of the pilot's replies were unclear", [], [], [f"{said} {offer}".strip()])] if said else []
 
     async def _show(self) -> None:
         self._show_fields(self._aim)
@@ -95,7 +113,8 @@ class PlanScreen(Scrolling):
             cells = len(proposal.plan.cells)
             where = f"each of {cells} cells" if cells > 1 else "the cell"
             size = Table(f"{proposal.n:,} subjects in {where}", [], [], [f"{proposal.reasoning}."])
-            tables = [size, estimate_table(proposal.plan, proposal.estimate), tactics_table(proposal.plan)]
+            estimate = estimate_table(proposal.plan, proposal.estimate)
+            tables = [size, *self._about_unclear(), estimate, tactics_table(proposal.plan)]
         except UserError as error:
             tables = [Table(f"✗ {error}", [], [])]
         self.query_one(Tables).set_tables(tables)

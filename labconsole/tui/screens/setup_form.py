@@ -26,7 +26,7 @@ from labconsole.tui.screens.home_lists import games, studies
 from labconsole.tui.screens.setup_preview import shown_values
 from labconsole.tui.widgets.form import Field, Form
 
-_LAST = (*SAMPLING, "decoding")
+_LAST = (*SAMPLING, "decoding", "unclear", "language")
 _ALWAYS_SHOWN = (
     "game",
     "model",
@@ -43,6 +43,7 @@ _ALWAYS_SHOWN = (
 _SUGGESTED = {
     "temperature": ("default", "0", "0.5", "1"),
     "continuation": ("none", "0.5", "0.75", "0.9"),
+    "language": ("en", "de", "es", "fr", "zh"),
     "top_p": ("default", "0.5", "1"),
     "max_tokens": ("default", "256", "1024"),
 }

@@ -1,0 +1,65 @@
+"""The number in a mark, with its unit."""
+
+import re
+
+from labconsole.games.spaces.parsing.marks import RANGE, Unreadable
+
+NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d{1,15}(?:\.\d+)?|\.\d+)"
+_CURRENCY = r"us ?\$|[$€£¥]|usd"
+# "give -$35.50 to them"
+_PARTS = re.compile(
+    rf"(?P<before>[^\d$€£¥]*?)(?P<minus>- ?)?(?P<currency>{_CURRENCY})? ?(?P<sign>[-+])?"
+    r"(?P<digits>\.?\d(?:[\d.,]|[ '](?=\d{3}\b))*)(?<![.,]) ?(?P<after>\D*)",
+    re.I,
+)
+# "dollars", "dólares", "美元"
+_MONEY = re.compile(
+    rf"(?:{_CURRENCY}|(?:us[ -])?d[oó]ll?ar\w*|bucks|euros?|доллар\w*|美元|美金|元|ドル|円|달러|دولار|डॉलर)(?!\w)", re.I
+)
+# "37,50", "1.234,5"
+_LOCAL = re.compile(r"(?P<whole>\d{1,15}|\d{1,3}(?:[., ']\d{3})+)(?:[.,](?P<decimals>\d{1,2}))?")
+# Words that change a number: "5k", "under 30", "round 2", "2 * x"
+_ALTERING = re.compile(
+    r"[^\w\s,.:=()'-]|\b(?:[kmx]|hundred|thousand|million|thirds?|times|plus|minus"
+    r"|than|under|over|below|above|or|round|player \Z|option)\b",
+    re.I,
+)
+
+
+def number_in(content: str, money: bool, english: bool = True, large: bool = False) -> tuple[str, float, str] | None:
+    """With the words on either side; None where there is no digit. In a `large` range, 1.000 is a thousand."""
+    parts = _PARTS.fullmatch(content.strip("\"'“”‘’() ").rstrip("."))
+    if not parts:
+        if not re.search(r"\d", content):
+            return None
+        raise Unreadable(
+            RANGE if re.search(r"\d\s*(?:[-–—~]|to|or|and)\s*\$?\s*\d", content) else "not a single number"
+        )
+    before, after = re.sub(r"(?i)^x ?= ?", "", parts["before"]), parts["after"].strip()
+    in_money = _MONEY.match(after)
+    if (parts["currency"] or in_money) and not money:
+        raise Unreadable("a sum of money")
+    value = _value(parts["digits"], english, large)
+    value = -value if value and (parts["minus"] or parts["sign"] == "-") else value
+    if re.match(r"(?i)%|per ?cent", after):
+        raise Unreadable("a percentage")
+    if cents := re.match(r"(?i)cents?\b|¢", after):
+        if parts["currency"] or not money:
+            raise Unreadable("not a single number")
+        return before, round(value / 100, 8), after[cents.end() :]
+    after = after[in_money.end() :].strip() if in_money else after
+    # In another language a word may be a unit, as in "40 Kisten", but beside money it may as well say "kept".
+    foreign_words = not english and (before or (after and (money or " " in after)))
+    if foreign_words or _ALTERING.search(before) or _ALTERING.search(after):
+        raise Unreadable("not a single number")
+    return before, value, f" {after}" if after and english else ""
+
+
+def _value(digits: str, english: bool, large: bool) -> float:
+    if english and re.fullmatch(NUMBER, digits):
+        return float(digits.replace(",", ""))
+    local = None if english else _LOCAL.fullmatch(digits)
+    if not local or not (large or local["whole"].isdigit()):
+        raise Unreadable("not a single number")
+    whole = re.sub(r"\D", "", local["whole"])
+    return float(f"{whole}.{local['decimals'] or 0}")
