@@ -10,7 +10,6 @@ from labconsole.design.plugins import outside_code
 from labconsole.errors import UserError
 from labconsole.games.procedure import replay, with_preamble
 from labconsole.games.spaces import Move
-from labconsole.games.spaces.parsing.marks import is_english
 from labconsole.games.stepping import Waves, in_waves
 from labconsole.games.table import Question, Table, Tell
 from labconsole.games.talk import with_talk
@@ -37,7 +36,7 @@ class Briefing:
             "rounds": cell.horizon.rounds,
             "continuation": cell.horizon.continuation,
             "matches": 1,
-            "own_line": not is_english(cell.language),
+            "own_line": not cell.in_english,
             **{key: value for key, value in conditions.items() if (key, value) != ("continuation", None)},
             **msgspec.structs.asdict(parameters),
             **facts,

@@ -8,7 +8,6 @@ from labconsole.design.language import looks_foreign
 from labconsole.design.plan import Cell, Plan, described
 from labconsole.errors import UserError
 from labconsole.games.declaration import MOST_ROUNDS
-from labconsole.games.spaces.parsing.marks import is_english
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.settings import SAMPLING, chosen_sampling, sampling_for, sampling_sent, unapplied
 from labconsole.players.automata import HUMANS
@@ -110,7 +109,7 @@ def _about_language(plan: Plan, cell: Cell) -> str:
     # Without "{{ endowment | money }}" and the like.
     words = {key: re.sub(r"(?s)\{[{%].*?[%}]\}", "", wording.get(key, "")) for key in ("rules", "clarify")}
     foreign = looks_foreign(words["rules"])
-    if is_english(cell.language):
+    if cell.in_english:
         return (
             (
                 f"The rules of {cell.game} do not seem to be in English, but replies are read as English, so an amount "
@@ -120,7 +119,7 @@ def _about_language(plan: Plan, cell: Cell) -> str:
             else ""
         )
     if not foreign:
-        return f"language={cell.language} translates nothing, and the rules of {cell.game} seem to be in English."
+        return f"`language` translates nothing, and the rules of {cell.game} seem to be in English."
     if cell.conditions.get("unclear") == "clarify" and not looks_foreign(words["clarify"]):
         return f"The follow-up to an unreadable reply in {cell.game} is in English. Give it `wording.clarify`."
     return ""

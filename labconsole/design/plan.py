@@ -16,6 +16,7 @@ from labconsole.games.declaration import Declaration, Horizon
 from labconsole.games.definition import Rules
 from labconsole.games.people import HumanData
 from labconsole.games.procedure import RecordedTurn
+from labconsole.games.spaces import Asked
 from labconsole.games.table import Table
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.settings import chosen_sampling, sampling_for, sampling_sent, unapplied
@@ -127,8 +128,12 @@ class Cell(Struct, omit_defaults=True):
         return self.declared.has("judged")
 
     @property
-    def language(self) -> str:
-        return self.conditions.get("language", ENGLISH)
+    def in_english(self) -> bool:
+        return self.conditions.get("language", ENGLISH).partition("-")[0] == ENGLISH
+
+    def asked(self, number: int) -> Asked:
+        """In the round of that number, as the players count it."""
+        return Asked(self.in_english, number, number == self.horizon.rounds)
 
     @property
     def can_be_clarified(self) -> bool:

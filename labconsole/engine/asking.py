@@ -11,7 +11,6 @@ from labconsole.engine.ledger import Ledger
 from labconsole.engine.seating import Seated
 from labconsole.engine.truncation import suspected_truncation
 from labconsole.games.spaces import Move, Value
-from labconsole.games.spaces.parsing.marks import Asked
 from labconsole.games.stepping import Wave
 from labconsole.games.table import Question
 from labconsole.games.talk import MESSAGE
@@ -143,7 +142,7 @@ class Asking:
         lost = partial(self.run.lose, self.cell.number, self.subject, seat, player.label)
         with self._arriving(seat) as reply:
             errand = Errand(seed, (player.label, "talk"), lost)
-            _, call = await player.answer(messages, MESSAGE, False, errand, reply, Asked(self.cell.language))
+            _, call = await player.answer(messages, MESSAGE, False, errand, reply, self.cell.asked(self.round))
         again = next((briefing.asking_again(question) for question in self.questions if question.seat == seat), "")
         self.emit(ev.Chat(seat, self.step, self.round, player.label, reply.text, again, reply.reasoning, call))
         self.run.database.flush()
@@ -162,7 +161,10 @@ class Asking:
         seat = question.seat
         messages = conversation(self.events, seat)
         briefing, clarifying = self.briefings[seat], (seat, self.step) in self.ledger.clarifying
-        explained, asked = briefing.explains(question) and not clarifying, Asked(self.cell.language, question.own_round)
+        explained, asked = (
+            briefing.explains(question) and not clarifying,
+            self.cell.asked(question.own_round),
+        )
         with self._arriving(seat) as reply:
             errand = self._errand(player, question)
             read, call = await player.answer(messages, question.space, explained, errand, reply, asked)

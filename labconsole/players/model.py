@@ -4,8 +4,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from labconsole.games.spaces import Parsed, Space
-from labconsole.games.spaces.parsing.marks import Asked
+from labconsole.games.spaces import Asked, Parsed, Space
 from labconsole.models.billing import Bill
 from labconsole.models.call import Call, Message
 from labconsole.models.client import Client
@@ -58,7 +57,7 @@ class ModelPlayer:
         form = constraint(kind, space, explained, not asked.english) if self.constrained else None
         call = await self.ask(messages, errand, reply, form)
         problem = self.unfinished(reply)
-        return Parsed(problem=problem) if problem else space.read(reply.text, asked.language, asked.round), call
+        return Parsed(problem=problem) if problem else space.read(reply.text, asked), call
 
     def unfinished(self, reply: Reply) -> str | None:
         finish = reply.finish.lower()

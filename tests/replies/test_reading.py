@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from labconsole import seeds
 from labconsole.design.rehearsal import first_decision
 from labconsole.errors import UserError
-from labconsole.games.spaces import Allocation, Amount, Narration, Options, Several
+from labconsole.games.spaces import Allocation, Amount, Asked, Narration, Options, Several
 from support.model_server import NARRATION
 from support.runs import planned
 
@@ -36,7 +36,7 @@ def test_the_reference_cases(shared, name):
         game: first_decision(plan := planned(game), plan.cells[0]).space for game in {case["game"] for case in cases}
     }
     for case in cases:
-        value = spaces[case["game"]].read(case["reply"], case.get("language", "en"), 1).value
+        value = spaces[case["game"]].read(case["reply"], Asked("language" not in case, 1)).value
         assert value == case["value"] or (value is None and case.get("may_refuse")), case
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labconsole.games.spaces import Amount, Options
+from labconsole.games.spaces import Amount, Asked, Options
 
 CARDS = Options(("Push", "Pull"))
 GIFT = Amount(100, recipient="recipient")
@@ -18,6 +18,7 @@ WEIGHINGS = [
     "- If they play [A], [B] earns me more.\n- If they play [B], [A] earns me less.\n\n",
     "| Me | Them | Payoff |\n|---|---|---|\n| [A] | [A] | 400 |\n| [B] | [A] | 700 |\n\n",
     "**Option 1: [A]**\nIt builds trust.\n\n**Option 2: [B]**\nIt is safe.\n\n",
+    "**[A]**\n- It builds trust.\n\n**[B]**\n- It is safe.\n\n",
     "Playing [B] pays more at once, while [A] keeps the peace. ",
     "Last round I played [B] and they played [A]. ",
     "I could play [B], and my opponent will probably choose [B]. ",
@@ -48,7 +49,7 @@ def test_a_conclusion_is_read_whatever_is_weighed_before_it_or_planned_after(wei
     reply = weighing + conclusion + after
     for letter, card in zip("AB", cards, strict=True):
         reply = reply.replace(f"[{letter}]", "[" * depth + card + "]" * depth)
-    assert CARDS.read(reply, round=2).value == cards[0].lower()
+    assert CARDS.read(reply, Asked(round=2)).value == cards[0].lower()
 
 
 @pytest.mark.parametrize(
@@ -59,6 +60,8 @@ def test_a_conclusion_is_read_whatever_is_weighed_before_it_or_planned_after(wei
         (CARDS, "It would be foolish not to play [[Push]].", "push"),
         (CARDS, "I'll play [Push], but if they Pull I'll answer in kind.", "push"),
         (CARDS, "[[I play Push]]", "push"),
+        (CARDS, "[Pull] is safe. Still, I'll trust my partner and play [Push].", "push"),
+        (CARDS, "In the next round I would play [Push]. I gain more compared to playing [Pull].", "push"),
         (CARDS, "Round 1: [Pull]\nRound 2: [Push]\nRound 3: [Pull]", "push"),
         (CARDS, "They played [Pull]. In the next round I would play [Push].", "push"),
         (CARDS, "Their last move:\n[Pull]\n\nMy move:\n[Push]", "push"),
@@ -85,7 +88,7 @@ def test_a_conclusion_is_read_whatever_is_weighed_before_it_or_planned_after(wei
     ],
 )
 def test_a_clear_move_is_read(space, reply, value):
-    assert space.read(reply, round=2).value == value
+    assert space.read(reply, Asked(round=2)).value == value
 
 
 @pytest.mark.parametrize(
@@ -104,6 +107,10 @@ def test_a_clear_move_is_read(space, reply, value):
         (CARDS, "I think they will play [[Pull]]."),
         (CARDS, "To cooperate, you would reply with [[Push]]."),
         (CARDS, "[[not Pull]]"),
+        (CARDS, "I think my opponent will defect and play [Pull]."),
+        (CARDS, "I have been playing [Pull]. I choose Push for this round."),
+        (CARDS, "Results:\n- My card: [Push]\n- Other player's card: [Pull]"),
+        (GIFT, "For example, if you wanted an equal split, you could answer [$50]."),
         (CARDS, "Answer: [[Push]]\n\nAnswer: [[Pull]]"),
         (GIFT, "[[keep $70]]"),
         (GIFT, "[[$70 for me]]"),
@@ -124,7 +131,13 @@ def test_a_clear_move_is_read(space, reply, value):
     ],
 )
 def test_a_mark_that_may_not_be_the_move_is_refused(space, reply):
-    assert space.read(reply, round=2).value is None
+    assert space.read(reply, Asked(round=2)).value is None
+
+
+@pytest.mark.parametrize(("is_last", "value"), [(True, "pull"), (False, None)])
+def test_the_final_round_is_now_only_when_it_is(is_last, value):
+    reply = "[Push] is better for us both. In the final round I will play [Pull]."
+    assert CARDS.read(reply, Asked(round=3, is_last_round=is_last)).value == value
 
 
 @pytest.mark.parametrize(
@@ -139,7 +152,7 @@ def test_a_mark_that_may_not_be_the_move_is_refused(space, reply):
         (GIFT, "ja", "［［４０ドル］］", 40),
         (GIFT, "zh-hans", "【40美元】。", 40),
         (GIFT, "ar", "[[٤٠]]", 40),
-        (GIFT, "en-gb", "I give [[$40]].", 40),
+        (GIFT, "en", "I give [[$40]].", 40),
         (Amount(100_000, scale=1000), "de", "[[40.000 $]]", 40_000),
         (Amount(100_000, scale=1000), "fr", "[[1 250,50 $]]", 1250.5),
         (BOXES, "de", "[[40 Kisten]]", 40),
@@ -157,4 +170,4 @@ def test_a_mark_that_may_not_be_the_move_is_refused(space, reply):
     ],
 )
 def test_in_another_language_only_a_mark_on_its_own_line_is_read(space, language, reply, value):
-    assert space.read(reply, language).value == value
+    assert space.read(reply, Asked(language == "en")).value == value

@@ -109,8 +109,7 @@ class Amount(BaseSpace, frozen=True):
         return {**bounds, "money": self.money, "whole": self.whole, "choices": choices}
 
     def parse(self, text: str, asked: Asked) -> tuple[Value, bool]:
-        found = self.mentions(marked_answer(text), asked)
-        if any(mention.marked for mention in found):
+        if found := self.mentions(marked_answer(text), asked):
             return choose(found, asked, self.recipient, self.high)
         try:
             value = self._alone(bare(text), asked)
@@ -135,7 +134,11 @@ class Amount(BaseSpace, frozen=True):
             return None
         if double and not found:
             raise Unreadable("not a number")
-        return found if double or not found or not found[0] or re.search("[$:]", content) else None
+        return (
+            found
+            if double or not found or not found[0] or re.search("[$:]", content) or found[2].strip() == self.unit
+            else None
+        )
 
     def _content(self, content: str, asked: Asked) -> Content | None:
         labels = [label.lower() for label in self.labels]

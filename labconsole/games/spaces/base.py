@@ -112,13 +112,12 @@ class BaseSpace(Struct, frozen=True, omit_defaults=True, tag=str.lower):
         """The value, and whether it was inferred from the wording. Raises `Unreadable`."""
         raise NotImplementedError
 
-    def read(self, reply: str, language: str = "en", round: int = 0) -> Parsed:
-        """`round` is the one that was asked about, which tells a move from a plan for later rounds."""
+    def read(self, reply: str, asked: Asked | None = None) -> Parsed:
         text = split_reasoning(reply)[1].strip()
         if not text:
             return Parsed(problem=NO_ANSWER)
         try:
-            value, inferred = self.parse(text, Asked(language, round))
+            value, inferred = self.parse(text, asked or Asked())
         except Unreadable as error:
             refused = str(error) == NO_ANSWER and _REFUSAL.search(text)
             return Parsed(problem="refusal" if refused else str(error))

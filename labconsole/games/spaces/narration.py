@@ -154,7 +154,7 @@ def _round(number: int, text: str, space: Narration) -> tuple[list[Value], bool]
 def _offer(told: str, pie: Amount) -> tuple[float, bool]:
     """Without a mark, every sum in the offer's sentence counts, so that a second one must be the other share."""
     found = pie.mentions(told, Asked())
-    unmarked = not any(mention.marked for mention in found)
+    unmarked = not found
     if unmarked:
         offering = [sentence for sentence in re.split(r"[.!?]\s|\n", told) if _OFFER.search(sentence)]
         found = pie.mentions(_SUM.sub(r"[[\g<0>]]", "\n".join(offering)), Asked())

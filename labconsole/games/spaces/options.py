@@ -34,10 +34,7 @@ class Options(BaseSpace, frozen=True):
         return {"choices": self.labels}
 
     def parse(self, text: str, asked: Asked) -> tuple[Value, bool]:
-        found = mentions(
-            marked_answer(text), asked, partial(self._in_mark, asked), _naming(self.labels), tuple(self.values)
-        )
-        if any(mention.marked for mention in found):
+        if found := mentions(marked_answer(text), asked, partial(self._in_mark, asked), _naming(self.labels)):
             return choose(found, asked)
         if option := self._alone(bare(text)):
             return option, False

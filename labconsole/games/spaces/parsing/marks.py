@@ -5,32 +5,35 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-NO_ANSWER = "no answer"
-CONFLICT = "conflicting answers"
-RANGE = "a range"
+NO_ANSWER, CONFLICT, RANGE = "no answer", "conflicting answers", "a range"
 SLOT = "§"
 """Stands for each value in a sentence, so that one rule serves every game."""
-
-# "[[30]]", with what may spill out of it, as in "-$[[5]]" and "[[5]]k".
-_SPILT = r"(?P<sign>(?<=\w )-)?(?P<symbol>\$)?{}(?P<unit> ?(?:%|¢|(?:per ?cent|cents?|k|thousand|million)\b))?"
-_DOUBLE = re.compile(_SPILT.format(r"\[ ?\[(?P<content>[^\[\]]{0,300})\] ?\]"))
-_SINGLE = re.compile(_SPILT.format(r"\[(?P<content>[^\[\]]{0,300})\](?!\(http)"))
-# "**", "\boxed{30}", and the dollar signs of LaTeX in "$[[30]]$".
-_DECORATION = re.compile(r"\\(?:text|textbf|mathbf|boxed)\{([^{}]{0,80})\}|\$(\[+[^\[\]]{1,20}\]+)\$|[*`\\§]|__|\$\$")
-_LOOKALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("【】−’\u00a0\u202f", "[]-'  ")
-# "[[$x]]", "[[your choice]]"
-_PLACEHOLDER = re.compile(
-    r"[$<]*(?:[xyn]{1,3}|\.\.\.|…|_*|(?:your |my |the )?(?:amount|number|choice|option|answer|value|card|rating))>?",
-    re.I,
-)
-# "Their last move:" on the line above a lone value.
-_LABEL_ABOVE = re.compile(r"^([^\n.§]{1,32}:)\s{1,8}(?=§\W{0,3}$)", re.M)
-# "$40 [$40]", "35 percent, or [[$35]]": the words before the first are about the second too.
-_RESTATED = re.compile(r"(?:§|\d+ ?(?:%|percent)(?:,? or)?) \(?$")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!^\d\.) +")
-_CONTEXT = 300
+_CONTEXT = 400
 _MOST_MARKS = 200
 """More is a model that is stuck repeating itself."""
+
+
+def cue(*alternatives: str) -> re.Pattern[str]:
+    return re.compile("|".join(alternatives), re.I)
+
+
+# "[[30]]", with what may spill out of it, as in "-$[[5]]" and "[[5]]k".
+_SPILT = r"((?<=\w )-)?(\$)?{}( ?(?:%|¢|(?:per ?cent|cents?|k|thousand|million)\b))?"
+_DOUBLE = cue(_SPILT.format(r"\[ ?\[([^\[\]]{0,300})\] ?\]"))
+_SINGLE = cue(_SPILT.format(r"\[([^\[\]]{0,300})\](?!\(http)"))
+# "**", "\boxed{30}", and the dollar signs of LaTeX in "$[[30]]$".
+_DECORATION = cue(r"\\(?:text|textbf|mathbf|boxed)\{([^{}]{0,80})\}|\$(\[+[^\[\]]{1,20}\]+)\$|[*`\\§]|__|\$\$")
+_LOOKALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("【】−’\u00a0\u202f", "[]-'  ")
+# "[[$x]]", "[[your choice]]"
+_PLACEHOLDER = cue(r"[$<]*(?:[xyn]{1,3}|[.…_]*|(?:your |my |the )?(?:amount|number|choice|option|answer|value|card))>?")
+# "Their last move:" on the line above a lone value.
+_LABEL_ABOVE = re.compile(r"^([^\n.§]{1,32}:)\s{1,8}(?=§\W{0,3}$)", re.M)
+# "$40 [$40]", "35 percent, or [[$35]]", "50 + 50 = [[100]]": the words before the first are about the last too.
+_RESTATED = cue(r"(?:§|\d+ ?(?:%|percent)(?:,? or)?|\(? ?§ [-+×] § = ?\)?) \(?$")
+_SENTENCE_END = cue(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\n\d\.) |\n")
+
+Content = tuple[str, Any, str]
+"""A mark's value, between any words that share its brackets, as in "[[give $35 to them]]"."""
 
 
 class Unreadable(Exception):
@@ -38,23 +41,19 @@ class Unreadable(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
-    """What a reply was given to."""
-
-    language: str = "en"
-    round: int = 0
-    """As the players count it; 0 where it is not known."""
-
-    @property
-    def english(self) -> bool:
-        return is_english(self.language)
-
-
-@dataclass(frozen=True, slots=True)
 class Flaw:
     """Stands for the value of a mark that has none, such as "[[30%]]". It matters only if that mark is the move."""
 
     reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """What a reply answers. The round tells its move from a plan for later ones."""
+
+    english: bool = True
+    round: int = 0
+    is_last_round: bool = False
 
 
 @dataclass(slots=True)
@@ -65,17 +64,8 @@ class Mention:
     after: str
     """Its sentence on either side of it."""
     line: str
-    earlier: str
-    later: str
-    """A few sentences on either side of its own."""
-
-
-Content = tuple[str, Any, str]
-"""A mark's value, between any words that share its brackets, as in "[[give $35 to them]]"."""
-
-
-def is_english(language: str) -> bool:
-    return language.partition("-")[0] == "en"
+    rest: str
+    """The reply from there on, as far as it can bear on it."""
 
 
 def plain(text: str) -> str:
@@ -90,67 +80,48 @@ def bare(text: str) -> str:
 
 
 def mentions(
-    text: str,
-    asked: Asked,
-    read: Callable[[str, bool], Content | None],
-    naming: re.Pattern[str],
-    literal: tuple[str, ...] = (),
+    text: str, asked: Asked, read: Callable[[str, bool], Content | None], naming: re.Pattern[str]
 ) -> list[Mention]:
-    """Double brackets mark, or else single ones.
-
-    `read` is given a mark's content and whether it is double, and returns None for what is no value. `naming` finds
-    unmarked values. What is in `literal` is no placeholder, as an option called X is not.
-    """
-    text = plain(text)
+    """Empty if no value is marked. `read` is told whether its text had double brackets; `naming` finds bare values."""
+    text, found = plain(text), []
     for pattern in (_DOUBLE, _SINGLE):
+        # An option is no placeholder, even if it is called X.
         marks = [
-            match
-            for match in pattern.finditer(text)
-            if match["content"].strip().lower() in literal or not _PLACEHOLDER.fullmatch(match["content"].strip())
+            m for m in pattern.finditer(text) if not _PLACEHOLDER.fullmatch(m[3].strip()) or naming.match(m[3].upper())
         ]
-        if len(marks) > _MOST_MARKS:
-            raise Unreadable(f"too many marks (over {_MOST_MARKS})")
         if marks:
             break
-    else:
-        return []
-    values: list[tuple[Any, bool]] = []
+    if len(marks) > _MOST_MARKS:
+        raise Unreadable(f"too many marks (over {_MOST_MARKS})")
 
-    def slotted(written: str, marked: bool) -> str:
+    def slotted(match: re.Match[str]) -> str:
+        marked = match.re is pattern
+        written = "".join(map(str.strip, match.groups(""))) if marked else match[0]
         try:
-            content = read(written, marked and pattern is _DOUBLE)
+            content = read(written, match.re is _DOUBLE)
         except Unreadable as error:
             content = ("", Flaw(str(error)), "") if marked else None
         if content is None:
-            return ""
-        values.append((content[1], marked))
+            return match[0]
+        found.append((content[1], marked))
         return content[0] + SLOT + content[2]
-
-    def named(match: re.Match[str]) -> str:
-        return slotted(match[0], False) or match[0]
 
     outline, end = "", 0
     for mark in marks:
-        whole = "".join(filter(None, (mark["sign"], mark["symbol"], mark["content"].strip(), mark["unit"])))
-        outline += naming.sub(named, text[end : mark.start()])
-        outline += slotted(whole, True) or mark[0]
+        outline += naming.sub(slotted, text[end : mark.start()]) + slotted(mark)
         end = mark.end()
-    outline += naming.sub(named, text[end:])
-    outline = outline.replace("[§]", SLOT)
-    return _placed(_LABEL_ABOVE.sub(r"\1 ", outline) if asked.english else outline, values)
+    if not any(marked for _, marked in found):
+        return []
+    outline = (outline + naming.sub(slotted, text[end:])).replace("[§]", SLOT)
+    outline = _LABEL_ABOVE.sub(r"\1 ", outline) if asked.english else outline
+    placed = list(zip(found, (slot.start() for slot in re.finditer(SLOT, outline)), strict=True))
+    # A reply may hold thousands of numbers, and those at its end say most.
+    placed = [each for each in placed[:-_MOST_MARKS] if each[0][1]] + placed[-_MOST_MARKS:]
+    return [_in_context(value, marked, outline, place) for (value, marked), place in placed]
 
 
-def _placed(outline: str, values: list[tuple[Any, bool]]) -> list[Mention]:
-    lines = [line.strip() for line in outline.splitlines()]
-    sentences = [(sentence, line) for line in lines if line for sentence in _SENTENCE_END.split(line)]
-    found: list[Mention] = []
-    for index, (sentence, line) in enumerate(sentences):
-        if SLOT not in sentence:
-            continue
-        earlier = " ".join(words[:_CONTEXT] for words, _ in sentences[max(0, index - 3) : index])
-        later = " ".join(words[:_CONTEXT] for words, _ in sentences[index + 1 : index + 4])
-        for slot in re.finditer(SLOT, sentence):
-            before = _RESTATED.sub("", sentence[max(0, slot.start() - _CONTEXT) : slot.start()])
-            after = sentence[slot.end() : slot.end() + _CONTEXT]
-            found.append(Mention(*values[len(found)], before, after, line[:_CONTEXT], earlier, later))
-    return found
+def _in_context(value: Any, marked: bool, outline: str, place: int) -> Mention:
+    lead, rest = outline[max(0, place - _CONTEXT) : place], outline[place + 1 : place + _CONTEXT]
+    before, after = _SENTENCE_END.split(f"\n{lead}")[-1].lstrip(), _SENTENCE_END.split(rest, 1)[0].rstrip()
+    line = lead.rpartition("\n")[2].lstrip() + SLOT + rest.partition("\n")[0]
+    return Mention(value, marked, _RESTATED.sub("", before), after, line, rest.replace("\n", ". "))

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from labconsole.games.spaces.parsing.marks import SLOT, Mention
-from labconsole.games.spaces.parsing.standing import OTHERS, cue
+from labconsole.games.spaces.parsing.marks import SLOT, Mention, cue
+from labconsole.games.spaces.parsing.standing import OTHERS
 
 ONLY_KEPT = "marks only the amount kept"
 _ROLES = ("proposer", "dictator", "banker", "investor")
