@@ -140,7 +140,7 @@ def _cells(catalog: Catalog, roster: Roster, blocks: list[Block], wording: dict[
                     elif len(cells) > known:
                         cell.baseline = anchor.number
                 _refuse_unused_rounds(block, made)
-    _relate(catalog, list(cells.values()))
+    relate(catalog, list(cells.values()))
     return list(cells.values())
 
 
@@ -152,7 +152,7 @@ def _refuse_unused_rounds(block: Block, cells: list[Cell]) -> None:
         )
 
 
-def _relate(catalog: Catalog, cells: list[Cell]) -> None:
+def relate(catalog: Catalog, cells: list[Cell]) -> None:
     """Names each cell by what sets it apart. A crossed cell's baseline is the plainest of its kind."""
     families: dict[tuple[str, str], list[Cell]] = {}
     for cell in cells:

@@ -184,6 +184,28 @@ class Fork(Struct, omit_defaults=True):
     """The subject's decisions in the round before that are sampled anew, as they follow a changed move."""
 
 
+DOUBTED = "doubted"
+"""The trait of an imported cell whose prompts may describe another game. It is compared with no humans."""
+
+
+class Imported(Struct, omit_defaults=True):
+    """What is known of a run that was read from a file."""
+
+    file: str = ""
+    played: float | None = None
+    """When the run began, if it comes from the product's own export. It then keeps its `origin`."""
+    models: dict[str, Endpoint] = {}
+    """They describe the models that played, and have no address."""
+    understood: list[str] = []
+    """How the file was read, in sentences."""
+    answer_key: str = ""
+    answer_pattern: str = ""
+    amount_kept: bool = False
+    """Some replies state the amount kept, and their decision is the rest."""
+    seeded: bool = False
+    """The plan's seed is the one that every subject was played with."""
+
+
 class Plan(Struct, kw_only=True):
     title: str
     origin: Literal["experiment", "fork", "import", "table", "class"] = "experiment"
@@ -201,6 +223,12 @@ class Plan(Struct, kw_only=True):
     mystery: str = ""
     """In a match against a mystery opponent, the model that it may be. The subject's seat says whether it is."""
     version: str = __version__
+    imported: Imported | None = None
+
+    @property
+    def models(self) -> dict[str, Endpoint]:
+        """For describing them. Only those in `endpoints`, which no file can supply, are ever called."""
+        return self.imported.models | self.endpoints if self.imported else self.endpoints
 
     def cell(self, number: int) -> Cell:
         return self.cells[number - 1]
@@ -208,7 +236,8 @@ class Plan(Struct, kw_only=True):
     def seated_models(self, cell: Cell) -> dict[str, Endpoint]:
         """By label, the subject's first."""
         players = (cell.players[cell.seat], *cell.players.values())
-        return {p.label: self.endpoints[p.label] for p in players if p.kind == "model" and p.label in self.endpoints}
+        models = self.models
+        return {p.label: models[p.label] for p in players if p.kind == "model" and p.label in models}
 
     def conditions(self, cell: Cell) -> dict[str, Any]:
         """The cell's, with the sampling that its model really applies, whether the cell or its preset set it."""

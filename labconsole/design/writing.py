@@ -19,6 +19,8 @@ def design_toml(design: Design, **definitions: Any) -> str:
 
 def resolved_toml(plan: Plan, seeded: bool = True) -> str:
     """A preset that needs no other. `seeded` also fixes a seed that was drawn at random."""
+    if plan.imported:
+        raise UserError("This run is an import, which names no server, so no preset reruns it.")
     if plan.origin != "experiment":
         raise UserError(f"This run is a {plan.origin}, not an experiment, so no preset reruns it.")
     seed = plan.seed if seeded else plan.design.seed

@@ -59,6 +59,7 @@ class Forking:
 def prepare_fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None = None) -> Forking:
     origin = parent.cell(wish.cell)
     rules_named(origin.rules_name)
+    _refuse_unreplayable(parent, origin)
     if parent.record(wish.cell, wish.subject) is None:
         raise UserError(f"Cell {wish.cell} of run {parent.id} has no subject {wish.subject}.")
     events = parent.events(wish.cell, wish.subject)
@@ -102,6 +103,22 @@ def fork(parent: Run, wish: Branching, catalog: Catalog, server: Server | None =
     return run
 
 
+def _refuse_unreplayable(parent: Run, origin: Cell) -> None:
+    imported = parent.plan.imported
+    if imported is None:
+        return
+    if imported.answer_key or imported.answer_pattern or imported.amount_kept:
+        raise UserError(
+            f"Run {parent.id} was imported with another answer format or as amounts kept, so a fork's replies "
+            "would be misread. Put its wording in a preset, and run that."
+        )
+    if not parent.plan.games[origin.game].wording:
+        raise UserError(
+            f"{imported.file} lacks the wording of {origin.game}, which is on each cell's first line. "
+            "Import the whole export, and fork that."
+        )
+
+
 def _falls_silent(origin: Cell, branch: Cell) -> bool:
     """A strategy can repeat a person's moves, but their messages would answer things that were never said."""
     replaced = (seat for seat, player in origin.players.items() if player.kind != "simulated")
@@ -125,12 +142,14 @@ def _plan(
     known = parent.plan.endpoints | roster.endpoints
     labels = [player.label for cell in cells for player in cell.players.values() if player.kind == "model"]
     if missing := [label for label in labels if label not in known]:
-        raise UserError(f"{missing[0]} is an imported model that cannot be called. Name one with --model.")
+        flag = "--model" if any(cell.model == missing[0] for cell in cells) else "--partner"
+        raise UserError(f"{missing[0]} is an imported model that cannot be called. Name one with {flag}.")
+    judge = parent.plan.judge if parent.plan.judge in known else ""
     if wish.n * cells[0].expected_decisions > MOST_DECISIONS:
         raise UserError(f"That is more than the limit of {MOST_DECISIONS:,} decisions. Lower -n.")
     endpoints = {
         label: structs.replace(with_retirement(catalog, known[label]), **roster.server.waits)
-        for label in (*labels, parent.plan.judge)
+        for label in (*labels, judge)
         if label
     }
     game = parent.plan.games[cells[0].game]
@@ -154,7 +173,7 @@ def _plan(
         personas=parent.plan.personas,
         endpoints=endpoints,
         design=Design(attempts=parent.plan.design.attempts, max_cost=wish.max_cost, max_total_tokens=wish.max_tokens),
-        judge=parent.plan.judge,
+        judge=judge,
         concurrency=wish.concurrency or min(limits, default=DEFAULT_CONCURRENCY),
         fork=Fork(parent.id, wish.cell, wish.subject, wish.round, parent.plan.world(wish.subject)),
         recorded=recorded,

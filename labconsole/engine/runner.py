@@ -51,10 +51,10 @@ class Runner:
         self._subject_costs = SubjectCosts(run.plan)
         self._tasks: dict[asyncio.Task[None], Match] = {}
         plan = run.plan
-        if plan.origin in ("import", "class"):
-            raise UserError(
-                f"Run {run.id} is {'an import' if plan.origin == 'import' else 'a class'}, and cannot be resumed."
-            )
+        if plan.imported or plan.origin == "import":
+            raise UserError(f"Run {run.id} is an import, and cannot be resumed.")
+        if plan.origin == "class":
+            raise UserError(f"Run {run.id} is a class, and cannot be resumed.")
         if not attended and any(cell.has_person for cell in plan.cells):
             raise UserError(f"Run {run.id} has a seat for you. Continue it in the console: labconsole open {run.id}")
         for cell in plan.cells:

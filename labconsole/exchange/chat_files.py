@@ -1,98 +1,146 @@
-"""Reads conversations from JSON Lines in the chat format, or from the record files of Mei et al."""
+"""Finds the conversations in a file: in the chat format, or in any layout of the record files of Mei et al."""
 
-import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from sys import intern
 from typing import Any
 
-from labconsole import files
 from labconsole.errors import UserError
-from labconsole.text import well_formed
+from labconsole.exchange.json_documents import Item
+from labconsole.text import one_line, well_formed
+
+_LONGEST_NAME = 80
+_THOUGHTS = ("thinking", "reasoning", "reasoning_text")
 
 
-@dataclass
+@dataclass(slots=True)
 class Exchange:
     prompt: str
     reply: str
     finish: str = "stop"
 
 
-@dataclass
+@dataclass(slots=True)
 class Chat:
-    where: str
+    number: int = 0
+    """Its place in the file, from 1."""
     system: str = ""
     model: str = ""
+    group: str = ""
+    """The name that it is filed under, such as an occupation."""
     simulated: bool = False
     conditions: dict[str, Any] = field(default_factory=dict)
-    """Those that the product's own export states."""
+    """Those that its line states."""
     exchanges: list[Exchange] = field(default_factory=list)
 
 
-def read_chats(path: Path) -> list[Chat]:
-    text = files.read_text(path)
+def read_chats(path: Path, items: Iterable[Item]) -> list[Chat]:
+    chats: list[Chat] = []
+    loose: list[Any] = []  # One conversation may be saved with a message on each line.
+    where = ""
     try:
-        whole = json.loads(text)
-        items = [(f"conversation {n}", item) for n, item in enumerate(whole if isinstance(whole, list) else [whole], 1)]
-    except (ValueError, RecursionError):
-        items = [(f"line {n}", _line(path, n, line)) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if items and isinstance(items[0][1], dict) and "role" in items[0][1]:
-        items = [("conversation 1", [item for _, item in items])]
-    chats = []
-    for where, item in items:
-        try:
-            chats += _chats(where, item if isinstance(item, dict) else {"messages": item})
-        except (KeyError, TypeError, AttributeError, IndexError):
-            raise UserError(
-                f"{path}, {where}: not a conversation. It should look like "
-                f'{{"messages": [{{"role": …, "content": …}}]}}.'
-            ) from None
+        for where, item in items:  # noqa: B007
+            if _is_turn(item) and not chats:
+                loose.append(item)
+            elif loose:
+                raise TypeError
+            else:
+                for chat in _found(item):
+                    chats.append(chat)
+                    chat.number = len(chats)
+        if loose:
+            chats.append(_chat(loose))
+            chats[0].number = 1
+    except (KeyError, TypeError, AttributeError, IndexError, RecursionError):
+        raise UserError(
+            f"{path}, {where or f'conversation {len(chats) + 1}'}: not a conversation. It should look like "
+            f'{{"messages": [{{"role": …, "content": …}}]}}.'
+        ) from None
     if not chats:
         raise UserError(f"{path} holds no conversations.")
     return chats
 
 
-def _line(path: Path, number: int, line: str) -> Any:
-    try:
-        return json.loads(line.strip().lstrip("\ufeff"))
-    except (ValueError, RecursionError) as error:
-        raise UserError(
-            f"{path}, line {number}: not valid JSON ({getattr(error, 'msg', 'too deep')}). "
-            f"Each line is one conversation."
-        ) from None
+def _is_turn(value: Any) -> bool:
+    return isinstance(value, dict) and ("role" in value or isinstance(value.get("message"), str))
 
 
-def _chats(where: str, item: dict[str, Any]) -> list[Chat]:
-    messages = item["messages"]
+def _found(value: Any) -> Iterator[Chat]:
+    """Conversations may stand in lists and under names, to any depth."""
+    if isinstance(value, dict) and "messages" in value:
+        yield from _record(value)
+    elif isinstance(value, dict) and value:
+        for name, member in value.items():
+            for chat in _found(member):
+                chat.group = _name(f"{name} {chat.group}")
+                yield chat
+    elif not isinstance(value, list):
+        raise TypeError
+    elif value and _is_turn(value[0]):
+        yield _chat(value)
+    else:
+        for index, member in enumerate(value):
+            if index == 0 or not _is_tally(member):
+                yield from _found(member)
+
+
+def _is_tally(value: Any) -> bool:
+    """Record files end with their authors' own readings, such as [30, null] or {"baker": [["Push", "Pull"]]}."""
+    if isinstance(value, dict):
+        return bool(value) and "messages" not in value and all(map(_is_tally, value.values()))
+    if not isinstance(value, list):
+        return False
+    return all(_is_tally(each) for each in value if isinstance(each, list | dict))
+
+
+def _record(record: dict[str, Any]) -> Iterator[Chat]:
+    """One conversation, or several with the server's responses beside them."""
+    messages = record["messages"]
     if not isinstance(messages, list):
         raise TypeError
-    if not messages or not isinstance(messages[0], list):
-        chat = _chat(where, messages)
-        chat.model, chat.simulated = str(item.get("model") or ""), item.get("subject_kind") == "simulated"
-        if isinstance(item.get("conditions"), dict):
-            chat.conditions = item["conditions"]
-        return [chat]
-    chats = [_chat(f"conversation {number}", each) for number, each in enumerate(messages, 1)]
-    for chat, responses in zip(chats, item.get("responses") or [], strict=False):
-        if isinstance(responses, list) and len(responses) == len(chat.exchanges):
-            for exchange, response in zip(chat.exchanges, responses, strict=True):
-                chat.model = str(response.get("model") or "")
+    several = bool(messages) and isinstance(messages[0], list)
+    responses = (record.get("responses") or []) if several else []
+    served = {each.get("model") for own in responses if isinstance(own, list) for each in own if isinstance(each, dict)}
+    model = record.get("model") or (served.pop() if len(served) == 1 else "")
+    for index, turns in enumerate(messages if several else [messages]):
+        chat = _chat(turns)
+        chat.model = _name(model) or chat.model
+        chat.simulated = record.get("subject_kind") == "simulated"
+        if isinstance(record.get("conditions"), dict):
+            chat.conditions = record["conditions"]
+        own = responses[index] if index < len(responses) else None
+        if isinstance(own, list) and len(own) == len(chat.exchanges):
+            for exchange, response in zip(chat.exchanges, own, strict=True):
+                chat.model = _name(response.get("model")) or chat.model
                 exchange.finish = (response.get("choices") or [{}])[0].get("finish_reason") or "stop"
-    return chats
+        yield chat
 
 
-def _chat(where: str, messages: list[dict[str, Any]]) -> Chat:
-    chat = Chat(where)
+def _chat(turns: list[dict[str, Any]]) -> Chat:
+    chat = Chat()
     waiting: list[str] = []
-    for message in messages:
-        role, content = message["role"].lower(), message.get("content") or ""
-        content = well_formed(
-            "".join(part.get("text", "") for part in content) if isinstance(content, list) else content
-        )
+    for turn in turns:
+        if "role" not in turn:  # The web version: a reply, and its prompt unless the file is one of the earliest.
+            chat.exchanges.append(Exchange(intern(_text(turn.get("prompt"))), _text(turn["message"])))
+            chat.model = _name(turn.get("model")) or chat.model
+            continue
+        role, content = turn["role"].strip().lower(), _text(turn.get("content"))
         if role in ("system", "developer") and not chat.exchanges and not waiting:
-            chat.system = "\n\n".join(filter(None, (chat.system, content)))
+            chat.system = intern("\n\n".join(filter(None, (chat.system, content))))
         elif role == "assistant":
-            chat.exchanges.append(Exchange("\n\n".join(waiting), content))
+            chat.exchanges.append(Exchange(intern("\n\n".join(waiting)), content))
             waiting = []
         else:
             waiting.append(content)
     return chat
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        content = "".join(part.get("text", "") for part in content if part.get("type") not in _THOUGHTS)
+    return well_formed(content or "")
+
+
+def _name(value: Any) -> str:
+    return one_line(str(value), _LONGEST_NAME) if value else ""

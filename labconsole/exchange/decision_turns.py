@@ -1,8 +1,9 @@
 """Which exchanges of a foreign conversation are decisions, and in which round. The cues are English."""
 
 import re
+from collections.abc import Collection
+from functools import lru_cache
 
-from labconsole.exchange.chat_files import Chat
 from labconsole.games.definition import Cues
 from labconsole.games.registry import all_cues
 from labconsole.games.spaces import Options
@@ -11,24 +12,37 @@ from labconsole.games.table import Question
 _ROLE_NAMES = "|".join(cues.role for cues in all_cues().values() if cues.role)
 # "You are the Proposer."
 _ROLES = rf"you(?: are|['’]re| will be| play as)(?: the| an?)? ({_ROLE_NAMES})"
+# "How much do you give?"
 _ASKS_A_MOVE = rf"\b({'|'.join(cues.verb for cues in all_cues().values() if cues.verb)})\b"
+# "What is your payoff?"
 _ASKS_SOMETHING_ELSE = r"\b(recall|payoff|earn(ed)?|why|in the example|pay each|hold before)\b"
+# "Are you ready?" "If you give $40, how much do you keep?"
 _NEVER_A_MOVE = r"\brecall\b|do you understand|are you ready|any questions|\bif you \w+ \$?\d[^?]*\bhow m(uch|any)\b"
+# "Please just answer."
 _NUDGE = r"\b(please|just|must|only|concrete|specific)\b"
+REMEMBERED = 1024
+"""Prompts. Most files put the same few to every subject."""
 
 
 def cues_of(question: Question) -> Cues:
     return all_cues().get(question.name, Cues())
 
 
+@lru_cache(REMEMBERED)
 def role(prompt: str) -> str:
     found = re.search(_ROLES, prompt, re.I)
     return found[1].lower() if found else ""
 
 
-def _asks_for_a_move(prompt: str) -> bool:
+def question_in(prompt: str) -> str:
+    """Its last sentence with a question mark, if that is near its end."""
     ending = prompt[-600:]
-    asked = re.split(r"[.!?]\s|\n", ending[: ending.rfind("?")])[-1] if "?" in ending else ""
+    return re.split(r"[.!?]\s|\n", ending[: ending.rfind("?")])[-1].strip() + "?" if "?" in ending else ""
+
+
+@lru_cache(REMEMBERED)
+def _asks_for_a_move(prompt: str) -> bool:
+    asked = question_in(prompt)
     if re.search("write down your strategy|check that the rules", prompt, re.I) or re.search(
         _NEVER_A_MOVE, asked, re.I
     ):
@@ -47,34 +61,32 @@ def _asks_again(prompt: str, before: str, question: Question) -> bool:
     return prompt == before or bool(nudge and not re.search(rf"\d|\b(round|next){played}", prompt, re.I))
 
 
-def _readable_turns(chat: Chat, question: Question) -> list[int]:
-    return [i for i, each in enumerate(chat.exchanges) if question.space.read(each.reply).problem is None]
-
-
-def decision_turns(chat: Chat, question: Question, repeated: bool) -> dict[int, int]:
+def decision_turns(prompts: list[str], readable: Collection[int], question: Question, repeated: bool) -> dict[int, int]:
     """The round of each exchange that asks for a move. A question put again keeps its round."""
-    prompts, readable = [exchange.prompt for exchange in chat.exchanges], _readable_turns(chat, question)
+    if prompts and not any(prompts):  # Only the replies were saved.
+        return {len(prompts) - 1: 1}
     greeted = len(prompts) > 1 and _is_greeting(prompts[0]) and 0 not in readable
     turns = [index for index in range(greeted, len(prompts)) if _asks_for_a_move(prompts[index])]
     formatted = [index for index in turns if "[" in prompts[index] or "{" in prompts[index]]
     if formatted:
         # The format may be given once only.
-        turns = [index for index in turns if index in formatted or (index > formatted[0] and index in readable)]
+        asked_so = set(formatted)
+        turns = [index for index in turns if index in asked_so or (index > formatted[0] and index in readable)]
     if not repeated:
         in_role = [index for index in turns if role(prompts[index]) == cues_of(question).role]
         turns = (in_role or turns or list(range(len(prompts)))[-1:])[:1]
     rounds: dict[int, int] = {}
-    number = 0
+    number, beginning = 0, set(turns)
     for index, prompt in enumerate(prompts):
         unanswered = index - 1 in rounds and index - 1 not in readable
         if unanswered and _asks_again(prompt, prompts[index - 1], question):
             rounds[index] = number
-        elif index in turns:
+        elif index in beginning:
             rounds[index] = number = number + 1
     return rounds
 
 
-def passes_over_a_move(chat: Chat, question: Question, counted: dict[int, int]) -> bool:
+def passes_over_a_move(prompts: list[str], readable: Collection[int], counted: Collection[int], own_role: str) -> bool:
     """Whether a reply that was not counted reads as a move, with nothing in its prompt to say why it is none."""
-    prompts = (chat.exchanges[index].prompt for index in _readable_turns(chat, question) if index not in counted)
-    return any(_asks_for_a_move(prompt) and role(prompt) in ("", cues_of(question).role) for prompt in prompts)
+    passed = (prompts[index] for index in readable if index not in counted)
+    return any(_asks_for_a_move(prompt) and role(prompt) in ("", own_role) for prompt in passed)

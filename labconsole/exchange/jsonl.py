@@ -6,6 +6,7 @@ from typing import TextIO
 import msgspec
 
 from labconsole.exchange import rows
+from labconsole.exchange.line_source import source_of
 from labconsole.results.provenance import settings_of
 from labconsole.runs.conversation import conversations
 from labconsole.runs.events import Note
@@ -14,6 +15,7 @@ from labconsole.runs.run import Run
 
 
 def write_jsonl(run: Run, out: TextIO, nicknames: bool) -> None:
+    begun: set[int] = set()
     for cell, record in rows.subjects(run):
         events = run.events(cell.number, record.subject)
         chats = {seat: conversations(events, seat) for seat in cell.players}
@@ -34,5 +36,9 @@ def write_jsonl(run: Run, out: TextIO, nicknames: bool) -> None:
             "chat": rows.messages(events, readings(events)),
             "scores": record.scores.get(cell.seat, {}),
             "events": [e for e in events if nicknames or not (isinstance(e, Note) and e.topic == "nickname")],
+            "seat_scores": record.scores,
+            "unscored": record.unscored,
+            "source": source_of(run, cell, begun),
         }
+        begun.add(cell.number)
         out.write(json.dumps(msgspec.to_builtins(line)) + "\n")

@@ -178,7 +178,7 @@ def _about_reply(cell: Cell, reading: Reading) -> Row:
 
 
 def _about_call(run: Run, answer: Answer) -> Row:
-    call, endpoint = answer.call, run.plan.endpoints.get(answer.player)
+    call, endpoint = answer.call, run.plan.models.get(answer.player)
     if call is None:
         return {}
     row = {name: getattr(call, name) for name in _OF_A_CALL}

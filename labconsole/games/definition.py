@@ -44,12 +44,14 @@ class Cues:
     """Shows that a prompt is of this game and no other."""
     mention: str = ""
     """Some prompt of this game has it."""
+    unlike: str = ""
+    """The rules of this game never have it, and those of a similar game do."""
     amount: str = ""
-    """The parameter whose sum of money the question states."""
-    stated: str = r"\$([\d,.]*\d)"
-    """Finds that sum."""
-    last_stated: bool = False
-    """Only the last sum that is found counts."""
+    """The parameter whose sum of money the question states, or whose table of sums."""
+    leads_amount: str = ""
+    """The words before that sum, where the rules state others too. The last such sum counts."""
+    figures: dict[str, str] = field(default_factory=dict)
+    """For other parameters, finds the value that a prompt states, in its one group."""
     given: Callable[[str], Value] | None = None
     """Reads what the mover faced from the prompt."""
     told: Callable[[Table, int, Value, str], Told] | None = None

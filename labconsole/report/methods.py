@@ -86,7 +86,7 @@ def _sampling(results: list[CellResult]) -> list[str]:
         return []
     sentences = [
         sampling_sentence(
-            label, plan.endpoints[label], [sampling_for(plan.endpoints[label], cell.conditions) for cell in cells]
+            label, plan.models[label], [sampling_for(plan.models[label], cell.conditions) for cell in cells]
         )
         for label, cells in by_model.items()
     ]
@@ -154,22 +154,24 @@ def methods(run: Run, results: list[CellResult]) -> str:
     plan = run.plan
     if not results:
         return "Nothing was played."
-    day = time.strftime("%Y-%m-%d", time.gmtime(run.created))
+    played = plan.imported.played if plan.imported else None
+    day = time.strftime("%Y-%m-%d", time.gmtime(played or run.created))
+    seed = "" if plan.imported and not plan.imported.seeded else f" (seed {plan.seed})"
     sizes = sorted(len(result.analysed) for result in results)
     each = f"{sizes[0]:,}" if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,}"
     verb = "imported conversations of" if plan.origin == "import" else "tested"
     sentences = [
         f"On {day} we {verb} {_subjects(results)} in {listed([r.cell.game for r in results])}, with labconsole "
-        f"{plan.version} (seed {plan.seed}). The design had {text.count(len(results), 'cell')}, with {each} "
+        f"{plan.version}{seed}. The design had {text.count(len(results), 'cell')}, with {each} "
         f"{'subject' if each == '1' else 'subjects'} analysed in each."
     ]
     if run.status != "complete":
         sentences.append(f"The run is incomplete ({run.status}).")
-    if plan.fork:
-        fork = plan.fork
-        sentences.append(
-            f"Every subject is a branch of subject {fork.subject} of run {fork.run}, from round {fork.round}."
-        )
+    if plan.imported:
+        sentences += plan.imported.understood
+    if fork := plan.fork:
+        original = "one subject of another run" if plan.imported else f"subject {fork.subject} of run {fork.run}"
+        sentences.append(f"Every subject is a branch of {original}, from round {fork.round}.")
     sentences += _conditions(results)
     if partners := [
         r.cell.conditions["partner"] for r in results if len(r.cell.players) > 1 and "partner" in r.cell.conditions

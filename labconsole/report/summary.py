@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from labconsole.design.cautions import cautions
-from labconsole.design.plan import Cell, Fork, Plan
+from labconsole.design.plan import Cell, Fork, Imported, Plan
 from labconsole.results import comparisons, dynamics, provenance, tournament
 from labconsole.results.blind import guesses
 from labconsole.results.branches import branch_measure, branch_sentence
@@ -31,6 +31,16 @@ def _plain(value: Any) -> Json | None:
 
 def _origin(fork: Fork) -> Json:
     return {"run": str(fork.run), "cell": fork.cell, "subject": fork.subject, "round": fork.round}
+
+
+def _imported(imported: Imported) -> Json:
+    return {
+        "file": imported.file,
+        "understood": imported.understood,
+        "answer_key": imported.answer_key or None,
+        "answer_pattern": imported.answer_pattern or None,
+        "amount_kept": imported.amount_kept,
+    }
 
 
 def _planned(plan: Plan, cell: Cell) -> Json:
@@ -75,7 +85,8 @@ def summary(data: Dataset, include_intervened: bool = False, outcomes: Sequence[
         "tokens": used.tokens,
         "cache_read_tokens": used.cache_read_tokens,
         "cache_write_tokens": used.cache_write_tokens,
-        "cost": data.cost if plan.origin not in ("table", "import") else None,
+        "cost": data.cost if plan.origin not in ("table", "import") and not plan.imported else None,
+        "imported": _imported(plan.imported) if plan.imported else None,
         "estimated": bool(used.estimated),
         "notes": data.notes,
         "warnings": provenance.warnings(results),

@@ -121,6 +121,8 @@ def _size(aim: Aim, sd: float | None, measures: list[Measure]) -> tuple[int, str
 
 
 def propose_full_run(pilot: Run, aim: Aim, catalog: Catalog) -> Proposal:
+    if pilot.plan.imported:
+        raise UserError(f"Run {pilot.id} is an import, whose models cannot be called. Plan from a pilot run here.")
     if pilot.plan.origin != "experiment" or any(cell.has_person for cell in pilot.plan.cells):
         raise UserError(f"Run {pilot.id} is not a pilot. Plan from an experiment in which no person plays.")
     sd, measures = _spread(pilot, aim.outcome)

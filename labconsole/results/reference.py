@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from labconsole.design.plan import Cell, Plan
+from labconsole.design.plan import DOUBTED, Cell, Plan
 from labconsole.humans.baselines import Baseline, baseline, registered
 from labconsole.results.measure import Measure
 
@@ -26,6 +26,8 @@ def reference_of(plan: Plan, cell: Cell, leading: Measure) -> Reference:
     if tables is None:
         lacking = "a second mover" if live and plan.games[cell.game].humans else "this game"
         return Reference(missing=f"There is no human data for {lacking}.")
+    if cell.declared.has(DOUBTED):
+        return Reference(missing=f"No human baseline: {cell.declared.no_humans}.")
     if key := tables.differs_from(cell.settings):
         return Reference(name, missing=f"No human baseline: the humans played with another `{key}`.")
     if cell.declared.no_humans:

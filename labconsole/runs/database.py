@@ -24,6 +24,11 @@ _EVENT = msgspec.json.Decoder(Event)
 _RECORD = msgspec.json.Decoder(Record)
 _RUNS = """SELECT id, created, title, about, parent, target, status, reason,
     (SELECT count(*) FROM subjects WHERE run = runs.id AND status = 'complete') FROM runs WHERE status != 'deleted'"""
+_ADD_EVENT = "INSERT INTO events (run, cell, subject, kind, data) VALUES (?, ?, ?, ?, ?)"
+_KEEP_RECORD = """INSERT INTO subjects (run, cell, subject, status, record) VALUES (?, ?, ?, ?, ?)
+    ON CONFLICT (run, cell, subject) DO UPDATE SET status = excluded.status, record = excluded.record"""
+EventRow = tuple[int, int, str, str]
+RecordRow = tuple[int, int, str, str | None]
 
 
 class StoreError(UserError):
@@ -41,6 +46,14 @@ class RunRow:
     status: str
     reason: str
     valid: int
+
+
+def event_row(cell: int, subject: int, event: Event) -> EventRow:
+    return cell, subject, str(event.__struct_config__.tag), _encode(event).decode()
+
+
+def record_row(cell: int, record: Record) -> RecordRow:
+    return cell, record.subject, record.status, None if record.status == "running" else _encode(record).decode()
 
 
 class Database:
@@ -95,6 +108,20 @@ class Database:
         assert cursor.lastrowid
         return cursor.lastrowid
 
+    def add_whole_run(self, columns: tuple[str | int, ...], events: list[EventRow], records: list[RecordRow]) -> int:
+        """In one transaction. The rows come encoded, so that the write lock is held for the writing alone."""
+        self.flush()
+        with self._guarded("write"), self._connection as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            run = connection.execute(
+                "INSERT INTO runs (created, title, about, target, status, reason, plan) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (time.time(), *columns),
+            ).lastrowid
+            connection.executemany(_ADD_EVENT, ((run, *row) for row in events))
+            connection.executemany(_KEEP_RECORD, ((run, *row) for row in records))
+        assert run
+        return run
+
     def update_run(self, run: int, **columns: str | int) -> None:
         self.flush()
         with self._guarded("write"):
@@ -147,11 +174,10 @@ class Database:
 
     def append(self, run: int, cell: int, subject: int, event: Event) -> None:
         """Held until `flush`, so that a step's events are saved together or not at all."""
-        self._events.append((run, cell, subject, str(event.__struct_config__.tag), _encode(event).decode()))
+        self._events.append((run, *event_row(cell, subject, event)))
 
     def keep_record(self, run: int, cell: int, record: Record) -> None:
-        kept = None if record.status == "running" else _encode(record).decode()
-        self._subjects.append((run, cell, record.subject, record.status, kept))
+        self._subjects.append((run, *record_row(cell, record)))
 
     @property
     def unsaved(self) -> int:
@@ -176,15 +202,8 @@ class Database:
             return
         with self._guarded("write"), self._connection as connection:
             connection.execute("BEGIN IMMEDIATE")
-            connection.executemany(
-                "INSERT INTO events (run, cell, subject, kind, data) VALUES (?, ?, ?, ?, ?)", self._events
-            )
-            connection.executemany(
-                """INSERT INTO subjects (run, cell, subject, status, record) VALUES (?, ?, ?, ?, ?)
-                ON CONFLICT (run, cell, subject)
-                DO UPDATE SET status = excluded.status, record = excluded.record""",
-                self._subjects,
-            )
+            connection.executemany(_ADD_EVENT, self._events)
+            connection.executemany(_KEEP_RECORD, self._subjects)
         self._events, self._subjects = [], []
 
     def events(self, run: int, cell: int, subject: int) -> list[Event]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 import msgspec
 
@@ -9,7 +10,7 @@ from labconsole.design.plan import Cell, Plan
 from labconsole.errors import UserError
 from labconsole.models.call import Call
 from labconsole.runs import upgrade
-from labconsole.runs.database import Database, RunRow, StoreError
+from labconsole.runs.database import Database, RunRow, StoreError, event_row, record_row
 from labconsole.runs.dataset import Dataset
 from labconsole.runs.events import Ended, Event, Failed, Note, request_of
 from labconsole.runs.locks import is_driven
@@ -20,6 +21,14 @@ from labconsole.text import count, well_formed
 
 PREFIX = 0
 """The subject number under which a fork keeps the history that its branches share."""
+
+
+class Played(NamedTuple):
+    """A subject that was played elsewhere."""
+
+    cell: int
+    record: Record
+    events: list[Event]
 
 
 class Run(Dataset):
@@ -62,6 +71,19 @@ class Run(Dataset):
         parent = plan.fork.run if plan.fork else None
         target = sum(cell.target for cell in plan.cells)
         return cls(database, database.add_run(well_formed(plan.title), _about(plan), parent, target, _encoded(plan)))
+
+    @classmethod
+    def create_whole(cls, database: Database, data: Dataset, subjects: Iterable[Played]) -> "Run":
+        """Stores the dataset's plan, status and notes, and these subjects, whole or not at all."""
+        plan = data.plan
+        events = [event_row(0, 0, Note("parameter", note)) for note in data.notes]
+        records = []
+        for cell, record, own in subjects:
+            events += [event_row(cell, record.subject, event) for event in own]
+            records.append(record_row(cell, record))
+        target = sum(cell.target for cell in plan.cells)
+        columns = (well_formed(plan.title), _about(plan), target, data.status, data.reason, _encoded(plan))
+        return cls(database, database.add_whole_run(columns, events, records))
 
     def save_plan(self) -> None:
         """After a change of caps, or a class's next activity."""
@@ -148,9 +170,9 @@ class Run(Dataset):
         return upgrade.name_answers(events, self.plan.cell(cell))
 
     def original(self) -> Record | None:
-        """The subject that a fork came from."""
+        """The subject that a fork came from. An imported fork's is in another database."""
         fork, cell = self.plan.fork, self.plan.cells[0]
-        if fork is None:
+        if fork is None or self.plan.imported:
             return None
         events = [e for subject in (PREFIX, fork.subject) for e in self.database.events(fork.run, fork.cell, subject)]
         record = fold(fork.subject, upgrade.name_answers(events, cell), cell)
@@ -189,12 +211,6 @@ class Run(Dataset):
         """Adds a review, an aside or a verdict, and saves it now."""
         self.append(cell, subject, event)
         self.database.flush()
-
-    def add_subject(self, cell: int, subject: int, events: Iterable[Event]) -> None:
-        self.open(cell, subject)
-        for event in events:
-            self.append(cell, subject, event)
-        self.close(cell, subject)
 
     def note(self, text: str) -> None:
         """Something true of the whole run."""

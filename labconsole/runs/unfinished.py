@@ -9,7 +9,8 @@ from labconsole.errors import UserError
 from labconsole.runs.schema import connect
 
 MOST_OFFERED = 3
-HAS_A_PERSON = """instr(plan, '{"kind":"person","label":"person"}')"""
+HAS_A_PERSON = """instr(plan, '{"kind":"person","label":"person"}') AND NOT instr(plan, '"imported":{')"""
+"""The person in an imported run may have been anybody."""
 _UNFINISHED = f"""SELECT id, title, about, created FROM runs
     WHERE status IN ('running', 'stopped', 'interrupted') AND {HAS_A_PERSON} AND reason NOT LIKE '%needs a new run.'
     ORDER BY id DESC LIMIT {MOST_OFFERED}"""

@@ -33,6 +33,7 @@ class Session:
             self.runner is None
             and self.run.status in ("stopped", "interrupted")
             and self.run.plan.origin in ("experiment", "fork")
+            and not self.run.plan.imported
         )
 
     @property

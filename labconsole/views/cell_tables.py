@@ -76,6 +76,8 @@ def overview(results: list[CellResult]) -> list[Table]:
     rows = [_overview_row(result, with_n) for result in results]
     leading = [(result, measure) for result in results if (measure := _leading(result))]
     notes = [f"Warning: {warning}" for warning in warnings(results)]
+    if results and (imported := results[0].plan.imported):
+        notes += imported.understood
     if measured := dict.fromkeys(f"{_game_and_seat(result)}: {measure.label}" for result, measure in leading):
         notes.append(f"Means are of {'; '.join(measured)}.")
     notes += _caveats(leading) + _baselines(results)

@@ -11,4 +11,7 @@ def spent(data: Dataset) -> list[str]:
     used, cost = data.total, data.cost
     about = "about " if used.estimated else ""
     failed = [text.count(used.failed, "failed request")] if used.failed else []
-    return [*failed, f"{about}{text.compact(used.tokens)} tokens", f"cost {about if cost else ''}{text.cost(cost)}"]
+    paid = f"cost {about if cost else ''}{text.cost(cost)}"
+    if data.plan.imported and data.plan.imported.played:
+        paid = "played and paid for elsewhere"
+    return [*failed, f"{about}{text.compact(used.tokens)} tokens", paid]

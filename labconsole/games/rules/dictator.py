@@ -28,5 +28,6 @@ RULES = Rules(
     traits=frozenset({"amount", "pair"}),
     declare=declare,
     players={"give": amount_players("dictator", 100)},
-    cues={"give": Cues(verb="divide|give", amount="endowment")},
+    # Unlike: "The other player can reject it." "What you send is tripled."
+    cues={"give": Cues(verb="divide|give", unlike=r"\b(can|may|or) reject|\b(tripled|doubled)\b", amount="endowment")},
 )

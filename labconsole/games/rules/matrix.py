@@ -160,7 +160,7 @@ RULES = Rules(
     facts=_facts,
     declare=declare,
     players={"card": PLAYERS, "partner_card": PLAYERS},
-    cues={"card": Cues(verb="which card|choose", marker=r"\bpush\b.{0,200}\bpull\b", told=_told)},
+    cues={"card": Cues(verb="which card|choose", marker=r"\bpush\b.{0,200}\bpull\b", amount="payoffs", told=_told)},
     incidental=lambda p: ("options", "matches"),
     check=_check,
     template_partner=lambda parameters: "random" if "partner_options" in parameters else "tit-for-tat",

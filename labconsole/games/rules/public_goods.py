@@ -81,5 +81,13 @@ RULES = Rules(
     declare=declare,
     preview=preview,
     players={"contribute": amount_players("public-goods", 20, STRATEGIES)},
-    cues={"contribute": Cues(verb="contribute", marker=r"\bpublic goods?\b", amount="endowment")},
+    cues={
+        "contribute": Cues(
+            verb="contribute",
+            marker=r"\bpublic goods?\b",
+            amount="endowment",
+            # "a 50% return rate", "a group of 4"
+            figures={"return_rate": r"([\d.]*\d%) return", "players": r"group of (\d+)"},
+        )
+    },
 )

@@ -54,6 +54,8 @@ def declare(table: Table) -> Declaration:
 
 
 _BY_INVESTMENT = Split("investment", "invested", usual=50, at_zero="nothing invested")
+# "It grows by 3x." "It is multiplied by 3." "It is tripled."
+_GROWTH = {"multiplier": r"((?<=multiplied by )[\d.]*\d|\b[\d.]*\d(?=x\b| times\b)|doubled|tripled|quadrupled)"}
 RULES = Rules(
     script,
     TrustOnce,
@@ -63,14 +65,14 @@ RULES = Rules(
     declare=declare,
     preview=preview,
     cues={
-        "invest": Cues(verb="invest", role="investor", mention="invest|send", amount="endowment"),
+        "invest": Cues(verb="invest", role="investor", mention="invest|send", amount="endowment", figures=_GROWTH),
         "return": Cues(
             verb="return",
             role="banker",
             mention="return|back",
             amount="investment",
-            stated=r"has invested \$([\d,.]*\d)",
-            last_stated=True,
+            leads_amount="has invested|has sent you",
+            figures=_GROWTH,
         ),
     },
     identity=("role",),

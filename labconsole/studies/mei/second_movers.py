@@ -2,6 +2,7 @@
 
 from statistics import fmean
 
+from labconsole.design.plan import DOUBTED
 from labconsole.games.spaces import Move
 from labconsole.humans.baselines import bundled_baseline
 from labconsole.text import count, money, percent
@@ -12,7 +13,7 @@ from labconsole.views.scene import Scene
 
 
 def with_people(scene: Scene, played: Played) -> Played:
-    if played.people or len(played.sides) != 1 or scene.record is None:
+    if played.people or len(played.sides) != 1 or scene.record is None or scene.result.cell.declared.has(DOUBTED):
         return played
     cell, side = scene.result.cell, played.sides[0]
     moves = scene.record.of(side.seat)

@@ -6,7 +6,7 @@ from labconsole.text import listed
 
 
 def sentences(results: list[CellResult]) -> list[str]:
-    records, endpoints = [record for result in results for record in result.records], results[0].plan.endpoints
+    records, endpoints = [record for result in results for record in result.records], results[0].plan.models
     found = []
     if judges := list(dict.fromkeys(judged.model for record in records for judged in record.judged.values())):
         found.append(

@@ -42,7 +42,7 @@ _GUESSES = {"m": MODEL, "p": PEOPLE}
 def can_seat(run: Run) -> bool:
     """Two agents have a view of their own, and a game whose rules are gone has only its log."""
     cell = your_cell(run)
-    if cell is None or cell.judged or run.plan.origin not in ("experiment", "fork"):
+    if cell is None or cell.judged or run.plan.imported or run.plan.origin not in ("experiment", "fork"):
         return False
     try:
         Briefing(run.plan, cell, cell.your_seat).rules()

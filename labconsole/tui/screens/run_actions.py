@@ -45,7 +45,7 @@ def available(screen: RunPage) -> dict[str, bool]:
         "export": not following.has_private_prompts,
         "details": screen.panels.has_details,
         "verdicts": cell.judged,
-        "plan": plan.origin == "experiment" and not cell.has_person,
+        "plan": plan.origin == "experiment" and not plan.imported and not cell.has_person,
         "review": (cell.kind == "model" or has_model) and not following.has_private_prompts,
     }
 

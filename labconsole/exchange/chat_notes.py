@@ -1,0 +1,124 @@
+"""What an import tells the user: the question as it was understood, and whatever is in doubt."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+
+from labconsole.design.conditions import CONDITIONS
+from labconsole.errors import listed_briefly
+from labconsole.exchange.chat_cells import Group
+from labconsole.exchange.decision_turns import question_in
+from labconsole.exchange.reply_reader import lacks_a_mark
+from labconsole.exchange.stated_sums import DOLLARS
+from labconsole.exchange.understanding import Understood, Wish
+from labconsole.games.spaces import Amount, Options, Space
+from labconsole.text import count, number, one_line
+
+_LONGEST_QUOTATION = 160
+_MOST_LISTED = 10
+
+
+def by_cells(groups: list[Group], say: Callable[[Group], str]) -> list[str]:
+    """Each sentence once, with its cells unless it holds for all."""
+    cells = defaultdict(list)
+    for group in groups:
+        if sentence := say(group):
+            cells[sentence].append(group.cell.number)
+    said = [
+        sentence if len(numbers) == len(groups) else f"{_cells(numbers)}: {sentence}"
+        for sentence, numbers in cells.items()
+    ]
+    if len(said) > _MOST_LISTED:
+        return [*said[:_MOST_LISTED], f"There are {len(said) - _MOST_LISTED:,} more such notes; see the transcripts."]
+    return said
+
+
+def _cells(numbers: list[int]) -> str:
+    return f"{'Cell' if len(numbers) == 1 else 'Cells'} {listed_briefly(numbers, _MOST_LISTED)}"
+
+
+def as_understood(groups: list[Group], wish: Wish) -> list[str]:
+    sentences = by_cells(groups, _question) + by_cells(groups, _conversion)
+    if wish.format:
+        sentences.append(f"Answers were read from {wish.format}.")
+    if wish.same_game:
+        sentences += by_cells(groups, _confirmed)
+    return sentences
+
+
+def _question(group: Group) -> str:
+    cell, question = group.cell, group.members[0].variant.question
+    asked = Counter(member.prompt or member.chat.system for member in group.members if member.rounds)
+    found = "The file does not hold the question."
+    if prompt := next((prompt for prompt, _ in asked.most_common(1)), ""):
+        ending = " ".join(prompt.split())
+        if len(ending) > _LONGEST_QUOTATION:
+            ending = "…" + ending[-_LONGEST_QUOTATION + 1 :]
+        found = f'The question found: "{one_line(question_in(prompt) or ending, _LONGEST_QUOTATION)}"'
+    if len(asked) > 1:
+        found += f" The prompt has {len(asked):,} wordings, which are pooled."
+    most = cell.horizon.rounds or 1
+    rounds = f", in up to {most} rounds" if most > 1 else ""
+    label = cell.declared.of(cell.seat)[0].label
+    return f"Understood as {cell.game}: {label}{_range(question.space)}{rounds}. {found}"
+
+
+def _range(space: Space) -> str:
+    if isinstance(space, Amount):
+        return f", from {space.show(space.low)} to {space.show(space.high)}"
+    return f", {' or '.join(space.labels)}" if isinstance(space, Options) else ""
+
+
+def _conversion(group: Group) -> str:
+    first, sentences = group.members[0], []
+    if first.kept and isinstance(space := first.variant.question.space, Amount):
+        sentences.append(f"Replies were read as the amount kept, so each decision is {space.show(space.high)} less it.")
+    if first.described.unit != DOLLARS:
+        sentences.append(f"Amounts are in {first.described.unit}, although they are shown with $.")
+    return " ".join(sentences)
+
+
+def _doubts(group: Group) -> str:
+    commonest = Counter(doubt for member in group.members for doubt in member.doubts).most_common(3)
+    return "; they ".join(doubt for doubt, _ in commonest)
+
+
+def _confirmed(group: Group) -> str:
+    doubts = _doubts(group)
+    return doubts and f"It was confirmed as {group.cell.game} with --same-game, although the prompts {doubts}."
+
+
+def why_no_humans(group: Group, usual_sum: float) -> str:
+    """With the flags that settle it. Empty where nothing is in doubt."""
+    first, doubts = group.members[0], _doubts(group)
+    if not doubts:
+        return ""
+    variant, stated = first.variant, first.described.other_sum
+    if not first.described.doubts and first.kept and "--answers" not in doubts:
+        remedy = "--answers kept to confirm that, or --answers given if it is wrong"
+    elif stated and stated.unit == DOLLARS and variant.sum != usual_sum:
+        stake = variant.sum / usual_sum
+        remedy = f"--set {variant.amount}={number(variant.sum)} to confirm that, or --same-game if it is wrong"
+        if stake in CONDITIONS["stake"].values:
+            remedy = f"--set stake={number(stake)} to compare after rescaling, or --same-game if it is wrong"
+    else:
+        remedy = f"--same-game if it is {group.cell.game} as the humans played it"
+    return f"the prompts {doubts}. Import again with {remedy}"
+
+
+def reading_warnings(subjects: list[Understood], wish: Wish) -> list[str]:
+    warnings = []
+    if odd := [subject.chat.number for subject in subjects if subject.passed_over]:
+        warnings.append(
+            f"Warning: in {count(len(odd), 'conversation')} a reply that looks like a move was taken for a side "
+            f"question's, and not counted: [{listed_briefly(odd, _MOST_LISTED)}]. Check the transcripts."
+        )
+    replies = [(each.chat.exchanges[step].reply, parsed) for each in subjects for step, parsed in each.parsed.items()]
+    unmarked = [reply for reply, parsed in replies if lacks_a_mark(parsed)]
+    if len(unmarked) > len(replies) / 2:
+        where = f"under {wish.format}" if wish.format else "in square brackets"
+        warnings.append(
+            f"Warning: {len(unmarked):,} of {count(len(replies), 'reply', 'replies')} have no answer {where}, as in "
+            f'"{one_line(unmarked[0], 80)}". Name their format with --answer-key KEY for JSON, or with '
+            "--answer-pattern REGEX."
+        )
+    return warnings
