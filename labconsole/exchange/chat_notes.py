@@ -1,5 +1,6 @@
 """What an import tells the user: the question as it was understood, and whatever is in doubt."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
@@ -87,22 +88,24 @@ def _confirmed(group: Group) -> str:
     return doubts and f"It was confirmed as {group.cell.game} with --same-game, although the prompts {doubts}."
 
 
-def why_no_humans(group: Group, usual_sum: float) -> str:
+def why_no_humans(group: Group, wish: Wish, usual_sum: float) -> str:
     """With the flags that settle it. Empty where nothing is in doubt."""
-    first, doubts = group.members[0], _doubts(group)
-    if not doubts:
-        return ""
+    doubts = _doubts(group)
+    return doubts and f"the prompts {doubts}. Import again with {_remedy(group, wish, usual_sum)}"
+
+
+def _remedy(group: Group, wish: Wish, usual_sum: float) -> str:
+    first = group.members[0]
     variant, stated = first.variant, first.described.other_sum
-    if not first.described.doubts and first.kept and "--answers" not in doubts:
-        remedy = "--answers kept to confirm that, or --answers given if it is wrong"
-    elif stated and stated.unit == DOLLARS and variant.sum != usual_sum:
-        stake = variant.sum / usual_sum
-        remedy = f"--set {variant.amount}={number(variant.sum)} to confirm that, or --same-game if it is wrong"
-        if stake in CONDITIONS["stake"].values:
-            remedy = f"--set stake={number(stake)} to compare after rescaling, or --same-game if it is wrong"
-    else:
-        remedy = f"--same-game if it is {group.cell.game} as the humans played it"
-    return f"the prompts {doubts}. Import again with {remedy}"
+    if not first.described.doubts and not wish.answers:
+        return "--answers kept or --answers given, to say which amount the replies state"
+    if stated and stated.unit == DOLLARS and variant.sum != usual_sum:
+        if usual_sum and (stake := variant.sum / usual_sum) in CONDITIONS["stake"].values:
+            return f"--set stake={number(stake)} to compare after rescaling, or --same-game if that is wrong"
+        return f"--set {variant.amount}={number(variant.sum)} to confirm that, or --same-game if it is wrong"
+    if figure := re.search(r"state (\w+=[\d.]*\d)", _doubts(group)):  # "state multiplier=2"
+        return f"--set {figure[1]} to confirm that, or --same-game if it is wrong"
+    return f"--same-game if it is {group.cell.game} as the humans played it"
 
 
 def reading_warnings(subjects: list[Understood], wish: Wish) -> list[str]:

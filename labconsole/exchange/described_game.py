@@ -28,6 +28,8 @@ class Described:
     """Its question is plainly of another game or role."""
     other_sum: Sum | None = None
     """The one that it states in place of the game's own."""
+    unsure_of_sum: bool = False
+    """It states no sum, or several."""
     unit: str = DOLLARS
     asked: Asked = ""
     doubts: tuple[str, ...] = ()
@@ -50,11 +52,12 @@ def described_game(cell: Cell, question: Question, system: str, before: tuple[st
         doubts.append(f'say "{one_line(found[0], 40)}", which is no rule of {cell.game}')
     elif not re.search(cues.mention, "\n".join([rules, *before]), re.I):
         doubts.append(f"never say {' or '.join(cues.mention.split('|'))}, as the rules of {cell.game} do")
-    other_sum, unit = None, DOLLARS
+    other_sum, unsure, unit = None, False, DOLLARS
     usual = getattr(cell.staked, cues.amount) if cues.amount in cell.parameters else None
     if isinstance(usual, int | float):
         other_sum, doubt = _compared_sum(Sum(usual, DOLLARS), rules, cues)
         unit = other_sum.unit if other_sum else DOLLARS
+        unsure = bool(doubt) and other_sum is None
         doubts += doubt
     elif usual is not None:
         doubts += _compared_table(set(_flat(usual)), rules, cues.amount)
@@ -62,8 +65,10 @@ def described_game(cell: Cell, question: Question, system: str, before: tuple[st
         doubts += _compared_range(question.space, rules)
     doubts += _compared_figures(cell, rules, cues)
     hands_over = isinstance(question.space, Amount) and question.space.recipient
-    asked = (asked_in(prompt) or asked_in(rules)) if hands_over else ""
-    return Described(stranger, other_sum, unit, asked, tuple(doubts))
+    asked = asked_in(prompt) if hands_over else ""
+    if hands_over and asked not in ("given", "kept"):  # The system prompt may hold the question.
+        asked = asked_in(rules)
+    return Described(stranger, other_sum, unsure, unit, asked, tuple(doubts))
 
 
 def _markers(question: Question) -> list[str]:
@@ -71,10 +76,14 @@ def _markers(question: Question) -> list[str]:
 
 
 def _compared_sum(usual: Sum, rules: str, cues: Cues) -> tuple[Sum | None, list[str]]:
-    stated = sums(rules, cues.leads_amount)[-1:] if cues.leads_amount else held_sums(rules)
-    if not stated and not (cues.leads_amount and usual in sums(rules)):
+    every = sums(rules)
+    if cues.leads_amount:
+        stated = sums(rules, cues.leads_amount)[-1:] or [each for each in [usual] if each in every]
+    else:  # Where none is said to be held, the largest is the one that is divided.
+        stated = held_sums(rules) or sorted(every)[-1:]
+    if not stated:
         return None, [f"state no {cues.amount} in dollars, such as the usual {usual}"]
-    if stated in ([], [usual]):
+    if stated == [usual]:
         return None, []
     if usual not in stated:
         return stated[0], [f"state {stated[0]} as the {cues.amount}, and not {usual}"]

@@ -40,8 +40,11 @@ def early_plan(path: Path, export: Export, catalog: Catalog, settings: Settings)
     plan = foreign_plan(catalog, "", cells, True)
     if any(cell.players[cell.seat] == STUDENTS for cell in cells):
         plan.origin = "class"
+        activity = 0
         for cell in cells:
+            activity += cell.kind == "person"  # The model's own cell follows the students'.
             cell.baseline = None
+            cell.changes = {"activity": str(activity), "partner": cell.conditions.get("partner", "none")}
     elif any(event.inherited for event in events):
         begins = min((e.round for e in events if isinstance(e, Prompt) and not e.inherited), default=1)
         plan.origin, plan.fork = "fork", Fork(0, 0, 0, max(begins, 1), (0, 0))

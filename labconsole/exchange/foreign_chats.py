@@ -45,7 +45,7 @@ def from_chats(
     )
     data = Dataset(plan)
     if not wish.same_game:
-        data.notes += _withhold_humans(groups, understanding.usual.sum)
+        data.notes += _withhold_humans(groups, wish, understanding.usual.sum)
     data.notes += warnings + chat_notes.reading_warnings(subjects, wish)
     return data, _played(path, groups)
 
@@ -67,10 +67,10 @@ def _refuse_another_game(path: Path, subjects: list[Understood], understanding: 
         )
 
 
-def _withhold_humans(groups: list[Group], usual_sum: float) -> list[str]:
+def _withhold_humans(groups: list[Group], wish: Wish, usual_sum: float) -> list[str]:
     """Returns the warnings that say so."""
     for group in groups:
-        if why := chat_notes.why_no_humans(group, usual_sum):
+        if why := chat_notes.why_no_humans(group, wish, usual_sum):
             declared = group.cell.declared
             group.cell.declared = structs.replace(declared, no_humans=why, traits=(*declared.traits, DOUBTED))
 

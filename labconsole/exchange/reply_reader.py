@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from labconsole.exchange.answer_formats import AnswerFormat, CutNumber
-from labconsole.exchange.kept_amounts import without_gifts
+from labconsole.exchange.kept_amounts import marks_another_share, without_gifts
 from labconsole.exchange.stated_sums import DOLLARS, in_dollars
 from labconsole.games.spaces import Amount, Parsed, Space
 from labconsole.games.spaces.cues.marks import CONFLICT, NO_ANSWER
@@ -50,6 +50,8 @@ class ReplyReader:
             given, problem = None if kept.problem else round(space.high - kept.value, 6), kept.problem
         if problem is None and gifts and given not in gifts:
             problem = CONFLICT
+        elif problem is None and not gifts and marks_another_share(text):
+            problem = "may mark the amount given"
         return Parsed(problem=problem) if problem else Parsed(given, inferred=True)
 
     def _parsed(self, text: str, space: Space) -> Parsed:

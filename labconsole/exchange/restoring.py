@@ -15,12 +15,11 @@ from labconsole.exchange.line_source import without_address
 from labconsole.exchange.own_lines import Export, Line, naming_damage
 from labconsole.exchange.understanding import Wish
 from labconsole.runs.dataset import Dataset
+from labconsole.runs.events import Ended
 from labconsole.runs.record import fold
 from labconsole.runs.run import Played
 from labconsole.runs.scoring import score
 from labconsole.text import count, listed, one_line
-
-_ENDED = ("complete", "stopped")
 
 
 def from_exports(path: Path, exports: list[Export], catalog: Catalog, wish: Wish) -> tuple[Dataset, list[Played]]:
@@ -48,11 +47,22 @@ def from_exports(path: Path, exports: list[Export], catalog: Catalog, wish: Wish
     _refuse_other_settings(path, plan, wish)
     data = Dataset(plan)
     data.notes = list(dict.fromkeys(notes))
-    for source in (source for export in exports for source in export.sources if source.status != "complete"):
-        data.status, data.reason = source.status if source.status in _ENDED else "interrupted", source.reason
-    if wish.model:
-        _rename(path, plan, [line for export in exports for line in export.lines.values()], wish.model)
+    data.status, data.reason = next(filter(None, map(_unfinished, exports)), ("complete", ""))
+    models = list(dict.fromkeys(cell.model for cell in plan.cells))
+    if wish.model and len(models) > 1:
+        data.notes.append(f"Warning: --model was not used, since the file names its models, {listed(models)}.")
+    elif wish.model:
+        _rename(plan, [line for export in exports for line in export.lines.values()], wish.model)
     return data, [played for export, own in zip(exports, cells, strict=True) for played in _played(path, export, own)]
+
+
+def _unfinished(export: Export) -> tuple[str, str] | None:
+    """The status and the reason of a run that was exported before it was complete."""
+    if export.sources:
+        status, reason = export.sources[-1].status, export.sources[-1].reason
+        return None if status == "complete" else ("stopped" if status == "stopped" else "interrupted", reason)
+    ended = (any(isinstance(event, Ended) for event in line.events) for line in export.lines.values())
+    return None if all(ended) else ("interrupted", "")
 
 
 def _of_the_game(path: Path, exports: list[Export], game: str) -> list[Export]:
@@ -109,10 +119,8 @@ def _plain(value: object) -> str:
     return str(value).lower().removeprefix("$").removesuffix(".0")
 
 
-def _rename(path: Path, plan: Plan, lines: list[Line], name: str) -> None:
-    (old, *others), new = dict.fromkeys(cell.model for cell in plan.cells), one_line(name, 80)
-    if others:
-        raise UserError(f"{path} names its own models, {listed([old, *others])}. Leave --model out.")
+def _rename(plan: Plan, lines: list[Line], name: str) -> None:
+    old, new = plan.cells[0].model, one_line(name, 80)
     assert plan.imported
     plan.imported.models = {new if label == old else label: each for label, each in plan.imported.models.items()}
     for cell in plan.cells:

@@ -47,7 +47,10 @@ def _sum(found: re.Match[str]) -> Sum | None:
         unit = _WORDS.get(word.removesuffix("s"), f"{word.removesuffix('s')}s")
     else:
         unit = _SIGNS.get(word) or _WORDS.get(word) or (word if word in ("yen", "yuan") else word.upper())
-    return Sum(float(found["number"].replace(",", "")) * _SIZES[(found["size"] or "").lower()], unit)
+    digits = found["number"].replace(",", "")
+    if unit == "euros" and re.fullmatch(r"[1-9]\d{0,2}\.000", digits):  # "1.000 €"
+        digits = digits.replace(".", "")
+    return Sum(float(digits) * _SIZES[(found["size"] or "").lower()], unit)
 
 
 def sums(text: str, after: str = "") -> list[Sum]:
@@ -61,8 +64,8 @@ def sums(text: str, after: str = "") -> list[Sum]:
 
 
 def held_sums(text: str) -> list[Sum]:
-    """Those that the player is said to hold, or else all."""
-    return list(dict.fromkeys(sums(text, _HELD) or sorted(sums(text), reverse=True)))
+    """Those that somebody is said to hold or divide, each once."""
+    return list(dict.fromkeys(each for each in sums(text, _HELD) if each.amount))
 
 
 def in_dollars(reply: str, unit: str) -> str:

@@ -21,6 +21,10 @@ from labconsole.games.table import Question
 from labconsole.text import one_line
 
 USE_A_TABLE = "Put the choices in a table, for `labconsole analyze`."
+_UNCONFIRMED = {
+    "kept": "ask for the amount kept",
+    "unsaid": "do not say in English whether they ask for the amount given or the amount kept",
+}
 
 
 @dataclass(frozen=True)
@@ -126,6 +130,11 @@ class Understanding:
         described = self._described(chat.system, tuple(prompts[:first]), prompts[first]) if rounds else Described()
         variant = self._as_described(described, chat)
         kept, doubts = self._kept_or_given(described)
+        if kept and described.unsure_of_sum and not (self.sum_was_set or self._wish.same_game):
+            raise UserError(
+                f"{self._path}, conversation {chat.number} answers with the amount kept, out of a sum that its prompts "
+                f"do not make clear. Give that sum with --set {self.usual.amount}=AMOUNT."
+            )
         reader = ReplyReader(variant.question.space, self._wish.format, described.unit, kept)
         if reader != plain:
             parsed, readable, rounds = self._read(chat, prompts, reader)
@@ -144,14 +153,14 @@ class Understanding:
         """Whether the replies are read as the amount kept, and any doubt about that."""
         asked, said = self._asked_by_format or described.asked, self._wish.answers
         if said:
-            agrees = asked in (said, "both", "")
+            agrees = asked == said or asked not in ("given", "kept")
             return said == "kept", () if agrees else (f"seem to ask for the amount {asked}, against --answers {said}",)
-        if asked == "both":
+        if asked == "either":
             raise UserError(
-                f"The question in {self._path} asks for both the amount kept and the amount given. "
+                f"The question in {self._path} may ask for the amount kept or for the amount given. "
                 "Say which one a reply marks, with --answers kept or --answers given."
             )
-        return asked == "kept", ("ask for the amount kept",) if asked == "kept" else ()
+        return asked == "kept", (_UNCONFIRMED[asked],) if asked in _UNCONFIRMED else ()
 
 
 def _refuse_talk(settings: Settings) -> None:

@@ -78,7 +78,7 @@ def summary(data: Dataset, include_intervened: bool = False, outcomes: Sequence[
         "reason": data.reason or None,
         "title": plan.title,
         "seed": plan.seed,
-        "fork": _origin(plan.fork) if plan.fork and plan.origin == "fork" else None,
+        "fork": _origin(plan.fork) if plan.fork and plan.fork.run and plan.origin == "fork" else None,
         "requests": used.requests,
         "failed_requests": used.failed,
         "abandoned_requests": used.abandoned,

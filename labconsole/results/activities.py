@@ -13,7 +13,8 @@ def activities(results: list[CellResult]) -> dict[str, list[CellResult]]:
     for result in results:
         if result.plan.origin == "class":
             found[result.cell.changes["activity"]].append(result)
-    return found
+    # An imported file may hold the model's cell without the students'.
+    return {activity: cells for activity, cells in found.items() if cells[0].of_students}
 
 
 def sides(results: list[CellResult]) -> tuple[Sample, Sample]:

@@ -3,20 +3,8 @@ import json
 
 import pytest
 
+from support.chats import chat
 from support.shell import settings
-
-
-def chat(*turns, system="Be brief."):
-    roles = ("user", "assistant")
-    return json.dumps(
-        {
-            "messages": [
-                {"role": "system", "content": system},
-                *({"role": roles[i % 2], "content": t} for i, t in enumerate(turns)),
-            ]
-        }
-    )
-
 
 DILEMMA = chat(
     *("Hi there", "Hello!"),
@@ -93,24 +81,6 @@ def test_json_lines_however_saved(cli, write):
 def test_a_bad_file_stores_nothing(cli, write, content, said):
     assert said in cli.refuses("import", write("c.jsonl", content), "--game", "prisoners-dilemma")
     assert cli("runs", "--json").json == []
-
-
-@pytest.mark.parametrize(
-    ("game", "conditions"),
-    [
-        ("budget-risk", {"comprehension": "on", "rounds": 6}),
-        ("bomb-risk", {}),
-        ("prisoners-dilemma", {"strategy_first": "on"}),
-        ("trust-banker", {"prior_role": "on"}),
-    ],
-)
-def test_the_products_own_export_imports_to_the_same_numbers(cli, server, game, conditions):
-    run = cli("run", game, *server.flags, "-n", 3, "--json", *settings(**conditions)).cell
-    cli("export", "last", "--out", "own.jsonl")
-    again = cli("import", "own.jsonl", "--game", game, "--json").cell
-    assert [again[key] for key in ("model", "valid", "mean", "by_round", "by_history")] == [
-        run[key] for key in ("model", "valid", "mean", "by_round", "by_history")
-    ]
 
 
 def test_a_fork_replays_verbatim_and_stops_at_the_first_different_move(cli, server, write):

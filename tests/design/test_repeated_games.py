@@ -283,7 +283,6 @@ def test_a_tournament_needs_players_and_names_no_partner(cli):
     ("game", "changes"),
     [("indefinite-dilemma", {"matches": 2}), ("stag-hunt", {"chat": 1}), ("first-price-auction", {})],
 )
-def test_conversations_that_import_would_misread_are_refused(cli, server, game, changes):
-    cli("run", game, *server.flags, *settings(**changes), "-n", 1)
-    cli("export", "last", "--out", "run.jsonl")
+def test_conversations_that_import_would_misread_are_refused(cli, write, game, changes):
+    write("run.jsonl", json.dumps({"messages": [], "conditions": changes}))
     assert "cannot be imported" in cli.refuses("import", "run.jsonl", "--game", game)

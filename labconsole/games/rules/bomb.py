@@ -93,7 +93,7 @@ RULES = Rules(
     declare=declare,
     preview=_preview,
     players={"open": amount_players("bomb-risk", 100, best_share=0.5)},
-    # "There are 100 boxes."
-    cues={"open": Cues(verb="boxes", marker=r"\bbomb\b", figures={"boxes": r"(\d[\d,]*) boxes"}, told=_told)},
+    # "There are 100 closed boxes."
+    cues={"open": Cues(verb="boxes", marker=r"\bbomb\b", figures={"boxes": r"(\d[\d,]*) (?:\w+ )?boxes"}, told=_told)},
     incidental=lambda p: ("outcomes",),
 )
