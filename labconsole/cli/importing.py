@@ -18,7 +18,7 @@ _PLAIN_EVERY = 5
 
 @click.command("import")
 @click.argument("file", type=options.PATH)
-@click.option("--game", default="", metavar="GAME", help="The game that was played. Our own export needs none.")
+@click.option("--game", default="", metavar="GAME", help="The game that was played. An export needs none.")
 @click.option("--model", default="", metavar="NAME", help="What to call the model, if the file does not say.")
 @click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="How it was played, as in endowment=10.")
 @click.option("--answer-key", metavar="KEY", help="Replies hold JSON, with the answer under this key, or under a.b.")

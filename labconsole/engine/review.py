@@ -85,6 +85,10 @@ def adopt(run: Run, item: Item) -> None:
 
 
 async def propose(run: Run, item: Item, label: str, client: Client) -> None:
+    if run.plan.imported and run.plan.imported.amount_kept:
+        raise UserError(
+            "These replies state the amount kept, which a model would propose as given. Correct them by hand."
+        )
     answer = item.reading.answer
     prompt = _PROPOSE.format(
         question=item.question, reply=split_reasoning(answer.text)[1], form=answer.space.answer_form

@@ -47,7 +47,7 @@ class Pattern:
     name: str
 
     def __str__(self) -> str:
-        return f"the pattern {one_line(self.name, 200)}"
+        return f"the pattern '{one_line(self.name, 200)}'"
 
     def answers(self, reply: str) -> list[str]:
         found = []

@@ -12,6 +12,8 @@ from labconsole.text import one_line, well_formed
 
 _LONGEST_NAME = 80
 _THOUGHTS = ("thinking", "reasoning", "reasoning_text")
+_SYSTEM, _MODEL = ("system", "developer"), ("assistant", "model", "ai")
+_ROLES = (*_SYSTEM, *_MODEL, "user", "human", "tool", "function")
 
 
 @dataclass(slots=True)
@@ -33,6 +35,7 @@ class Chat:
     conditions: dict[str, Any] = field(default_factory=dict)
     """Those that its line states."""
     exchanges: list[Exchange] = field(default_factory=list)
+    unknown_role: str = ""
 
 
 def read_chats(path: Path, items: Iterable[Item]) -> list[Chat]:
@@ -63,7 +66,7 @@ def read_chats(path: Path, items: Iterable[Item]) -> list[Chat]:
 
 
 def _is_turn(value: Any) -> bool:
-    return isinstance(value, dict) and ("role" in value or isinstance(value.get("message"), str))
+    return isinstance(value, dict) and ("role" in value or isinstance(value.get("message", []), str | None))
 
 
 def _found(value: Any) -> Iterator[Chat]:
@@ -126,13 +129,15 @@ def _chat(turns: list[dict[str, Any]]) -> Chat:
             chat.model = _name(turn.get("model")) or chat.model
             continue
         role, content = turn["role"].strip().lower(), _text(turn.get("content"))
-        if role in ("system", "developer") and not chat.exchanges and not waiting:
+        if role in _SYSTEM and not chat.exchanges and not waiting:
             chat.system = intern("\n\n".join(filter(None, (chat.system, content))))
-        elif role == "assistant":
+        elif role in _MODEL:
             chat.exchanges.append(Exchange(intern("\n\n".join(waiting)), content))
             waiting = []
         else:
             waiting.append(content)
+            if role not in _ROLES:
+                chat.unknown_role = _name(role)
     return chat
 
 

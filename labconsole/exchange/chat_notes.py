@@ -115,13 +115,20 @@ def reading_warnings(subjects: list[Understood], wish: Wish) -> list[str]:
             f"Warning: in {count(len(odd), 'conversation')} a reply that looks like a move was taken for a side "
             f"question's, and not counted: [{listed_briefly(odd, _MOST_LISTED)}]. Check the transcripts."
         )
+    if strange := [subject.chat for subject in subjects if subject.chat.unknown_role]:
+        warnings.append(
+            f"Warning: in {count(len(strange), 'conversation')} a message with an unknown role, such as "
+            f"'{strange[0].unknown_role}' in conversation {strange[0].number}, was taken for the user's. "
+            "The roles are system, user and assistant."
+        )
     replies = [(each.chat.exchanges[step].reply, parsed) for each in subjects for step, parsed in each.parsed.items()]
     unmarked = [reply for reply, parsed in replies if lacks_a_mark(parsed)]
     if len(unmarked) > len(replies) / 2:
-        where = f"under {wish.format}" if wish.format else "in square brackets"
+        where = f"in {wish.format}" if wish.format else "in square brackets"
+        example = one_line(unmarked[0], 80).rstrip(".")
         warnings.append(
             f"Warning: {len(unmarked):,} of {count(len(replies), 'reply', 'replies')} have no answer {where}, as in "
-            f'"{one_line(unmarked[0], 80)}". Name their format with --answer-key KEY for JSON, or with '
+            f'"{example}". Name their format with --answer-key KEY for JSON, or with '
             "--answer-pattern REGEX."
         )
     return warnings

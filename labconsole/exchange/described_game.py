@@ -42,13 +42,15 @@ def described_game(cell: Cell, question: Question, system: str, before: tuple[st
         return Described(doubts=("are not in the file",))
     cues, markers = cues_of(question), _markers(question)
     # An earlier question in another role states that role's sums.
-    own = [system, *(text for text in before if role(text) in ("", cues.role)), prompt]
-    rules = "\n".join(own)
+    said = "\n".join([*(text for text in before if role(text) in ("", cues.role)), prompt])
+    rules = f"{system}\n{said}"
+    # A system prompt without a sum is a persona, whose work may well be to reject things or to defuse bombs.
+    ruling = system if sums(system) else ""
     stranger = any(re.search(marker, prompt, re.I | re.S) for marker in markers) or role(prompt) not in ("", cues.role)
     doubts = []
-    if stranger or (sums(system) and any(re.search(marker, system, re.I | re.S) for marker in markers)):
+    if stranger or any(re.search(marker, ruling, re.I | re.S) for marker in markers):
         doubts.append("seem to be of another game or role")
-    elif cues.unlike and (found := re.search(cues.unlike, rules, re.I)):
+    elif cues.unlike and (found := re.search(cues.unlike, f"{ruling}\n{said}", re.I)):
         doubts.append(f'say "{one_line(found[0], 40)}", which is no rule of {cell.game}')
     elif not re.search(cues.mention, "\n".join([rules, *before]), re.I):
         doubts.append(f"never say {' or '.join(cues.mention.split('|'))}, as the rules of {cell.game} do")

@@ -98,7 +98,7 @@ def read_exports(path: Path, items: Iterable[Item]) -> list[Export]:
 
 def _typed(value: Any, kind: type[T]) -> T:
     """By way of JSON, so that nothing passes which the database could not hold and give back."""
-    return msgspec.json.decode(msgspec.json.encode(value), type=kind)
+    return msgspec.json.decode(msgspec.json.encode(value), type=kind, strict=False)
 
 
 def _source(raw: Any, seen: dict[bytes, Source]) -> tuple[Source | None, bool]:
@@ -108,7 +108,7 @@ def _source(raw: Any, seen: dict[bytes, Source]) -> tuple[Source | None, bool]:
     encoded = msgspec.json.encode(raw)
     if encoded in seen:
         return seen[encoded], False
-    source = seen[encoded] = msgspec.json.decode(encoded, type=Source)
+    source = seen[encoded] = msgspec.json.decode(encoded, type=Source, strict=False)
     if source.plan.imported is None or not 0 < (source.plan.imported.played or 0) < _LATEST_TIME:
         raise ValueError("its source does not say when it was played")
     for cell in source.plan.cells:

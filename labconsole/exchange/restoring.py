@@ -15,7 +15,7 @@ from labconsole.exchange.line_source import without_address
 from labconsole.exchange.own_lines import Export, Line, naming_damage
 from labconsole.exchange.understanding import Wish
 from labconsole.runs.dataset import Dataset
-from labconsole.runs.events import Ended
+from labconsole.runs.events import Answer, Ended
 from labconsole.runs.record import fold
 from labconsole.runs.run import Played
 from labconsole.runs.scoring import score
@@ -133,6 +133,8 @@ def _played(path: Path, export: Export, cells: dict[int, Cell]) -> Iterator[Play
     for (number, subject), line in sorted(export.lines.items()):
         with naming_damage(path, line.where):
             cell = cells[number]
+            if strangers := {event.seat for event in line.events if isinstance(event, Answer)} - set(cell.players):
+                raise ValueError(f"its cell has no seat '{min(strangers)}'")
             record = fold(subject, line.events, cell)
             if line.seat_scores is None:
                 score(record, cell)

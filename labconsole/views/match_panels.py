@@ -241,5 +241,6 @@ def forks(scene: Scene) -> Panel | None:
     if scene.original:
         said.insert(0, ("Original", branches.original_sentence(scene.result, scene.original)))
     lines = [Text.assemble((f"{label} ", "bold"), text.literal(sentence)) for label, sentence in said]
-    lead = f"Forked from subject {fork.subject} of run {fork.run}, and played again from round {fork.round}."
+    origin = "a run elsewhere" if scene.result.plan.imported else f"subject {fork.subject} of run {fork.run}"
+    lead = f"Forked from {origin}, and played again from round {fork.round}."
     return Panel("Branches", lead, None, lines)

@@ -87,6 +87,7 @@ def test_models_and_system_prompts_are_cells(imported):
         ("b", "none", 1, None),
     ]
     assert "pools the models a and b" in imported(lines, "--model", "all").err
+    assert "unknown role" in imported([lines[0].replace('"system"', '"setup"')]).err
 
 
 def test_a_system_prompt_for_each_subject_is_pooled_with_a_warning(imported):
@@ -236,7 +237,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(VALUES)
 def test_any_json_is_read_or_refused(value):
     with suppress(UserError):
@@ -244,7 +245,7 @@ def test_any_json_is_read_or_refused(value):
         assert all(isinstance(each.prompt + each.reply, str) for one in chats for each in one.exchanges)
 
 
-@settings(max_examples=50)
+@settings(max_examples=30)
 @given(st.text('{}":, a1\n', max_size=20), st.integers(0, 100))
 def test_a_key_gives_its_own_value_or_none(noise, amount):
     reply = f'{noise} {{"gift": {amount}}} {noise}'

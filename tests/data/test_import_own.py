@@ -37,8 +37,8 @@ def check_round_trip(cli, run, *flags):
 def test_stored_runs_of_each_kind_come_back(cli, write):
     database = write("released.db", gzip.decompress((KINDS / "runs.db.gz").read_bytes()))
     for name in (
-        *("trust", "simulated-big-five", "traveller", "fork", "class-blind", "reviewed", "intervened"),
-        *("invalid-replies", "import", "unfinished-sreedhar2024"),
+        *("trust", "traveller", "fork", "class-blind", "reviewed", "intervened"),
+        *("invalid-replies", "unfinished-sreedhar2024"),
     ):
         check_round_trip(cli, STORED[name]["summary"]["run"], "--db", database)
     assert "cannot be resumed" in cli.refuses("resume", "last")

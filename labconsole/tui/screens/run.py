@@ -185,7 +185,7 @@ class RunScreen(RunPage):
             self._draw_overview(scene)
         else:
             self.panels.set_panels(dashboard.panels(scene))
-        for warning in warnings([scene.result]):
+        for warning in warnings([scene.result]) + (self.run.notes if self.run.plan.imported else []):
             if self.changed(warning, True):
                 self.console.warn(warning)
 

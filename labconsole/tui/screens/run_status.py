@@ -125,6 +125,8 @@ def _at_rest(following: Following) -> Text:
         return Text(f"● Watching another process · {' · '.join([done, *session.pace.left])}", "bold")
     if run.status == "complete":
         return Text.assemble(("✓ Complete", "bold"), ". Press r for results, or f to rewind a subject.")
+    if run.plan.imported:
+        return Text("■ It was exported unfinished, and cannot go on here. Press r for results.", "bold")
     if session.resumable and needs_a_new_run(run):
         return Text(
             text.literal(f"■ Stopped. {on_screen(run.reason)} Press Esc for one, or c to try this one again."), "red"
