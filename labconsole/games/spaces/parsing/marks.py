@@ -106,18 +106,19 @@ def mentions(
         found.append((content[1], marked))
         return content[0] + SLOT + content[2]
 
+    def named(words: str) -> str:
+        return naming.sub(slotted, words, _MOST_MARKS) if len(found) < _MOST_MARKS else words
+
     outline, end = "", 0
     for mark in marks:
-        outline += naming.sub(slotted, text[end : mark.start()]) + slotted(mark)
+        outline += named(text[end : mark.start()]) + slotted(mark)
         end = mark.end()
     if not any(marked for _, marked in found):
         return []
-    outline = (outline + naming.sub(slotted, text[end:])).replace("[§]", SLOT)
+    outline = (outline + named(text[end:])).replace("[§]", SLOT)
     outline = _LABEL_ABOVE.sub(r"\1 ", outline) if asked.english else outline
-    placed = list(zip(found, (slot.start() for slot in re.finditer(SLOT, outline)), strict=True))
-    # A reply may hold thousands of numbers, and those at its end say most.
-    placed = [each for each in placed[:-_MOST_MARKS] if each[0][1]] + placed[-_MOST_MARKS:]
-    return [_in_context(value, marked, outline, place) for (value, marked), place in placed]
+    slots = (slot.start() for slot in re.finditer(SLOT, outline))
+    return [_in_context(value, marked, outline, place) for (value, marked), place in zip(found, slots, strict=True)]
 
 
 def _in_context(value: Any, marked: bool, outline: str, place: int) -> Mention:
