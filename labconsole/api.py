@@ -1,6 +1,6 @@
 """The public Python API: runs as pandas DataFrames, and the measures as functions. See docs/api.md."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
@@ -17,6 +17,7 @@ from labconsole.errors import UserError
 from labconsole.exchange.choices import read_choices
 from labconsole.exchange.exports import frame
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
+from labconsole.exchange.selection import Selection
 from labconsole.games.spaces import Move
 from labconsole.report import summary as summaries
 from labconsole.results.cell import CellResult
@@ -70,9 +71,17 @@ def summary(
         return summaries.summary(Run(database, run), include_intervened, [outcome] if outcome else [])
 
 
-def analyze(file: File, game: str, **settings: Any) -> dict[str, Any]:
-    """What `labconsole analyze --json` prints."""
-    return summaries.summary(read_choices(Path(file), game, Catalog(), settings))
+def analyze(
+    file: File,
+    game: str,
+    *,
+    columns: Mapping[str, Any] | None = None,
+    where: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> dict[str, Any]:
+    """What `labconsole analyze --json` prints. `columns` and `where` are its `--column` and `--where`."""
+    selection = Selection.from_mappings(columns or {}, where or {})
+    return summaries.summary(read_choices(Path(file), game, Catalog(), settings, selection))
 
 
 def measures(choices: Iterable[float | str], game: str, **settings: Any) -> dict[str, Any]:

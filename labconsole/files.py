@@ -1,15 +1,22 @@
 """Reading and writing users' files, however they were saved."""
 
+import io
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from labconsole.errors import UserError
 
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+MOST_BYTES = 500_000_000
+_BLOCK, _SAMPLE = 4096, 1_000_000
 _USUAL = ["utf_8", "cp1252"]
 _ENCODINGS = [*_USUAL, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _MOST_NOISE = 10
@@ -18,6 +25,8 @@ _MOST_NOISE = 10
 
 def read_bytes(path: Path) -> bytes:
     try:
+        if (size := path.stat().st_size) > MOST_BYTES:
+            raise too_large(path, f"has {size / 1e6:,.0f} MB", f"{MOST_BYTES / 1e6:,.0f} MB")
         return path.read_bytes()
     except FileNotFoundError:
         raise UserError(f"There is no file {path}. Check the path.") from None
@@ -25,11 +34,51 @@ def read_bytes(path: Path) -> bytes:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
+def too_large(path: Path, extent: str, limit: str) -> UserError:
+    return UserError(f"{path} {extent}, and the limit is {limit}. Save the part that you need as a file of its own.")
+
+
 def read_text(path: Path) -> str:
     return decode(read_bytes(path), str(path))
 
 
 def decode(raw: bytes, name: str) -> str:
+    return _unfenced(_plain_lines(str(_match(raw, name))))
+
+
+def line_reader(raw: bytes, name: str) -> Callable[[], Iterator[str]]:
+    """For a large file, whose whole text would take up to four times its size. Each call starts at the first line."""
+    encoding = _match(_sample(raw), name).encoding
+
+    def lines() -> Iterator[str]:
+        try:
+            for line in io.TextIOWrapper(io.BytesIO(raw), encoding):
+                if "\0" in line:
+                    raise _not_text(name)
+                yield line.lstrip("\ufeff").rstrip("\x1a")
+        except UnicodeError:
+            raise UserError(f"{name} mixes text encodings. Save it as UTF-8 text.") from None
+
+    return lines
+
+
+def _sample(raw: bytes) -> bytes:
+    """The beginning, and then the parts that are not ASCII, cut between characters."""
+    sample = bytearray()
+    for start in range(0, len(raw), _BLOCK):
+        block = raw[start : start + _BLOCK]
+        if not start or not block.isascii():
+            sample += block
+        if len(sample) > _SAMPLE and sample[-4:].isascii():
+            break
+    return bytes(sample)
+
+
+def _not_text(name: str) -> UserError:
+    return UserError(f"{name} is not a text file. Save it as UTF-8 text.")
+
+
+def _match(raw: bytes, name: str) -> "CharsetMatch":
     import charset_normalizer  # Late: it takes longer to load than a preset does to read.
 
     matches = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=_MOST_NOISE)
@@ -38,8 +87,8 @@ def decode(raw: bytes, name: str) -> str:
         matches, key=lambda m: ("\0" in str(m), [e not in m.could_be_from_charset for e in _USUAL]), default=None
     )
     if found is None or "\0" in str(found):
-        raise UserError(f"{name} is not a text file. Save it as UTF-8 text.")
-    return _unfenced(_plain_lines(str(found)))
+        raise _not_text(name)
+    return found
 
 
 def _plain_lines(text: str) -> str:

@@ -14,23 +14,37 @@ if TYPE_CHECKING:
     from labconsole.runs.dataset import Dataset
 
 
+_columns = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=NAME",
+    help="The column, by header or number, that holds the value, subject, round, treatment or another role.",
+)
+_where = click.option("--where", multiple=True, metavar="NAME=VALUE", help="Keep only the rows that have this value.")
+
+
 def _table(file: Path, game: str, flags: options.Flags) -> "Dataset":
     from labconsole.design.overrides import parse_settings
     from labconsole.exchange.choices import read_choices
+    from labconsole.exchange.selection import Selection
 
-    return read_choices(file, game, options.load_catalog(), parse_settings(list(flags["settings"])))
+    selection = Selection.from_flags(flags["columns"], flags["where"])
+    return read_choices(file, game, options.load_catalog(), parse_settings(list(flags["settings"])), selection)
 
 
 @click.command()
 @click.argument("file", type=options.PATH)
 @options.game
+@_columns
+@_where
 @options.settings
 @options.outcomes
 @options.intervened
 @options.database
 @options.as_json
 def analyze(file: Path, game: str, include_intervened: bool, as_json: bool, **flags: Any) -> None:
-    """Summarise a table of choices made elsewhere (.csv, .tsv or .xlsx)."""
+    """Summarise a table of choices made elsewhere (text, Excel, Stata, oTree, z-Tree or Qualtrics)."""
     data = _table(file, game, flags)
     if as_json:
         for note in data.notes:
@@ -70,6 +84,8 @@ def list_humans() -> None:
 @click.option("--run", metavar="RUN", help="A class, in place of FILE.")
 @click.option("--who", default="participants of your own", help="Who they were, in a few words.")
 @click.option("--treatment", default="", help="The one to use, where the table has several.")
+@_columns
+@_where
 @options.settings
 @options.database
 def register(file: Path | None, game: str, run: str | None, who: str, treatment: str, **flags: Any) -> None:
@@ -79,6 +95,8 @@ def register(file: Path | None, game: str, run: str | None, who: str, treatment:
 
     if (file is None) == (run is None):
         raise UserError("Give either a FILE or --run RUN.")
+    if run and (flags["columns"] or flags["where"]):
+        raise UserError("--column and --where are for a FILE. Leave them out with --run.")
     data = _table(file, game, flags) if file else Run(options.open_database(flags), run or "")
     path, people = register_humans(data, game, who, file.name if file else f"run {data.id}", treatment)
     compared = f"{game} is now compared with {count(people, 'person', 'people')} ({path})."

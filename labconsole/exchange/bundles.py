@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labconsole.exchange.spreadsheet import Skip
+from labconsole.exchange.numerals import Skip
 from labconsole.games.spaces import Allocation, Value
 from labconsole.runs.record import Record
 from labconsole.stats import ccei

@@ -1,246 +1,148 @@
 """Turns a table of choices into a dataset that every measure can read."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections import Counter
+from functools import cache
 from pathlib import Path
 
 from msgspec import structs
 
 from labconsole.design.catalog import Catalog
-from labconsole.design.conditions import CONDITIONS
+from labconsole.design.conditions import CONDITIONS, checked
 from labconsole.design.declaring import declare
 from labconsole.design.plan import Cell, Player, described
 from labconsole.design.schema import Settings
-from labconsole.errors import UserError, listed_briefly
-from labconsole.exchange import own_export
-from labconsole.exchange.bundles import INTERCEPTS, POINTS, bundle, score_bundles
+from labconsole.errors import UserError
+from labconsole.exchange import otree, own_export
+from labconsole.exchange.bundles import score_bundles
+from labconsole.exchange.columns import find_columns
+from labconsole.exchange.filtering import keep_where, skip_excluded, skip_repeated_headers
+from labconsole.exchange.footers import skip_summaries
 from labconsole.exchange.foreign import foreign_cell, foreign_plan, main_decision
-from labconsole.exchange.repeated import decode_cooperation, match_column, number_through, partner_column
-from labconsole.exchange.spreadsheet import Row, Sheet, Skip, is_missing, read_sheet
-from labconsole.exchange.treatments import assumptions, stated_in, treatment_columns
+from labconsole.exchange.numerals import Skip
+from labconsole.exchange.repeated import settle_match, settle_session
+from labconsole.exchange.roles import Layout, layout_of
+from labconsole.exchange.selection import Selection
+from labconsole.exchange.sheet import Sheet
+from labconsole.exchange.spreadsheet import read_sheet
+from labconsole.exchange.subjects import Subjects, gather
+from labconsole.exchange.treatments import BLANK, Division, Treatment, divide
+from labconsole.exchange.unnamed import warn_of_unnamed
+from labconsole.exchange.values import check_scale, decode_cooperation, spell_out_labels
 from labconsole.games.bundled import bundled_names
-from labconsole.games.declaration import MOST_ROUNDS, Decision
-from labconsole.games.spaces import Allocation, Amount, Move, Options
+from labconsole.games.declaration import Decision
+from labconsole.games.spaces import Allocation
 from labconsole.humans.baselines import bundled, telling_apart
 from labconsole.runs.dataset import Dataset
 from labconsole.runs.record import Record
 from labconsole.runs.scoring import score_all
 from labconsole.text import count, one_line
 
-_SUBJECT = ("subject", "id", "subject_id", "participant")
-_GROUPING = {"model", "condition", "cell", *CONDITIONS}
-_FOOTERS = {"total", "mean", "average", "sum", "median"}
 
-
-@dataclass
-class _Group:
-    settings: Settings
-    changes: Settings
-    """What names its cell."""
-    subjects: dict[str, list[Move]] = field(default_factory=lambda: defaultdict(list))
-
-
-def read_choices(path: Path, game: str, catalog: Catalog, settings: Settings, label: str = "") -> Dataset:
-    player = Player("recorded", label or path.stem)
-    cell = foreign_cell(catalog, game, player, settings)
-    sheet = read_sheet(path, *_layout(main_decision(cell)))
+def read_choices(path: Path, game: str, catalog: Catalog, settings: Settings, selection: Selection) -> Dataset:
+    plain = foreign_cell(catalog, game, Player("recorded", path.stem), settings)
+    layout = layout_of(plain, catalog.game(game))
+    sheet = read_sheet(path, layout, selection)
     if own_export.recognises(sheet):
-        return own_export.read_export(sheet, game, catalog)
-    skipped: dict[str, list[int]] = defaultdict(list)
-    warnings = _unused_conditions(sheet, cell, settings) + assumptions(sheet, cell, settings)
-    warnings += decode_cooperation(sheet, cell)
-    groups = _grouped(sheet, cell, settings, skipped)
-    cells = [
-        _cell(catalog, game, player, number, name, group) for number, (name, group) in enumerate(groups.items(), 1)
-    ]
-    data = Dataset(foreign_plan(catalog, f"{path.name}: {game}", cells, False))
-    for made, group in zip(cells, groups.values(), strict=True):
-        _fill(data, made, group)
-    for cause, rows in skipped.items():
-        shown = listed_briefly(rows, 8)
-        data.notes.append(
-            f"Skipped {count(len(rows), 'row')} ({cause}): {'row' if len(rows) == 1 else 'rows'} {shown}."
-        )
-    data.notes += warnings
-    data.skipped = sum(map(len, skipped.values()))
+        return own_export.read_export(sheet, game, catalog, selection)
+    division = _prepared(sheet, plain, layout, catalog, settings, selection)
+    split = plain.rules.split(plain.staked)
+
+    @cache
+    def decision_in(treatment: Treatment) -> Decision:
+        stated: Settings = dict(treatment.stated)
+        if split and stated.get(split.parameter) == 0:
+            raise Skip(split.at_zero)
+        try:
+            return main_decision(foreign_cell(catalog, game, plain.players[plain.seat], settings | stated))
+        except UserError:
+            raise Skip(f"an impossible {' or '.join(stated)}") from None
+
+    groups = gather(division, plain, decision_in)
+    notes = [division.columns.note(), *sheet.skipped_notes(), *sheet.notes]
     if not groups:
-        raise UserError(" ".join([f"{path} has no usable rows for {game}: not enough data.", *data.notes]))
+        raise UserError(" ".join([f"{path} has no usable rows for {game}: not enough data.", *notes]))
+    data = Dataset(foreign_plan(catalog, f"{path.name}: {game}", _cells(catalog, plain, settings, groups), False))
+    data.notes, data.skipped = notes, sum(map(len, sheet.skipped.values()))
+    for cell, subjects in zip(data.plan.cells, groups.values(), strict=True):
+        _fill(data, cell, subjects)
     return data
 
 
-def _layout(decision: Decision) -> tuple[Callable[[list[str]], bool], str]:
-    def allocations(header: list[str]) -> bool:
-        return (
-            any(set(columns) <= set(header) for columns in (POINTS, INTERCEPTS))
-            and bool(set(_SUBJECT) & set(header))
-            and "round" in header
-        )
-
-    if isinstance(decision.space, Allocation):
-        return allocations, f"the columns subject, round, {', '.join(POINTS)} or id, round, {', '.join(INTERCEPTS)}"
-    if items := decision.items:
-        wide = {item.lower() for item in items}
-        return (
-            lambda header: wide <= set(header) or {"value", "given", "run"} <= set(header)
-        ), f"the columns {items[0]} to {items[-1]}"
-    return (lambda header: "value" in header), "a `value` column"
-
-
-def _value_columns(sheet: Sheet, decision: Decision) -> list[int]:
-    names = [item.lower() for item in decision.items] or ["value"]
-    if isinstance(decision.space, Allocation):
-        names = list(POINTS if set(POINTS) <= set(sheet.header) else INTERCEPTS)
-    return [sheet.column(name) or 0 for name in names]
+def _prepared(
+    sheet: Sheet, cell: Cell, layout: Layout, catalog: Catalog, settings: Settings, selection: Selection
+) -> Division:
+    """Leaves the sheet with the rows that count, and each column with its role."""
+    columns = find_columns(sheet, layout, selection)
+    skip_repeated_headers(columns)
+    skip_summaries(columns)
+    columns.filtered = keep_where(sheet, selection, columns.of)
+    spell_out_labels(columns, layout)
+    skip_excluded(columns, cell, catalog.games)
+    otree.refuse_shared_value(sheet, columns.values[0])
+    decode_cooperation(columns, cell)
+    check_scale(columns, main_decision(cell))
+    settle_match(columns, cell)
+    division = divide(columns, cell, layout, settings)
+    settle_session(columns, division.dividing)
+    warn_of_unnamed(columns, division.dividing, cell, settings)
+    return division
 
 
-def _grouped(sheet: Sheet, cell: Cell, settings: Settings, skipped: dict[str, list[int]]) -> dict[str, _Group]:
-    columns = _value_columns(sheet, main_decision(cell))
-    partner = partner_column(sheet, cell)
-    sheet.learn_decimal_mark([*columns, partner[0]] if partner else columns)
-    subject = next((index for name in _SUBJECT if (index := sheet.column(name)) is not None), None)
-    treatment, rounds = sheet.column("treatment"), sheet.column("round")
-    matches = match_column(sheet, cell, [treatment, subject, rounds])
-    stating = treatment_columns(sheet, cell, [treatment, subject, matches])
-    excluded = _exclusions(sheet, cell)
+def _cells(catalog: Catalog, plain: Cell, settings: Settings, groups: dict[Treatment, Subjects]) -> list[Cell]:
+    """Each model's first cell is the baseline of its others."""
+    levels = Counter(key for key, _ in {pair for treatment in groups for pair in treatment.stated})
+    naming = {*telling_apart(bundled(plain.humans)), *(key for key, number in levels.items() if number > 1)}
+    cells: list[Cell] = []
+    firsts: dict[str, int] = {}
+    for number, (treatment, subjects) in enumerate(groups.items(), 1):
+        player = Player("recorded", one_line(treatment.model, 80) or plain.model)
+        cell = foreign_cell(catalog, plain.game, player, settings | dict(treatment.stated), number)
+        first = firsts.setdefault(treatment.model, number)
+        cell.target, cell.baseline = len(subjects), None if first == number else first
+        _name(cell, treatment, naming)
+        _fit_rounds(cell, subjects)
+        cells.append(cell)
+    return cells
+
+
+def _name(cell: Cell, treatment: Treatment, naming: set[str]) -> None:
+    stated, name = dict(treatment.stated), treatment.name
     split = cell.rules.split(cell.staked)
-    splitting = sheet.column(split.parameter) if split else None
-    decisions: dict[float | None, Decision] = {None: main_decision(cell)}
-    groups: dict[str, _Group] = {}
-    seen: dict[tuple[str, str, int, int], int] = {}
-    for row in sheet.rows:
-        number, cells = row
+    if split and split.parameter in stated:
+        name = f"{name} ${cell.parameters[split.parameter]:g}".strip()
+        del stated[split.parameter]
+    labels = {key: _level(key, word) for key, word in treatment.labels}
+    apart = labels | {key: value for key, value in stated.items() if key in naming}
+    cell.changes = ({"treatment": name} if name else {}) | apart
+    cell.conditions = cell.conditions | {key: value for key, value in labels.items() if key in CONDITIONS}
+    if name or apart:
+        cell.conditions["treatment"] = f"{name} {described(apart)}".strip()
+
+
+def _level(key: str, word: str) -> object:
+    """A condition's in its standard form."""
+    if key in CONDITIONS and word != BLANK:
         try:
-            if cells[0].lower().rstrip(":") in _FOOTERS:
-                raise Skip("a summary row")
-            for column, wanted_out, cause in excluded:
-                if cells[column].lower() in wanted_out:
-                    raise Skip(cause)
-            stated = stated_in(sheet, row, stating)
-            own = dict(stated)
-            amount = None if splitting is None else sheet.number(number, cells[splitting])
-            if split and amount is not None:
-                if amount == 0:
-                    raise Skip(split.at_zero)
-                own[split.parameter] = amount
-                if amount not in decisions:
-                    decisions[amount] = _decision_at(cell, split.parameter, amount)
-            name = "" if treatment is None else cells[treatment] or "(blank)"
-            name += "" if amount is None else f" ${amount:g}"
-            changes = ({"treatment": name.strip()} if name.strip() else {}) | stated
-            name += f" {described(stated)}" if stated else ""
-            who = f"row {number}" if subject is None else cells[subject]
-            if not who:
-                raise Skip("no subject")
-            played = 1 if rounds is None else _round(sheet, number, cells[rounds])
-            match = 1 if matches is None else _round(sheet, number, cells[matches], "match")
-            moves = _moves(sheet, row, columns, decisions[amount], cell.seat, played)
-            if partner and not is_missing(cells[partner[0]].lower()):
-                moves += _moves(sheet, row, [partner[0]], partner[1], partner[2], played)
-            for move in moves:
-                move.match = match
-        except Skip as cause:
-            skipped[str(cause)].append(number)
-            continue
-        if seen.setdefault((name, who, match, played), number) != number:
-            raise UserError(
-                f"{sheet.path}, row {number}: subject {one_line(who, 30)}, "
-                f"round {played} repeats row {seen[name, who, match, played]}. "
-                "Remove one, or tell them apart with a `treatment`, `match` or `round` column."
-            )
-        groups.setdefault(name.strip(), _Group(settings | own, changes)).subjects[who] += moves
-    several = any(key[2] != 1 for key in seen)
-    from_zero = [any(key[place] == 0 for key in seen) for place in (2, 3)]
-    for moves in (moves for group in groups.values() for moves in group.subjects.values()):
-        for move in moves:
-            move.match, move.round = move.match + from_zero[0], move.round + from_zero[1]
-        if several:
-            number_through(moves)
-    return groups
+            return checked(key, word.replace(",", "."), CONDITIONS[key].values)
+        except UserError:
+            pass
+    return word
 
 
-def _decision_at(cell: Cell, parameter: str, amount: float) -> Decision:
-    try:
-        changed = structs.replace(cell, parameters=cell.parameters | {parameter: amount})
-        return main_decision(structs.replace(changed, declared=declare(changed, {})))
-    except UserError:
-        raise Skip(f"an impossible {parameter}") from None
-
-
-def _exclusions(sheet: Sheet, cell: Cell) -> list[tuple[int, set[str], str]]:
-    """(a column, its values that rule a row out, the cause)."""
-    valid, games, decisions = (sheet.column(name) for name in ("valid", "game", "decision"))
-    game, main = cell.game, main_decision(cell).name.lower()
-    found = [] if valid is None else [(valid, {"false", "no", "0"}, "marked as not valid")]
-    if games is not None and game in (names := sheet.distinct(games)):
-        found.append((games, names - {game, ""}, "another game"))
-    if decisions is not None and main in (names := sheet.distinct(decisions)):
-        found.append((decisions, names - {main, ""}, "another decision"))
-    return found
-
-
-def _unused_conditions(sheet: Sheet, cell: Cell, settings: Settings) -> list[str]:
-    if (stake := sheet.column("stake")) is not None and sheet.distinct(stake) - {str(settings.get("stake", 1)), ""}:
-        raise UserError(
-            f"{sheet.path} has other stakes than {settings.get('stake', 1)} in its `stake` column. "
-            "Analyse each in a file of its own, with --set stake=N."
-        )
-    grouping = _GROUPING - set(telling_apart(bundled(cell.humans)))
-    pooled = [name for i, name in enumerate(sheet.header) if name in grouping and len(sheet.distinct(i)) > 1]
-    warning = f"Warning: rows that differ in {', '.join(pooled)} are pooled. Name a column `treatment` to split by it."
-    return [warning] if pooled and "treatment" not in sheet.header else []
-
-
-def _round(sheet: Sheet, row: int, cell: str, what: str = "round") -> int:
-    try:
-        number = sheet.number(row, cell)
-    except Skip:
-        raise Skip(f"no {what} number") from None
-    if number != int(number) or not 0 <= number <= MOST_ROUNDS:
-        raise Skip(f"the {what} is not a whole number up to {MOST_ROUNDS:,}")
-    return int(number)
-
-
-def _moves(sheet: Sheet, row: Row, columns: list[int], decision: Decision, seat: str, played: int) -> list[Move]:
-    (number, cells), space, name = row, decision.space, decision.name
-    if isinstance(space, Options):
-        word = cells[columns[0]].lower()
-        if word not in space.values:
-            raise Skip("no value" if is_missing(word) else f"not {' or '.join(space.labels)}")
-        return [Move(played, seat, word, name=name)]
-    values = [sheet.number(number, cells[column]) for column in columns]
-    if isinstance(space, Allocation):
-        return [Move(played, seat, *bundle(values, sheet.header[columns[0]] == "x", space.total), name)]
-    assert isinstance(space, Amount)
-    if decision.items:
-        if any(map(space.problem, values)):
-            raise Skip(f"a rating is not from {space.low:g} to {space.high:g}")
-        rated = enumerate(zip(decision.items, values, strict=True), 1)
-        return [Move(index, seat, value, item, name) for index, (item, value) in rated]
-    if not decision.varies and not space.low <= values[0] <= space.high:
-        raise Skip(f"out of range, {space.low:g} to {space.high:g}")
-    return [Move(played, seat, values[0], name=name)]
-
-
-def _cell(catalog: Catalog, game: str, player: Player, number: int, name: str, group: _Group) -> Cell:
-    cell = foreign_cell(catalog, game, player, group.settings, number)
-    named = {"treatment": name} if name else {}
-    cell = structs.replace(cell, target=len(group.subjects), baseline=1 if number > 1 else None, changes=group.changes)
+def _fit_rounds(cell: Cell, subjects: Subjects) -> None:
     if "rounds" in cell.parameters and cell.continuation is None:
         if cell.declared.has("no-feedback"):
-            rounds = Counter(len(moves) for moves in group.subjects.values()).most_common(1)[0][0]
+            rounds = Counter(len(moves) for moves in subjects.values()).most_common(1)[0][0]
         else:
-            rounds = max(move.own_round for moves in group.subjects.values() for move in moves)
+            rounds = max(move.own_round for moves in subjects.values() for move in moves)
         cell.declared = structs.replace(declare(cell, {}, rounds), schedules={})
         cell.parameters, cell.conditions = (each | {"rounds": rounds} for each in (cell.parameters, cell.conditions))
-    cell.conditions = cell.conditions | named
-    return cell
 
 
-def _fill(data: Dataset, cell: Cell, group: _Group) -> None:
+def _fill(data: Dataset, cell: Cell, subjects: Subjects) -> None:
     records, space = data.records(cell.number), main_decision(cell).space
     allocations = isinstance(space, Allocation)
-    for subject, (name, moves) in enumerate(group.subjects.items(), 1):
+    for subject, (name, moves) in enumerate(subjects.items(), 1):
         moves.sort(key=lambda move: move.round)
         enough = len(moves) > 1 if allocations else moves[0].round == 1
         records[subject] = Record(subject, "complete" if enough else "dropped", moves=moves)
@@ -248,9 +150,12 @@ def _fill(data: Dataset, cell: Cell, group: _Group) -> None:
         data.subject_names[cell.number, subject] = name
     whole = [record for record in records.values() if record.status == "complete"]
     where = f" in {cell.conditions['treatment']}" if cell.changes else ""
+    if any(other.model != cell.model for other in data.plan.cells):
+        where += f" of {cell.model}"
     if short := len(records) - len(whole):
         lack = "a single round, which is not enough data for CCEI" if allocations else "no choice in round 1"
-        data.notes.append(f"Left out{where}: {count(short, 'subject')} with {lack}.")
+        remedy = "" if whole or allocations else " To count a later round as the first, add --column round=none."
+        data.notes.append(f"Left out{where}: {count(short, 'subject')} with {lack}.{remedy}")
     if isinstance(space, Allocation):
         data.notes += [f"{warning}{where}." for warning in score_bundles(whole, cell.seat, space)]
     # Another's outcome may need moves that a table lacks, and not say so.

@@ -10,6 +10,7 @@ from labconsole import files
 from labconsole.design.writing import resolved_toml
 from labconsole.exchange import rows
 from labconsole.exchange.jsonl import write_jsonl
+from labconsole.exchange.stata_export import write_stata
 from labconsole.models.settings import in_words
 from labconsole.results.provenance import settings_of
 from labconsole.runs.run import Run
@@ -95,18 +96,6 @@ def frame(run: Run, nicknames: bool = False) -> "pd.DataFrame":
     return pd.DataFrame(([row.get(name) for name in names] for row in rows.rows(run, nicknames)), columns=names)
 
 
-def _write_stata(run: Run, path: Path, nicknames: bool) -> None:
-    table = frame(run, nicknames)
-    for name in table.columns:
-        present = table[name].dropna()
-        if all(isinstance(value, int | float) for value in present.tolist()):
-            table[name] = table[name].astype("int8" if table[name].dtype == bool else float)
-        else:
-            table[name] = table[name].astype(object).where(table[name].notna(), None).map(_stata_text).astype(object)
-    long = [name for name in ("reply", "parameters", "sent", "messages") if table[name].dtype == object]
-    table.to_stata(path, write_index=False, version=118, convert_strl=long)
-
-
 def _stata_text(value: Any) -> str:
     return literal(value) if isinstance(value, str) else _field(value)
 
@@ -114,7 +103,7 @@ def _stata_text(value: Any) -> str:
 def export(run: Run, form: str, path: Path, nicknames: bool = False) -> None:
     with files.replacing(path) as draft:
         if form == "dta":
-            _write_stata(run, draft, nicknames)
+            write_stata(run, draft, nicknames, _stata_text)
         else:
             with draft.open("w", encoding="utf-8", newline="") as out:
                 WRITERS[form](run, out, nicknames)

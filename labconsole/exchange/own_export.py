@@ -1,4 +1,4 @@
-"""Reads the product's own CSV export back, cell by cell, so that it gives the run's numbers."""
+"""Reads the product's own CSV or Stata export back, cell by cell, so that it gives the run's numbers."""
 
 import json
 from collections import defaultdict
@@ -13,9 +13,12 @@ from labconsole.design.parameters import settable
 from labconsole.design.plan import Cell, Fork, Player, PlayerKind
 from labconsole.design.schema import located
 from labconsole.errors import UserError
+from labconsole.exchange.export_rows import Fields, rows_by_cell
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
+from labconsole.exchange.numerals import Skip, truth
 from labconsole.exchange.rows import UNANSWERED
-from labconsole.exchange.spreadsheet import Sheet, Skip
+from labconsole.exchange.selection import Selection
+from labconsole.exchange.sheet import Sheet
 from labconsole.games.declaration import Decision
 from labconsole.games.registry import all_strategies
 from labconsole.games.spaces import Allocation, Move, Options, Prose, Value
@@ -30,25 +33,16 @@ _SHAPING = {key for key, condition in CONDITIONS.items() if condition.shapes}
 _FORK_CHANGES = ("partner_move", "message")
 _KINDS: dict[str, PlayerKind] = {"model": "model", "person": "person", "simulated": "simulated"}
 _ENDINGS: dict[str, Status] = {"complete": "complete", "dropped": "dropped"}
-Fields = dict[str, str]
 
 
 def recognises(sheet: Sheet) -> bool:
     return set(sheet.header) >= _COLUMNS
 
 
-def read_export(sheet: Sheet, game: str, catalog: Catalog) -> Dataset:
+def read_export(sheet: Sheet, game: str, catalog: Catalog, selection: Selection) -> Dataset:
     numeric = ("value", "total_payoff", "return_a", "return_b", "points_a", "points_b")
     sheet.learn_decimal_mark([index for index, name in enumerate(sheet.header) if name in numeric])
-    groups: dict[tuple[str, str], list[tuple[int, Fields]]] = defaultdict(list)
-    games, columns = set(), [(i, name) for i, name in enumerate(sheet.header) if name != "reply"]
-    for number, cells in sheet.rows:
-        row = {name: cells[index] for index, name in columns}
-        games.add(row["game"])
-        if row["game"] == game:
-            groups[row["run"], row["cell"]].append((number, row))
-    if not groups:
-        raise UserError(f"{sheet.path} has no rows of {game}. It has: {', '.join(sorted(games)) or 'none'}.")
+    groups = rows_by_cell(sheet, game, selection)
     cells_made = []
     for index, rows in enumerate(groups.values(), 1):
         with located(f"{sheet.path}, row {rows[0][0]}"):
@@ -58,13 +52,14 @@ def read_export(sheet: Sheet, game: str, catalog: Catalog) -> Dataset:
     for cell, rows in zip(cells_made, groups.values(), strict=True):
         _fill(data, sheet, cell, rows)
     data.plan.fork = _fork(sheet, [row for rows in groups.values() for row in rows])
+    data.notes = sheet.notes
     return data
 
 
 def _fork(sheet: Sheet, rows: list[tuple[int, Fields]]) -> Fork | None:
     """Without its parent, which the export does not name."""
     own = [(number, row) for number, row in rows if row.get("role") == "subject" and row.get("purpose") != "prior"]
-    inherited = {number for number, row in own if row.get("inherited", "").lower() == "true"}
+    inherited = {number for number, row in own if truth(row.get("inherited", ""))}
     rounds = {number: _whole(sheet, number, row, "round") for number, row in own}
     stated = [_whole(sheet, number, row, "fork_round") for number, row in own if row.get("fork_round")]
     if not stated:  # An older export, or no fork.
@@ -143,13 +138,11 @@ def _fill(data: Dataset, sheet: Sheet, cell: Cell, rows: list[tuple[int, Fields]
         try:
             subject, played = (int(sheet.number(number, row[name])) for name in ("subject", "round"))
             status = _ENDINGS.get(row.get("status", ""), "running")
-            record = records.setdefault(
-                subject, Record(subject, status, intervened=row["intervened"].lower() == "true")
-            )
+            record = records.setdefault(subject, Record(subject, status, intervened=bool(truth(row["intervened"]))))
             own = row["seat"] == cell.seat
             if row.get("purpose") == UNANSWERED:
                 record.dropped_by_server, record.reason = True, row.get("problem", "")
-            elif row["valid"].lower() != "true":
+            elif not truth(row["valid"]):
                 if own and row.get("problem") != "superseded":
                     reason = row.get("problem", "").split(" (")[0].split(":")[0] or "invalid"
                     record.problems[reason] = record.problems.get(reason, 0) + 1
@@ -193,7 +186,7 @@ def _move(sheet: Sheet, number: int, row: Fields, played: int, cell: Cell) -> Mo
     usual = (cell.declared.of(row["seat"]) or cell.declared.of(cell.seat))[0]
     decision = cell.declared.decision(named) if named else usual
     if decision is None:  # It is in no result.
-        return Move(played, row["seat"], row["value"], None, named or "", part, stand_in)
+        return Move(played, row["seat"], row.choice, None, named or "", part, stand_in)
     move = Move(played, row["seat"], *_value(sheet, number, row, decision), decision.name, part, stand_in)
     move.target = row.get("target", "")
     if cell.horizon.matches > 1:
@@ -217,5 +210,5 @@ def _value(sheet: Sheet, number: int, row: Fields, decision: Decision) -> tuple[
     if isinstance(decision.space, Prose):
         return "", given
     if isinstance(decision.space, Options):
-        return row["value"].lower(), given
+        return row.choice.lower(), given
     return sheet.number(number, row["value"]), given

@@ -1,14 +1,16 @@
-"""The columns of a table that hold repeated play: its matches, and the partner's moves."""
+"""The columns of a table that hold repeated play: its sessions and matches, and the partner's moves."""
+
+from collections import defaultdict
 
 from labconsole.design.plan import Cell
-from labconsole.exchange.foreign import main_decision
-from labconsole.exchange.spreadsheet import Sheet, is_missing
+from labconsole.exchange import ztree
+from labconsole.exchange.columns import Columns, is_unique
+from labconsole.exchange.roles import WORLDWIDE_SUBJECT
+from labconsole.exchange.selection import quoted
+from labconsole.exchange.sheet import squashed
 from labconsole.games.declaration import Decision
-from labconsole.games.spaces import Move, Options
+from labconsole.games.spaces import Move
 from labconsole.results.measure import is_numeric
-
-_CODES = {"1": 0, "1.0": 0, "c": 0, "cooperate": 0, "0": 1, "0.0": 1, "d": 1, "defect": 1}
-"""Each with its option's place."""
 
 
 def number_through(moves: list[Move]) -> None:
@@ -22,33 +24,45 @@ def number_through(moves: list[Move]) -> None:
         latest = move.round
 
 
-def match_column(sheet: Sheet, cell: Cell, naming: list[int | None]) -> int | None:
-    """Where it counts a subject's matches. If the other columns name each row, it may only say who met whom."""
-    named = {tuple(cells[column] for column in naming if column is not None) for _, cells in sheet.rows}
-    repeats = None not in naming[1:] and len(named) < len(sheet.rows)
-    counts = "matches" in cell.parameters or (len(cell.players) > 1 and repeats)
-    return sheet.column("match") if counts else None
+def settle_match(columns: Columns, cell: Cell) -> None:
+    """It must count a subject's matches. If the other columns name each row, it may only say who met whom."""
+    if "match" not in columns.of or "match" in columns.typed or "matches" in cell.parameters:
+        return
+    naming = columns.having("treatment", "model", "session", "subject", "round")
+    repeats = len(columns.having("subject", "round")) == 2 and not is_unique(columns.sheet, naming)
+    if len(cell.players) == 1 or not repeats:
+        del columns.of["match"]
 
 
-def partner_column(sheet: Sheet, cell: Cell) -> tuple[int, Decision, str] | None:
-    """With the partner's decision and seat."""
-    column, others = sheet.column("partner_value"), [seat for seat in cell.players if seat != cell.seat]
-    decisions = [each for each in cell.declared.of(others[0]) if is_numeric(each)] if len(others) == 1 else []
-    return (column, decisions[0], others[0]) if column is not None and decisions else None
-
-
-def decode_cooperation(sheet: Sheet, cell: Cell) -> list[str]:
-    """Data on a dilemma is mostly coded so, with 1 to cooperate."""
-    space = main_decision(cell).space
-    columns = [index for name in ("value", "partner_value") if (index := sheet.column(name)) is not None]
-    words = {word for index in columns for word in sheet.distinct(index) if not is_missing(word)}
-    if not isinstance(space, Options) or not cell.declared.has("dilemma") or not words & set(_CODES):
-        return []
-    # Among the options' own names, or in a code of 1 and 2, a 1 may mean something else.
-    if words & {*space.values, "2", "2.0", "-1"}:
-        return []
+def settle_session(columns: Columns, dividing: list[int]) -> None:
+    """It keeps its role where subjects are numbered afresh in each session. `dividing` tell the cells apart."""
+    sheet, session, subject = columns.sheet, columns.of.get("session"), columns.of.get("subject")
+    if session is None or (subject is not None and "session" in columns.typed):
+        return
+    del columns.of["session"]
+    if subject is None or squashed(sheet.header[subject]) in map(squashed, WORLDWIDE_SUBJECT):
+        return
+    sessions = defaultdict(set)
     for _, cells in sheet.rows:
-        for index in columns:
-            if cells[index].lower() in _CODES:
-                cells[index] = space.values[_CODES[cells[index].lower()]]
-    return [f"1 or cooperate is read as {space.labels[0]}, and 0 or defect as {space.labels[1]}."]
+        sessions[cells[subject], *(cells[column] for column in dividing)].add(cells[session])
+    if all(len(own) == 1 for own in sessions.values()):
+        return
+    shared = f"values of `{sheet.title(subject)}` are in several sessions"
+    naming = [*dividing, *columns.having("subject", "match", "round")]
+    if sheet.header[session] != ztree.SESSION and is_unique(sheet, naming):
+        sheet.notes.append(
+            f"Warning: some {shared}, and each counts as one person. "
+            f"If they are different people, add --column session={quoted(sheet.title(session))}."
+        )
+    else:
+        columns.of["session"] = session
+        sheet.notes.append(f"Some {shared}, and count as a different person in each.")
+
+
+def partner_of(columns: Columns, cell: Cell) -> tuple[Decision, str] | None:
+    """The partner's decision and seat, where the table has its moves."""
+    others = [seat for seat in cell.players if seat != cell.seat]
+    decisions = [each for each in cell.declared.of(others[0]) if is_numeric(each)] if len(others) == 1 else []
+    if not decisions:
+        columns.of.pop("partner_value", None)
+    return (decisions[0], others[0]) if "partner_value" in columns.of else None

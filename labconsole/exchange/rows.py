@@ -31,6 +31,8 @@ _OF_A_CALL = (
     *("estimated", "cache_read_tokens", "cache_write_tokens"),
 )
 UNANSWERED = "unanswered"
+VALUE_TEXT = "value_text"
+"""In a Stata file, a value that is not a number."""
 Row = dict[str, Any]
 
 

@@ -1,191 +1,150 @@
-"""Reads a table as people save it: any delimiter, encoding or decimal mark, or an Excel workbook."""
+"""Opens a table as people save it: finds its format, its delimiter or sheet, and its header."""
 
-import csv
-import io
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from enum import IntEnum
+from itertools import chain, islice
 from pathlib import Path
 
 from labconsole import files
-from labconsole.errors import UserError
+from labconsole.errors import UserError, listed_briefly, nearest
+from labconsole.exchange import delimited, excel, otree, qualtrics, stata, ztree
+from labconsole.exchange.numerals import is_percentage, rough_number
+from labconsole.exchange.roles import Layout
+from labconsole.exchange.selection import Selection, quoted
+from labconsole.exchange.sheet import Row, Sheet, gathered
 from labconsole.text import one_line
 
-Row = tuple[int, list[str]]
-"""A row's number in the file, and its cells."""
-_DELIMITERS = ",;\t|"
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _HEADER_WITHIN = 200
-_MISSING = {"", "na", "n/a", "nan", "null", "none", ".", "-", "#n/a"}
-_PLAIN = re.compile(r"[-+]?(\d{1,30}(\.\d*)?|\.\d+)(e[-+]?\d{1,2})?", re.I | re.A)
-_COMMA_DECIMAL = re.compile(r"[-+]?(\d*|\d{1,3}(\.\d{3})+),\d+(e[-+]?\d{1,2})?", re.I | re.A)
-_GROUPED = {
-    ",": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", re.A),
-    ".": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+", re.A),
-}
-_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", re.A)
 
 
-class Skip(Exception):
-    """A row that holds no usable observation. The message is the cause."""
+class _Sign(IntEnum):
+    """What shows where a table begins, the weakest first."""
+
+    DATA = 0
+    """It has no header."""
+    WORDS = 1
+    USUAL_NAME = 2
+    VALUE_NAME = 3
+    QUALTRICS = 4
+    ZTREE = 5
 
 
 @dataclass
-class Sheet:
-    path: Path
-    header: list[str]
-    rows: list[Row]
-    decimal_marks: str = ""
-    """Those that some number in the file plainly uses."""
-    semicolons: bool = False
-    """Where they separate the fields, a point may well separate thousands."""
+class _Reading:
+    """A file under one delimiter, or one sheet of a workbook."""
 
-    def column(self, name: str) -> int | None:
-        if self.header.count(name) > 1:
-            raise UserError(f"{self.path} has two columns named `{name}`. Rename one.")
-        return self.header.index(name) if name in self.header else None
-
-    def distinct(self, column: int) -> set[str]:
-        return {cells[column].lower() for _, cells in self.rows}
-
-    def learn_decimal_mark(self, columns: list[int]) -> None:
-        marks = set()
-        for _, cells in self.rows:
-            for column in columns:
-                word = _bare(cells[column])
-                if word.isdigit() or _EITHER.fullmatch(word):
-                    continue
-                if "." in word and _PLAIN.fullmatch(word):
-                    marks.add(".")
-                elif _COMMA_DECIMAL.fullmatch(word) and not _GROUPED[","].fullmatch(word):
-                    marks.add(",")
-        self.decimal_marks = "".join(marks)
-
-    def number(self, row: int, cell: str) -> float:
-        word = _bare(cell)
-        if word.lower() in _MISSING:
-            raise Skip("no value")
-        if _EITHER.fullmatch(word):
-            word = self._disambiguated(row, word)
-        elif _GROUPED[","].fullmatch(word):
-            word = word.replace(",", "")
-        elif _COMMA_DECIMAL.fullmatch(word) or _GROUPED["."].fullmatch(word):
-            word = word.replace(".", "").replace(",", ".")
-        if not _PLAIN.fullmatch(word):
-            raise Skip("not a number")
-        return float(word)
-
-    def _disambiguated(self, row: int, word: str) -> str:
-        mark = word[-4]
-        if self.decimal_marks == mark or (mark == "." and not self.decimal_marks and not self.semicolons):
-            return word.replace(",", ".")
-        if len(self.decimal_marks) == 1:
-            return word.replace(mark, "")
-        raise UserError(
-            f"{self.path}, row {row}: '{word}' could have a decimal mark or a thousands separator. "
-            "Write it without separators, and with more or fewer than three decimals."
-        )
+    name: str
+    sign: _Sign
+    first: list[str]
+    rows: Iterator[Row]
+    """From `first` on."""
 
 
-def _bare(cell: str) -> str:
-    cell = cell if cell.isascii() else cell.translate(_FULL_WIDTH)
-    return (
-        cell
-        if cell.isdigit()
-        else re.sub(r"(?i)[$€£\u00a0\u202f]|usd|dollars?|(?<=\d) (?=\d{3}\b)", "", cell)
-        .replace("−", "-")
-        .strip()
-        .lstrip("'")
-    )
-
-
-def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING
-
-
-def _name(cell: str) -> str:
-    return re.sub(
-        r"[\s-]+", "_", re.sub(r"\s*\(\$\)$", "", cell.strip()[:200].strip("\ufeff\u200b\"'#").strip()).lower()
-    )
-
-
-def read_sheet(path: Path, is_header: Callable[[list[str]], bool], needs: str) -> Sheet:
-    """`needs` describes the columns, for the message when no row has them."""
+def read_sheet(path: Path, layout: Layout, selection: Selection) -> Sheet:
     raw = files.read_bytes(path)
     if raw.startswith(b"\xd0\xcf\x11\xe0"):
         raise UserError(f"{path} is in Excel's old format. Save it as .xlsx or .csv.")
-    readings = (
-        _worksheets(path, raw) if raw.startswith(b"PK\x03\x04") else _delimited(path, files.decode(raw, str(path)))
-    )
-    found, first = [], ""
-    for label, rows in readings:
-        for _, cells in islice(rows, _HEADER_WITHIN):
-            first = first or ", ".join(filter(None, cells))
-            if is_header(header := [_name(cell) for cell in cells]):
-                found.append((label, header, rows))
-                break
+    if stata.is_stata(raw):
+        sheet = stata.read_stata(path, raw)
+    elif excel.is_workbook(raw):
+        sheet = _sheet(path, _worksheet(path, raw, layout, selection), selection)
+    else:
+        sheet = _sheet(path, _delimited(path, raw, layout, selection), selection)
+    if qualtrics.begins_at(sheet.titles):
+        qualtrics.tidy(sheet)
+    otree.tidy(sheet, selection, layout.value_names)
+    return sheet
+
+
+def _readings(path: Path, parts: dict[str, Iterator[Row]], layout: Layout, selection: Selection) -> list[_Reading]:
+    found = []
+    for name, rows in parts.items():
+        head = list(islice((row for row in rows if any(row[1])), _HEADER_WITHIN))
+        if head:
+            sign, start = _beginning([cells for _, cells in head], layout, selection)
+            found.append(_Reading(name, sign, head[start][1], chain(head[start:], rows)))
     if not found:
-        seen = f"It begins with: {one_line(first, 80)}" if first else "It is empty."
-        raise UserError(f"{path} has no header row with {needs}. {seen}")
-    if raw.startswith(b"PK\x03\x04") and len(found) > 1:
-        raise UserError(f"{path} has data on the sheets {' and '.join(label for label, *_ in found)}. Keep one.")
-    label, header, rows = max(found, key=lambda reading: len(reading[1]))
-    return Sheet(path, header, list(_body(path, header, rows)), semicolons=label == ";")
+        raise UserError(f"{path} has no header row with {layout.needs}. It is empty.")
+    return found
 
 
-def _body(path: Path, header: list[str], rows: Iterator[Row]) -> Iterator[Row]:
-    width = len(header)
+def _delimited(path: Path, raw: bytes, layout: Layout, selection: Selection) -> _Reading:
+    def merit(reading: _Reading) -> tuple[_Sign, bool, int]:
+        # Among bare numbers, a comma is likelier to be a decimal mark than a semicolon or a tab is to be text.
+        splits_otherwise = reading.sign < _Sign.USUAL_NAME and reading.name != "," and len(reading.first) > 1
+        return max(reading.sign, _Sign.WORDS), splits_otherwise, len(reading.first)
+
+    return max(_readings(path, delimited.readings(path, raw), layout, selection), key=merit)
+
+
+def _worksheet(path: Path, raw: bytes, layout: Layout, selection: Selection) -> _Reading:
+    sheets = excel.worksheets(path, raw)
+    if typed := selection.take("sheet"):
+        named = {title: rows for title, rows in sheets.items() if title.strip().lower() == typed.lower()}
+        if not named:
+            raise UserError(f"{path} has no sheet `{one_line(typed, 40)}`. {nearest(typed, sheets)}")
+        sheets = named
+    found = _readings(path, {title: _padded(rows) for title, rows in sheets.items()}, layout, selection)
+    best = [reading for reading in found if reading.sign == max(each.sign for each in found)]
+    if len(best) > 1:
+        raise UserError(
+            f"{path} has data on the sheets {listed_briefly([reading.name for reading in best], 8)}. "
+            f"Choose one, as in --where sheet={quoted(best[0].name)}."
+        )
+    return best[0]
+
+
+def _padded(rows: list[Row]) -> Iterator[Row]:
+    width = max((len(cells) for _, cells in rows), default=0)
+    return ((number, cells + [""] * (width - len(cells))) for number, cells in rows)
+
+
+def _beginning(head: list[list[str]], layout: Layout, selection: Selection) -> tuple[_Sign, int]:
+    """With the row. Titles may stand above it."""
+    filled = [sum(map(bool, cells)) for cells in head]
+    usual_width = sorted(filled)[len(filled) // 2]
+    wide_enough = [index for index, width in enumerate(filled) if width >= min(usual_width, 2)]
+    tests = (
+        (_Sign.ZTREE, ztree.begins_at),
+        (_Sign.QUALTRICS, qualtrics.begins_at),
+        (_Sign.VALUE_NAME, lambda cells: layout.is_named_by(cells, selection)),
+    )
+    for sign, test in tests:
+        if starts := [index for index, cells in enumerate(head) if test(cells)]:
+            return sign, next((index for index in starts if index in wide_enough), starts[0])
+    data = next((index for index in wide_enough if _holds_data(head[index], layout)), len(head))
+    above = [index for index in wide_enough if index <= data]
+    for index in above:
+        if layout.has_usual_name(head[index]):
+            return _Sign.USUAL_NAME, index
+    if words := [index for index in above if index < data and 2 * filled[index] > usual_width]:
+        return _Sign.WORDS, words[-1] if data < len(head) else words[0]
+    return _Sign.DATA, data
+
+
+def _holds_data(cells: list[str], layout: Layout) -> bool:
+    return any(rough_number(cell) is not None or is_percentage(cell) or cell.lower() in layout.words for cell in cells)
+
+
+def _sheet(path: Path, reading: _Reading, selection: Selection) -> Sheet:
+    if reading.sign == _Sign.ZTREE:
+        sheet = ztree.read_ztree(path, gathered(path, reading.rows), selection)
+    else:
+        width = len(reading.first)
+        titles = [str(n + 1) for n in range(width)] if reading.sign == _Sign.DATA else next(reading.rows)[1]
+        sheet = Sheet(path, titles, gathered(path, _fitted(path, width, reading.rows)))
+    sheet.notation.semicolons = reading.name == ";"
+    return sheet
+
+
+def _fitted(path: Path, width: int, rows: Iterator[Row]) -> Iterator[Row]:
     for number, cells in rows:
-        cells = [cell.strip() for cell in cells]
-        if len(cells) == width + 1 and width == 1 and all(map(str.isdigit, (cells[0].lstrip("$"), cells[1]))):
+        if len(cells) == 2 and width == 1 and all(map(str.isdigit, (cells[0].lstrip("$"), cells[1]))):
             cells = [",".join(cells)]  # With one column, a comma can only be part of the number.
         if any(cells[width:]):
             raise UserError(
                 f"{path}, row {number}: it has {len(cells)} fields and the header has {width}. "
                 "If a number has a decimal comma, quote it or separate the fields with semicolons."
             )
-        if any(cells):
-            yield number, cells[:width] + [""] * (width - len(cells))
-
-
-def _delimited(path: Path, text: str) -> list[tuple[str, Iterator[Row]]]:
-    csv.field_size_limit(50_000_000)
-
-    def rows(delimiter: str) -> Iterator[Row]:
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        for number, cells in enumerate(reader, 1):
-            if any("\n" in cell for cell in cells) and reader.line_num >= lines and text.count('"') % 2:
-                raise UserError(f"{path}, row {number}: a quotation mark is never closed. Close or remove it.")
-            yield number, cells
-
-    lines = text.rstrip("\n").count("\n") + 1
-    return [
-        (delimiter, rows(delimiter)) for delimiter in _DELIMITERS if delimiter == "," or delimiter in text[:100_000]
-    ]
-
-
-def _worksheets(path: Path, raw: bytes) -> list[tuple[str, Iterator[Row]]]:
-    import openpyxl
-
-    def shown(value: object) -> str:
-        if value is None:
-            return ""
-        if isinstance(value, float) and _EITHER.fullmatch(repr(value)):
-            # A stored number is exact, so it is written in a form that cannot be taken for thousands.
-            return f"{value!r}e0"
-        return str(value)
-
-    try:
-        # Stored values only: a formula is never evaluated.
-        book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
-        for sheet in book:
-            sheet.reset_dimensions()
-        sheets = {sheet.title: [list(map(shown, row)) for row in sheet.iter_rows(values_only=True)] for sheet in book}
-    except Exception:  # openpyxl raises many kinds for a damaged file.
-        raise UserError(f"{path} is not a readable Excel workbook. Save it again as .xlsx or .csv.") from None
-    width = {title: max(map(len, rows), default=0) for title, rows in sheets.items()}
-    return [
-        (title, iter([(n, row + [""] * (width[title] - len(row))) for n, row in enumerate(rows, 1)]))
-        for title, rows in sheets.items()
-    ]
+        yield number, cells[:width] + [""] * (width - len(cells)) if any(cells) else []

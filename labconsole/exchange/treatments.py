@@ -1,53 +1,199 @@
-"""The settings that choose a game's humans, as a table states them or leaves them to be assumed."""
+"""What splits a table into cells: its treatments, models and games, and the settings that its rows state."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field
 
+from labconsole.design.conditions import CONDITIONS, checked
 from labconsole.design.plan import Cell, described
 from labconsole.design.schema import Settings
 from labconsole.errors import UserError
-from labconsole.exchange.spreadsheet import Row, Sheet, Skip
+from labconsole.exchange.columns import Columns
+from labconsole.exchange.numerals import Skip, comparable, is_missing, is_percentage, without_percent
+from labconsole.exchange.roles import ENDOWMENT, Layout
+from labconsole.exchange.selection import quoted
+from labconsole.exchange.sheet import Row, Sheet
 from labconsole.humans.baselines import bundled, telling_apart
-from labconsole.text import listed
+from labconsole.text import listed, one_line
+
+_GROUPING = ("treatment", "condition", "cell", "arm")
+_OTREE_CONFIG = "session.config.name"
+_NOT_TREATMENTS = ("partner", "seat", "stake")
+"""In a laboratory's table, the first two are a person's and a desk's number."""
+_MOST_LEVELS, _MOST_MODELS = 12, 200
+BLANK = "(blank)"
 
 
-def treatment_columns(sheet: Sheet, cell: Cell, naming: list[int | None]) -> dict[str, int]:
-    """`naming` are the columns of the subject, its treatment and its match."""
-    found = {key: index for key in telling_apart(bundled(cell.humans)) if (index := sheet.column(key)) is not None}
-    rounds = sheet.column("round")
-    if found and rounds is not None:
-        matches = defaultdict(list)
-        for _, cells in sheet.rows:
-            matches[tuple(cells[index] for index in naming if index is not None)].append(cells)
-        # Where rounds repeat, two treatments have a subject of the same name.
-        single = [rows for rows in matches.values() if len({cells[rounds] for cells in rows}) == len(rows)]
-        for key, index in found.items():
-            if any(len({cells[index] for cells in rows}) > 1 for rows in single):
-                raise UserError(
-                    f"In {sheet.path}, `{key}` changes within a subject's match, so it is not the game's `{key}`. "
-                    "Give that column another name."
-                )
+@dataclass(frozen=True)
+class Treatment:
+    model: str
+    name: str
+    labels: tuple[tuple[str, str], ...]
+    """What sets it apart without changing the game."""
+    stated: tuple[tuple[str, str | float], ...]
+    """The game's settings."""
+
+
+@dataclass
+class Division:
+    """The columns that tell a table's cells apart."""
+
+    columns: Columns
+    labels: dict[str, int] = field(default_factory=dict)
+    stating: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def dividing(self) -> list[int]:
+        return [*self.columns.having("treatment", "model"), *self.labels.values(), *self.stating.values()]
+
+    def of(self, row: Row) -> Treatment:
+        cells, roles = row[1], self.columns.of
+        model, name = (cells[roles[role]] or BLANK if role in roles else "" for role in ("model", "treatment"))
+        labels = tuple((key, cells[column] or BLANK) for key, column in self.labels.items())
+        stated = tuple((key, _stated(self.columns.sheet, row, key, column)) for key, column in self.stating.items())
+        return Treatment(model, name, labels, stated)
+
+
+def _stated(sheet: Sheet, row: Row, key: str, column: int) -> str | float:
+    cell = row[1][column]
+    try:
+        value = sheet.number(row[0], without_percent(cell)) / (100 if is_percentage(cell) else 1)
+    except Skip:
+        if not cell:
+            raise Skip(f"no {key}") from None
+        return cell.lower()
+    return int(value) if value == int(value) else value
+
+
+def divide(columns: Columns, cell: Cell, layout: Layout, settings: Settings) -> Division:
+    sheet, division = columns.sheet, Division(columns)
+    _refuse_other_stakes(columns, settings)
+    chosen = [row for row in sheet.rows if not is_missing(row[1][columns.values[0]])]
+    for column in columns.treatments[1:]:
+        division.labels[_key(sheet, column)] = column
+    if "model" in columns.of and "model" not in columns.typed:
+        model = columns.of.pop("model")
+        if _splits(division, chosen, model) and _can_split(columns, chosen, model, _MOST_MODELS):
+            columns.of["model"] = model
+    _take_settings(division, chosen, cell, layout, settings)
+    # Naming the treatment says what the cells are, but different games are never one cell.
+    others = [] if "treatment" in columns.typed else columns.free(_grouping_columns(columns))
+    for column in (*columns.having("game"), *others):
+        if _splits(division, chosen, column) and _can_split(columns, chosen, column, _most_levels(chosen, column)):
+            division.labels[_key(sheet, column)] = column
+            sheet.notes.append(f"Rows that differ in `{sheet.title(column)}` are different cells.")
+    if columns.of.get("game") in division.labels.values() and columns.of["game"] not in columns.filtered:
+        game = sheet.title(columns.of["game"])
+        sheet.notes.append(f"Warning: each is read as {cell.game}. If some are other games, add --where {game}=NAME.")
+    for column in columns.having("treatment"):
+        if any(not cells[column] for _, cells in chosen) and any(cells[column] for _, cells in chosen):
+            sheet.notes.append(f"Warning: rows with an empty `{sheet.title(column)}` are a cell of their own.")
+    return division
+
+
+def _key(sheet: Sheet, column: int) -> str:
+    """`treatment` names the whole cell."""
+    name = one_line(sheet.header[column], 40)
+    return f"column {column + 1}" if name in ("treatment", "") or name.isdecimal() else name
+
+
+def _grouping_columns(columns: Columns) -> list[int]:
+    sheet = columns.sheet
+    found = sheet.usual(_GROUPING) + [column for column, name in enumerate(sheet.header) if name == _OTREE_CONFIG]
+    for key in (key for key in CONDITIONS if key not in _NOT_TREATMENTS and key not in columns.typed):
+        for column in sheet.usual([key]):
+            if key == "persona" or all(_is_a_level(key, word) for word in sheet.distinct(column) - {""}):
+                found.append(column)
     return found
 
 
-def stated_in(sheet: Sheet, row: Row, columns: dict[str, int]) -> Settings:
-    number, cells = row
-    stated: Settings = {}
-    for key, index in columns.items():
-        try:
-            value = sheet.number(number, cells[index])
-            stated[key] = int(value) if value == int(value) else value
-        except Skip:
-            if not cells[index]:
-                raise Skip(f"no {key}") from None
-            stated[key] = cells[index].lower()
-    return stated
+def _is_a_level(key: str, word: str) -> bool:
+    """A column named `answer` or `explain` may as well hold what the subject wrote."""
+    try:
+        checked(key, word.replace(",", "."), CONDITIONS[key].values)
+    except UserError:
+        return False
+    return True
 
 
-def assumptions(sheet: Sheet, cell: Cell, settings: Settings) -> list[str]:
-    unsaid = [key for key in telling_apart(bundled(cell.humans)) if key not in (*settings, *sheet.header)]
-    if not unsaid:
-        return []
-    return [
-        f"Warning: every row is taken to have {described({key: cell.settings[key] for key in unsaid})}, which decides "
-        f"the humans beside it. To say otherwise, use --set, or columns named {listed(unsaid)}."
-    ]
+def _most_levels(rows: list[Row], column: int) -> int:
+    """Numbers may only count the pairs or the plays."""
+    numbered = all(cells[column].isdecimal() for _, cells in rows)
+    return _MOST_LEVELS if numbered else _MOST_MODELS
+
+
+def _splits(division: Division, rows: list[Row], column: int) -> bool:
+    """It differs within a cell that the other columns make."""
+    levels, dividing = defaultdict(set), division.dividing
+    for _, cells in rows:
+        levels[tuple(cells[each] for each in dividing)].add(cells[column])
+    return any(len(set(map(comparable, own))) > 1 for own in levels.values())
+
+
+def _can_split(columns: Columns, rows: list[Row], column: int, most: int) -> bool:
+    """Warns where it cannot."""
+    title = columns.sheet.title(column)
+    if _changes_within_a_match(columns, rows, column):
+        why = "it changes within a subject's rounds. Keep one value with --where."
+    elif len({cells[column] for _, cells in rows}) > most:
+        why = f"it has over {most} values. To split by it, add --column treatment={quoted(title)}."
+    else:
+        return True
+    columns.sheet.notes.append(f"Warning: rows that differ in {title} are pooled, because {why}")
+    return False
+
+
+def _changes_within_a_match(columns: Columns, rows: list[Row], column: int) -> bool:
+    if len(columns.having("subject", "round")) < 2:
+        return False
+    naming = columns.having("treatment", "model", "session", "subject", "match")
+    matches = defaultdict(list)
+    for _, cells in rows:
+        matches[tuple(cells[each] for each in naming)].append(cells)
+    # Where rounds repeat, two treatments have a subject of the same name.
+    single = [own for own in matches.values() if len({cells[columns.of["round"]] for cells in own}) == len(own)]
+    return any(len(set(map(comparable, {cells[column] for cells in own}))) > 1 for own in single)
+
+
+def _take_settings(division: Division, rows: list[Row], cell: Cell, layout: Layout, settings: Settings) -> None:
+    columns, sheet = division.columns, division.columns.sheet
+    telling, split = telling_apart(bundled(cell.humans)), cell.rules.split(cell.staked)
+    row_by_row = split.parameter if split else ""
+    certain = {*telling, row_by_row, ENDOWMENT}
+    for key in dict.fromkeys((*telling, *layout.settings)):
+        role = key.lower()
+        if (column := columns.of.get(role)) is None:
+            continue
+        levels = {cells[column] for _, cells in rows}
+        if key not in certain and role not in columns.typed:
+            # A column named `points` or `bonus` may as well hold what the subject earned.
+            most = min(_MOST_LEVELS, max(2, len(rows) // 2))
+            if not all(levels) or not _can_split(columns, rows, column, most):
+                del columns.of[role]
+                continue
+        elif key != row_by_row and _changes_within_a_match(columns, rows, column):
+            raise UserError(
+                f"In {sheet.path}, `{sheet.title(column)}` changes within a subject's match, so it is not the game's "
+                f"`{key}`. Keep one value with --where, or ignore the column with --column {role}=none."
+            )
+        elif not any(levels):
+            del columns.of[role]
+            continue
+        division.stating[key] = column
+        if role in settings and set(map(comparable, levels)) != {comparable(str(settings[role]))}:
+            sheet.notes.append(f"Warning: `{sheet.title(column)}` overrides --set {role}={settings[role]}.")
+    if unsaid := [key for key in telling if key not in (*settings, *division.stating)]:
+        sheet.notes.append(
+            f"Warning: every row is taken to have {described({key: cell.settings[key] for key in unsaid})}, which "
+            f"decides the humans beside it. To say otherwise, use --set, or --column for {listed(unsaid)}."
+        )
+
+
+def _refuse_other_stakes(columns: Columns, settings: Settings) -> None:
+    """Here a stake multiplies all the money, and elsewhere it is often the endowment."""
+    sheet, stake = columns.sheet, settings.get("stake", 1)
+    for column in columns.free(sheet.usual(["stake"])):
+        if set(map(comparable, sheet.distinct(column))) - {comparable(str(stake)), ""}:
+            raise UserError(
+                f"{sheet.path} has other stakes than {stake} in its `{sheet.title(column)}` column. If they multiply "
+                "all the money, use --where stake=N --set stake=N; if they are endowments, --column endowment=stake."
+            )

@@ -1,0 +1,98 @@
+"""Warnings about columns that have no role and look as if they should: subjects, rounds, roles and endowments."""
+
+from collections import Counter
+from itertools import product
+
+from labconsole.design.plan import Cell
+from labconsole.design.schema import Settings
+from labconsole.exchange.columns import Columns, subject_columns
+from labconsole.exchange.numerals import comparable, is_missing, rough_number
+from labconsole.exchange.roles import ENDOWMENT, TRIAL
+from labconsole.exchange.selection import quoted
+from labconsole.exchange.sheet import Row
+
+_SUMS = ("total", "pie", "pie_size", "pot", "budget", "endow", "initial_endowment", "endowment_size", "stake_size")
+_MOST_TRIED = 30
+_LEAST_TO_JUDGE = 10
+
+
+def warn_of_unnamed(columns: Columns, dividing: list[int], cell: Cell, settings: Settings) -> None:
+    sheet = columns.sheet
+    rows = [row for row in sheet.rows if not is_missing(row[1][columns.values[0]])]
+    free = [column for column in columns.free(range(len(sheet.header))) if column not in dividing]
+    warnings = [_of_subjects(columns, rows, free, dividing), _of_roles(columns, rows, free)]
+    if ENDOWMENT in cell.parameters and ENDOWMENT not in (*columns.of, *columns.typed, *settings):
+        warnings.append(_of_the_endowment(columns, rows, free, cell.parameters[ENDOWMENT]))
+    sheet.notes += [f"Warning: {warning}" for warning in warnings if warning]
+
+
+def _of_subjects(columns: Columns, rows: list[Row], free: list[int], dividing: list[int]) -> str:
+    """Where every row is a subject of its own, some may be one person's rounds."""
+    sheet = columns.sheet
+
+    def flag(role: str, column: int) -> str:
+        return f"--column {role}={quoted(sheet.title(column))}"
+
+    def counts(*naming: int) -> Counter[tuple[str, ...]]:
+        return Counter(tuple(cells[column] for column in (*dividing, *naming)) for _, cells in rows)
+
+    if "subject" in columns.typed or "count" in columns.of:
+        return ""
+    if "subject" in columns.of and len(counts(*columns.having("session", "subject"))) < len(rows):
+        return ""
+    levels = {column: {cells[column] for _, cells in rows} for column in (*free, *columns.having("round"))}
+    repeating = [c for c in free if len(levels[c]) > 1 and "" not in levels[c]][: _MOST_TRIED * 10]
+    repeating = [column for column in repeating if len(counts(column)) < len(rows)]
+    for column in (column for column in subject_columns(sheet) if column in repeating):
+        return f"`{sheet.title(column)}` repeats, and each row counts as a subject. See {flag('subject', column)}."
+    rounds = columns.having("round") or [c for c in free if _counts_up(levels[c]) and "round" not in columns.typed]
+    rounds = [column for column in rounds if len(levels[column]) > 1]
+    # People outnumber their rounds more often than not.
+    repeating.sort(key=lambda column: -len(levels[column]))
+    for subject, played in product(repeating[:_MOST_TRIED], rounds[:_MOST_TRIED]):
+        if subject != played and played in (*repeating, *columns.of.values()):
+            crossed = len(levels[subject]) * len(levels[played]) <= 2 * len(rows)
+            if crossed and len(counts(subject, played)) == len(rows):
+                return (
+                    f"each row counts as a subject, but `{sheet.title(subject)}` and `{sheet.title(played)}` look "
+                    f"like subjects and their rounds. If so, add {flag('subject', subject)} {flag('round', played)}."
+                )
+    if rounds and "round" in columns.of and "subject" not in columns.of:
+        return "no column names the subject, so only round 1 counts. Name it with --column subject=NAME."
+    for column in (column for column in sheet.usual(TRIAL) if column in rounds and "subject" not in columns.of):
+        return f"each `{sheet.title(column)}` counts as a subject. If they are rounds, add {flag('round', column)}."
+    for column in repeating[:_MOST_TRIED] if "subject" not in columns.of else ():
+        if len(sizes := set(counts(column).values())) == 1 and min(sizes) <= max(3, len(levels[column])):
+            return (
+                f"each row counts as a subject, but every `{sheet.title(column)}` has {min(sizes)} rows. "
+                f"If those are one person's rounds, add {flag('subject', column)} and --column round=NAME."
+            )
+    return ""
+
+
+def _counts_up(cells: set[str]) -> bool:
+    numbers = {rough_number(cell) for cell in cells}
+    return any(numbers == set(range(first, first + len(numbers))) for first in (0, 1))
+
+
+def _of_roles(columns: Columns, rows: list[Row], free: list[int]) -> str:
+    sheet = columns.sheet
+    for column in (*columns.having("role"), *(column for column in sheet.usual(["type"]) if column in free)):
+        if column not in columns.filtered and len(levels := {cells[column] for _, cells in rows}) > 1:
+            return (
+                f"rows that differ in {sheet.title(column)} are pooled. If only some made this choice, keep them, "
+                f"as in --where {quoted(sheet.title(column))}={quoted(min(levels))}."
+            )
+    return ""
+
+
+def _of_the_endowment(columns: Columns, rows: list[Row], free: list[int], endowment: float) -> str:
+    sheet, taken = columns.sheet, f"the endowment is taken to be {endowment:g}"
+    for column in (column for column in sheet.usual(_SUMS) if column in free):
+        if {comparable(cell) for cell in {cells[column] for _, cells in rows}} - {comparable(str(endowment)), ""}:
+            title = sheet.title(column)
+            return f"{taken}. If `{title}` is the endowment, add --column {ENDOWMENT}={quoted(title)}."
+    values = {rough_number(cell) or 0 for column in columns.having("value") for cell in sheet.distinct(column)}
+    if len(rows) >= _LEAST_TO_JUDGE and values and 1 < max(values) <= endowment / 10:
+        return f"{taken}, and no value is above {max(values):g}. If it was smaller, add --set {ENDOWMENT}=N."
+    return ""
