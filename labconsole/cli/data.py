@@ -72,16 +72,16 @@ def export(run: str, form: str | None, out: Path | None, nicknames: bool, **flag
     form = _ALSO_KNOWN_AS.get(form, form)
     if form not in _FORMATS:
         raise UserError(f"There is no format '{form}'. {nearest(form, _FORMATS)}")
-    found = Run(options.open_database(flags), run)
+    database = options.open_database(flags)
     if out:
-        exports.export(found, form, out, nicknames)
+        exports.export(Run(database, run), form, out, nicknames)
         tell(f"Wrote {out}")
     elif form == "dta":
         raise UserError("A Stata file is binary. Name it with --out FILE.dta.")
     else:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
-        exports.WRITERS[form](found, sys.stdout, nicknames)
+        exports.WRITERS[form](Run(database, run), sys.stdout, nicknames)
 
 
 @click.command()

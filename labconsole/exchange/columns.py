@@ -161,7 +161,7 @@ def _is_a_frequency_table(columns: Columns) -> bool:
 
 def _no_choice(columns: Columns, layout: Layout) -> UserError:
     sheet = columns.sheet
-    example = "--column value=2" if len(sheet.header) > 1 else "--column value=1"
+    example = "--column subject=1 --column value=2" if len(sheet.header) > 1 else "--column value=1"
     if not layout.value_names:
         form = max(reversed(layout.choices), key=lambda form: len(columns.having(*form) + sheet.usual(form)))
         roles = ["subject", "round", *form] if layout.in_rounds else list(form)
@@ -181,9 +181,11 @@ def _no_choice(columns: Columns, layout: Layout) -> UserError:
             f"{sheet.path} needs {layout.needs}, and none of these holds a choice of this game: {names}. "
             "Check the file and --game."
         )
+    # An example would be taken for advice.
+    name = quoted(sheet.title(found[0])) if len(found) == 1 else "NAME"
     return UserError(
-        f"{sheet.path} needs {layout.needs}, which may be {listed_briefly([_shown(sheet, c) for c in found], 12)}. "
-        f"Name it, as in --column value={quoted(sheet.title(found[0]))}."
+        f"{sheet.path} needs {layout.needs}, which may be {listed_briefly([_shown(sheet, c) for c in found], 20)}. "
+        f"Name it with --column value={name}."
     )
 
 

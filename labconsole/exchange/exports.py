@@ -10,7 +10,7 @@ from labconsole import files
 from labconsole.design.writing import resolved_toml
 from labconsole.exchange import rows
 from labconsole.exchange.jsonl import write_jsonl
-from labconsole.exchange.stata_export import write_stata
+from labconsole.exchange.stata_export import stata_columns, write_stata
 from labconsole.models.settings import in_words
 from labconsole.results.provenance import settings_of
 from labconsole.runs.run import Run
@@ -103,7 +103,9 @@ def _stata_text(value: Any) -> str:
 def export(run: Run, form: str, path: Path, nicknames: bool = False) -> None:
     with files.replacing(path) as draft:
         if form == "dta":
-            write_stata(run, draft, nicknames, _stata_text)
+            columns = stata_columns(run, nicknames, _stata_text)
+            del run  # Unless the caller keeps it, its records make room for pandas' copies of the table.
+            write_stata(columns, draft, _stata_text)
         else:
             with draft.open("w", encoding="utf-8", newline="") as out:
                 WRITERS[form](run, out, nicknames)

@@ -115,6 +115,6 @@ def _names_of_the_game(sheet: Sheet, column: int, game: str, games: Collection[s
         found = [one_line(word, 40) for word in sorted(words)]
         raise UserError(
             f"No row of {sheet.path} is of {game}: `{sheet.title(column)}` has {listed_briefly(found, 8)}. "
-            f"Change --game, or choose rows as in --where {quoted(sheet.title(column))}={quoted(found[0])}."
+            f"Change --game, or name this game's rows with --where {quoted(sheet.title(column))}=NAME."
         )
     return set()

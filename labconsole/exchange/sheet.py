@@ -15,7 +15,7 @@ Row = tuple[int, list[str]]
 """A row's number in the file, and its cells."""
 MOST_ROWS, MOST_CELLS = 2_000_000, 100_000_000
 # What stands before `offer` in `player.offer`, `ultimatum.group.offer` or `session.config.offer`.
-_SCOPE = re.compile(r"^(\w+\.)?(player|group|subsession|participant|session\.config|ztree)\.")
+_SCOPE = re.compile(r"^(\w+\.)?(player|group|subsession|participant|session\.config)\.")
 _SEPARATORS = re.compile(r"[\W_]+")  # In `Subject-ID ($)`, all but the letters.
 
 

@@ -1,7 +1,8 @@
 """Writes a run's rows as a Stata file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from labconsole.runs.run import Run
 if TYPE_CHECKING:
     import pandas as pd
 
+_BATCH = 500
 _LONG = ("reply", "parameters", "sent", "messages")
 _QUANTITIES = ("value", "rescaled_value", "original_value", "given", "payoff", "total_payoff", "points_a", "points_b")
 """Always doubles, since people compute with them."""
@@ -27,29 +29,35 @@ class _SharedText(str):
         return self._encoded
 
 
-def write_stata(run: Run, path: Path, nicknames: bool, as_text: Callable[[Any], str]) -> None:
-    columns = _columns(run, nicknames, as_text)
+def write_stata(columns: dict[str, Iterable[Any]], path: Path, as_text: Callable[[Any], str]) -> None:
+    """It empties `columns` as it goes."""
     import pandas as pd
     from pandas.io.stata import StataWriterUTF8
 
-    table = pd.DataFrame({name: _typed(name, columns.pop(name), as_text) for name in list(columns)}, copy=False)
+    table = pd.DataFrame({name: _typed(name, list(columns.pop(name)), as_text) for name in list(columns)}, copy=False)
     long = [name for name in _LONG if table[name].dtype == object]
     writer = StataWriterUTF8(path, table, write_index=False, version=118, convert_strl=long)
     del table  # The writer has made a copy.
     writer.write_file()
 
 
-def _columns(run: Run, nicknames: bool, as_text: Callable[[Any], str]) -> dict[str, list[Any]]:
-    columns: dict[str, list[Any]] = {name: [] for name in (*rows.columns(run, nicknames), rows.VALUE_TEXT)}
-    for row in rows.rows(run, nicknames):
-        if isinstance(row.get("value"), str | list):
-            row[rows.VALUE_TEXT] = as_text(row.pop("value"))
-        for name, values in columns.items():
-            values.append(row.get(name))
-    # A single game without amounts has no numbers to spoil, and do-files compare its `value` with words.
-    if len({cell.game for cell in run.plan.cells}) == 1 and all(value is None for value in columns["value"]):
-        columns["value"] = columns[rows.VALUE_TEXT]
-    return columns
+def stata_columns(run: Run, nicknames: bool, as_text: Callable[[Any], str]) -> dict[str, Iterable[Any]]:
+    parts: dict[str, list[Iterable[Any]]] = {name: [] for name in (*rows.columns(run, nicknames), rows.VALUE_TEXT)}
+    remaining, has_numbers, has_words = rows.rows(run, nicknames), False, False
+    while batch := list(islice(remaining, _BATCH)):
+        for row in batch:
+            if isinstance(row.get("value"), str | list):
+                row[rows.VALUE_TEXT], has_words = as_text(row.pop("value")), True
+            has_numbers |= row.get("value") is not None
+        for name, own in parts.items():
+            values = [row.get(name) for row in batch]
+            # Most columns are the same for a whole cell.
+            own.append(repeat(values[0], len(values)) if values.count(values[0]) == len(values) else values)
+    if not has_words:
+        del parts[rows.VALUE_TEXT]
+    elif not has_numbers and len({cell.game for cell in run.plan.cells}) == 1:
+        parts["value"] = parts.pop(rows.VALUE_TEXT)  # No number is spoiled, and do-files compare it with words.
+    return {name: chain.from_iterable(own) for name, own in parts.items()}
 
 
 def _typed(name: str, values: list[Any], as_text: Callable[[Any], str]) -> "pd.Series":
@@ -57,7 +65,7 @@ def _typed(name: str, values: list[Any], as_text: Callable[[Any], str]) -> "pd.S
     import pandas as pd
 
     kinds = set(map(type, values))
-    if name == rows.VALUE_TEXT or not all(issubclass(kind, int | float | None) for kind in kinds):
+    if not all(issubclass(kind, int | float | None) for kind in kinds):
         texts = list(map(as_text, values))
         shared = {text: _SharedText(text) for text in texts[:: len(texts) // 1000 + 1]}
         return pd.Series([shared.get(text, text) for text in texts], dtype=object)

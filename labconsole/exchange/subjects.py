@@ -10,7 +10,6 @@ from labconsole.exchange.columns import Columns
 from labconsole.exchange.numerals import Skip, is_missing
 from labconsole.exchange.repeated import number_through, partner_of
 from labconsole.exchange.roles import PLAIN_SUBJECT
-from labconsole.exchange.selection import quoted
 from labconsole.exchange.sheet import MOST_ROWS, Row
 from labconsole.exchange.treatments import Division, Treatment
 from labconsole.exchange.values import moves_of
@@ -55,8 +54,8 @@ def gather(division: Division, cell: Cell, decision_in: Callable[[Treatment], De
             found[treatment][f"{who} ({each + 1})" if times > 1 else who] += map(copy, moves)
     if replayed:
         sheet.notes.append(
-            f"Warning: {count(replayed, 'row')} repeat a `{sheet.title(columns.of['subject'])}` in round 1. Each play "
-            "counts as a subject, so n is more than the people. --column subject=none says that this is meant."
+            f"Warning: `{sheet.title(columns.of['subject'])}` repeats in {count(replayed, 'row')} of round 1, so n "
+            "counts plays and not people. If that is meant, add --column subject=none."
         )
     _renumber(columns, found, {key[2] for key in seen}, {key[3] for key in seen})
     return dict(found)
@@ -97,8 +96,10 @@ def _repeated(columns: Columns, who: str, played: int, earlier: Row, row: Row) -
     roles = "match, session or treatment" if "round" in columns.of else "round, session or treatment"
     remedy = "Remove one, or let each row count as a subject with --column subject=none."
     if differing:
-        example = f"--column {roles.partition(',')[0]}={quoted(differing[0])}"
-        remedy = f"They differ in {listed_briefly(differing, 6)}: name the {roles}, as in {example}, or use --where."
+        remedy = (
+            f"They differ in {listed_briefly(differing, 6)}: name the one that is the {roles}, "
+            f"as in --column {roles.partition(',')[0]}=NAME, or keep some rows with --where."
+        )
     return UserError(
         f"{sheet.path}, row {row[0]}: subject {one_line(who, 30)}, round {played} repeats row {earlier[0]}. {remedy}"
     )

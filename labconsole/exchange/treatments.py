@@ -7,6 +7,7 @@ from labconsole.design.conditions import CONDITIONS, checked
 from labconsole.design.plan import Cell, described
 from labconsole.design.schema import Settings
 from labconsole.errors import UserError
+from labconsole.exchange import ztree
 from labconsole.exchange.columns import Columns
 from labconsole.exchange.numerals import Skip, comparable, is_missing, is_percentage, without_percent
 from labconsole.exchange.roles import ENDOWMENT, Layout
@@ -16,7 +17,7 @@ from labconsole.humans.baselines import bundled, telling_apart
 from labconsole.text import listed, one_line
 
 _GROUPING = ("treatment", "condition", "cell", "arm")
-_OTREE_CONFIG = "session.config.name"
+_OF_PROGRAMS = ("session.config.name", ztree.TREATMENT)
 _NOT_TREATMENTS = ("partner", "seat", "stake")
 """In a laboratory's table, the first two are a person's and a desk's number."""
 _MOST_LEVELS, _MOST_MODELS = 12, 200
@@ -75,10 +76,13 @@ def divide(columns: Columns, cell: Cell, layout: Layout, settings: Settings) -> 
         if _splits(division, chosen, model) and _can_split(columns, chosen, model, _MOST_MODELS):
             columns.of["model"] = model
     _take_settings(division, chosen, cell, layout, settings)
-    # Naming the treatment says what the cells are, but different games are never one cell.
-    others = [] if "treatment" in columns.typed else columns.free(_grouping_columns(columns))
-    for column in (*columns.having("game"), *others):
-        if _splits(division, chosen, column) and _can_split(columns, chosen, column, _most_levels(chosen, column)):
+    pooling = "treatment" in columns.typed and not columns.treatments
+    for column in (*columns.having("game"), *columns.free(_grouping_columns(columns))):
+        if not _splits(division, chosen, column):
+            continue
+        if pooling and column != columns.of.get("game"):
+            sheet.notes.append(f"Rows that differ in `{sheet.title(column)}` are pooled, as treatment=none asks.")
+        elif _can_split(columns, chosen, column, _most_levels(chosen, column)):
             division.labels[_key(sheet, column)] = column
             sheet.notes.append(f"Rows that differ in `{sheet.title(column)}` are different cells.")
     if columns.of.get("game") in division.labels.values() and columns.of["game"] not in columns.filtered:
@@ -98,7 +102,7 @@ def _key(sheet: Sheet, column: int) -> str:
 
 def _grouping_columns(columns: Columns) -> list[int]:
     sheet = columns.sheet
-    found = sheet.usual(_GROUPING) + [column for column, name in enumerate(sheet.header) if name == _OTREE_CONFIG]
+    found = sheet.usual(_GROUPING) + [column for column, name in enumerate(sheet.header) if name in _OF_PROGRAMS]
     for key in (key for key in CONDITIONS if key not in _NOT_TREATMENTS and key not in columns.typed):
         for column in sheet.usual([key]):
             if key == "persona" or all(_is_a_level(key, word) for word in sheet.distinct(column) - {""}):

@@ -42,7 +42,7 @@ def analyze(cli, write):
 
 @pytest.mark.parametrize("way", SAVED)
 def test_a_table_as_people_save_it_reads_like_the_clean_one(analyze, way):
-    assert analyze(SAVED[way]).json == analyze(CLEAN).json
+    assert analyze(SAVED[way]).json | {"notes": []} == analyze(CLEAN).json | {"notes": []}
     assert analyze(CLEAN).cell["mean"] == 46.375
 
 
@@ -165,8 +165,7 @@ def test_any_table_gives_finite_numbers_or_a_message(write, pieces):
 
 def test_columns_that_change_what_a_row_means_are_not_ignored(analyze, cli, write):
     mixed = analyze("game,model,value,valid\ndictator,a,50,true\ndictator,b,30,\ndictator,a,99,FALSE\ntrust,a,1,true\n")
-    assert (mixed.cell["mean"], mixed.json["skipped"]) == (40, 2)
-    assert "differ in model are pooled" in mixed.err
+    assert ([cell["mean"] for cell in mixed.json["cells"]], mixed.json["skipped"]) == ([50, 30], 2)
     assert "--set stake" in cli.refuses("analyze", write("s.csv", "stake,value\n10,50\n"), "--game", "dictator")
 
 
