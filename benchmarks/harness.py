@@ -53,6 +53,16 @@ def timed(work):
     return time.perf_counter() - started
 
 
+def measured(command, output=os.devnull):
+    """(seconds, peak memory in MB) of a command that must succeed."""
+    started = time.perf_counter()
+    with open(output, "wb") as out:
+        process = subprocess.Popen(command, stdout=out, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
 def _framed(delta, finish=None):
     choice = {"index": 0, "delta": delta, "finish_reason": finish}
     chunk = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "bench", "choices": [choice]}

@@ -1,21 +1,15 @@
 """25,000 and 250,000 simulated budget decisions: time, peak memory, disk, and reopening in the console."""
 
 import os
-import subprocess
-import sys
 import time
 
 import psutil
-from harness import LABCONSOLE, scratch_home, terminal
+from harness import LABCONSOLE, measured, scratch_home, terminal
 
 for subjects in (1000, 10_000):
     with scratch_home() as home:
-        started = time.perf_counter()
         command = [*LABCONSOLE, "run", "budget-risk", "--model", "sim:random", "-n", str(subjects), "--json"]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, peak = time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        assert status == 0
+        seconds, peak = measured(command)
 
         started = time.perf_counter()
         child = terminal([*LABCONSOLE, "open", "last"])

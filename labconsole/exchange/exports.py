@@ -1,6 +1,7 @@
 """Writes a run as CSV, JSON Lines, Stata, Markdown or a preset."""
 
 import csv
+import gc
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -105,6 +106,7 @@ def export(run: Run, form: str, path: Path, nicknames: bool = False) -> None:
         if form == "dta":
             columns = stata_columns(run, nicknames, _stata_text)
             del run  # Unless the caller keeps it, its records make room for pandas' copies of the table.
+            gc.collect()
             write_stata(columns, draft, _stata_text)
         else:
             with draft.open("w", encoding="utf-8", newline="") as out:

@@ -48,7 +48,11 @@ def _label(columns: Columns, row: Row) -> str:
 def _are_summaries(columns: Columns, rows: list[Row], words: list[str], numbered: bool) -> bool:
     """Of rows that follow each other, each with such a word."""
     subjects = [cells[column] for _, cells in rows for column in columns.having("subject")]
-    if len(rows) > len(set(words)) and all(subject and squashed(subject) not in words for subject in subjects):
+    if (
+        subjects
+        and len(rows) > len(set(words))
+        and all(subject and squashed(subject) not in words for subject in subjects)
+    ):
         return False  # A treatment is called `median`.
     if _CERTAIN & set(words):
         return True

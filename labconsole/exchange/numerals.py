@@ -1,6 +1,7 @@
 """Numbers as tables hold them: with a currency, either decimal mark, or separators between the thousands."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -101,7 +102,8 @@ def truth(cell: str) -> bool | None:
 
 def comparable(cell: str) -> str:
     """The same for the spellings of one value: `Push` and `push`, or `1`, `1.0` and `TRUE`."""
-    word = {"true": "1", "false": "0"}.get(cell.lower(), cell.lower())
+    word = unicodedata.normalize("NFKC", cell).lower()
+    word = {"true": "1", "false": "0"}.get(word, word)
     if len(word) > 15 or _GROUPED[","].fullmatch(word):  # A float would round a long identifier; 1,000 is not 1.
         return word
     number = rough_number(word)

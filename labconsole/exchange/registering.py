@@ -38,7 +38,8 @@ def register_humans(data: Dataset, game: str, who: str, source: str, treatment: 
     by_amount = {r.cell.parameters[split.parameter]: r for r in chosen} if split else {}
     if split and len(by_amount) == len(chosen) > 1:
         chosen = [by_amount.get(split.usual, chosen[0])]
-    if data.plan.origin == "table" and len(models := dict.fromkeys(r.cell.model for r in chosen)) > 1:
+    models = dict.fromkeys(r.cell.model for r in chosen if r.cell.kind == "recorded")
+    if data.plan.origin == "table" and len(models) > 1:
         raise UserError(f"{source} has several models: {', '.join(models)}. Keep the people with --where model=NAME.")
     treatments = list(dict.fromkeys(str(r.cell.conditions.get("treatment")) for r in own))
     if not chosen or len({repr((r.cell.parameters, r.cell.conditions.get("treatment"))) for r in chosen}) > 1:

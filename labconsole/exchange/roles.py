@@ -82,8 +82,10 @@ class Layout:
         wanted = ([typed.get(role, role) for role in form] for form in self.choices)
         return any(all(name in names and not name.isdecimal() for name in form) for form in wanted)
 
-    def has_usual_name(self, cells: list[str]) -> bool:
-        usual = set(map(squashed, (*SUBJECT, *ROUND, *TRIAL, *self.value_names, "treatment")))
+    def has_usual_name(self, cells: list[str], among_numbers: bool) -> bool:
+        """`subject,1,2` is a header, and `student,50` is not."""
+        names = ("subject", "id") if among_numbers else (*SUBJECT, *ROUND, *TRIAL, *self.value_names, "treatment")
+        usual = set(map(squashed, names))
         return any({squashed(cell[:200]), short_name(normal_name(cell))} & usual for cell in cells)
 
 

@@ -51,8 +51,7 @@ def read_sheet(path: Path, layout: Layout, selection: Selection) -> Sheet:
         sheet = _sheet(path, _worksheet(path, raw, layout, selection), selection)
     else:
         sheet = _sheet(path, _delimited(path, raw, layout, selection), selection)
-    if qualtrics.begins_at(sheet.titles):
-        qualtrics.tidy(sheet)
+    qualtrics.tidy(sheet)
     otree.tidy(sheet, selection, layout.value_names)
     return sheet
 
@@ -113,14 +112,15 @@ def _beginning(head: list[list[str]], layout: Layout, selection: Selection) -> t
     for sign, test in tests:
         if starts := [index for index, cells in enumerate(head) if test(cells)]:
             return sign, next((index for index in starts if index in wide_enough), starts[0])
-    data = next((index for index in wide_enough if _holds_data(head[index], layout)), len(head))
-    above = [index for index in wide_enough if index <= data]
-    for index in above:
-        if layout.has_usual_name(head[index]):
+    for index in wide_enough:
+        if layout.has_usual_name(head[index], among_numbers=_holds_data(head[index], layout)):
             return _Sign.USUAL_NAME, index
-    if words := [index for index in above if index < data and 2 * filled[index] > usual_width]:
-        return _Sign.WORDS, words[-1] if data < len(head) else words[0]
-    return _Sign.DATA, data
+    full = [index for index in wide_enough if 2 * filled[index] > usual_width]
+    data = next((index for index in full if _holds_data(head[index], layout)), None)
+    if data is None:
+        return _Sign.WORDS, full[0]
+    words = [index for index in full if index < data and 2 * filled[index] > filled[data]]
+    return (_Sign.WORDS, words[-1]) if words else (_Sign.DATA, data)
 
 
 def _holds_data(cells: list[str], layout: Layout) -> bool:

@@ -1,8 +1,9 @@
 """Writes a run's rows as a Stata file."""
 
+import pickle
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,7 +43,7 @@ def write_stata(columns: dict[str, Iterable[Any]], path: Path, as_text: Callable
 
 
 def stata_columns(run: Run, nicknames: bool, as_text: Callable[[Any], str]) -> dict[str, Iterable[Any]]:
-    parts: dict[str, list[Iterable[Any]]] = {name: [] for name in (*rows.columns(run, nicknames), rows.VALUE_TEXT)}
+    parts: dict[str, list[bytes]] = {name: [] for name in (*rows.columns(run, nicknames), rows.VALUE_TEXT)}
     remaining, has_numbers, has_words = rows.rows(run, nicknames), False, False
     while batch := list(islice(remaining, _BATCH)):
         for row in batch:
@@ -50,14 +51,13 @@ def stata_columns(run: Run, nicknames: bool, as_text: Callable[[Any], str]) -> d
                 row[rows.VALUE_TEXT], has_words = as_text(row.pop("value")), True
             has_numbers |= row.get("value") is not None
         for name, own in parts.items():
-            values = [row.get(name) for row in batch]
-            # Most columns are the same for a whole cell.
-            own.append(repeat(values[0], len(values)) if values.count(values[0]) == len(values) else values)
+            # Packed, they take a tenth of the room, and leave none of the run's memory pinned.
+            own.append(pickle.dumps([row.get(name) for row in batch]))
     if not has_words:
         del parts[rows.VALUE_TEXT]
     elif not has_numbers and len({cell.game for cell in run.plan.cells}) == 1:
         parts["value"] = parts.pop(rows.VALUE_TEXT)  # No number is spoiled, and do-files compare it with words.
-    return {name: chain.from_iterable(own) for name, own in parts.items()}
+    return {name: chain.from_iterable(map(pickle.loads, own)) for name, own in parts.items()}
 
 
 def _typed(name: str, values: list[Any], as_text: Callable[[Any], str]) -> "pd.Series":

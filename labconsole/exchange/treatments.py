@@ -20,7 +20,7 @@ _GROUPING = ("treatment", "condition", "cell", "arm")
 _OF_PROGRAMS = ("session.config.name", ztree.TREATMENT)
 _NOT_TREATMENTS = ("partner", "seat", "stake")
 """In a laboratory's table, the first two are a person's and a desk's number."""
-_MOST_LEVELS, _MOST_MODELS = 12, 200
+_MOST_LEVELS, _MOST_NAMES = 12, 200
 BLANK = "(blank)"
 
 
@@ -73,7 +73,7 @@ def divide(columns: Columns, cell: Cell, layout: Layout, settings: Settings) -> 
         division.labels[_key(sheet, column)] = column
     if "model" in columns.of and "model" not in columns.typed:
         model = columns.of.pop("model")
-        if _splits(division, chosen, model) and _can_split(columns, chosen, model, _MOST_MODELS):
+        if _splits(division, chosen, model):
             columns.of["model"] = model
     _take_settings(division, chosen, cell, layout, settings)
     pooling = "treatment" in columns.typed and not columns.treatments
@@ -91,7 +91,15 @@ def divide(columns: Columns, cell: Cell, layout: Layout, settings: Settings) -> 
     for column in columns.having("treatment"):
         if any(not cells[column] for _, cells in chosen) and any(cells[column] for _, cells in chosen):
             sheet.notes.append(f"Warning: rows with an empty `{sheet.title(column)}` are a cell of their own.")
+    for column in (*columns.having("model"), *division.labels.values()):
+        _spell_alike(sheet, column)
     return division
+
+
+def _spell_alike(sheet: Sheet, column: int) -> None:
+    """`GPT-4` and `gpt-4` are one model, under the spelling that comes first."""
+    firsts = {comparable(cell): cell for cell in reversed(dict.fromkeys(sheet.cells(column)))}
+    sheet.rewrite(column, lambda cell: firsts[comparable(cell)])
 
 
 def _key(sheet: Sheet, column: int) -> str:
@@ -122,7 +130,7 @@ def _is_a_level(key: str, word: str) -> bool:
 def _most_levels(rows: list[Row], column: int) -> int:
     """Numbers may only count the pairs or the plays."""
     numbered = all(cells[column].isdecimal() for _, cells in rows)
-    return _MOST_LEVELS if numbered else _MOST_MODELS
+    return _MOST_LEVELS if numbered else _MOST_NAMES
 
 
 def _splits(division: Division, rows: list[Row], column: int) -> bool:
@@ -155,7 +163,7 @@ def _changes_within_a_match(columns: Columns, rows: list[Row], column: int) -> b
         matches[tuple(cells[each] for each in naming)].append(cells)
     # Where rounds repeat, two treatments have a subject of the same name.
     single = [own for own in matches.values() if len({cells[columns.of["round"]] for cells in own}) == len(own)]
-    return any(len(set(map(comparable, {cells[column] for cells in own}))) > 1 for own in single)
+    return any(len(set(map(comparable, {cells[column] for cells in own} - {""}))) > 1 for own in single)
 
 
 def _take_settings(division: Division, rows: list[Row], cell: Cell, layout: Layout, settings: Settings) -> None:

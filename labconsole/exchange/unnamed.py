@@ -88,7 +88,7 @@ def _of_roles(columns: Columns, rows: list[Row], free: list[int]) -> str:
 
 def _of_the_endowment(columns: Columns, rows: list[Row], free: list[int], endowment: float) -> str:
     sheet, taken = columns.sheet, f"the endowment is taken to be {endowment:g}"
-    for column in (column for column in sheet.usual(_SUMS) if column in free):
+    for column in (column for column in sheet.usual(_SUMS) if column in free and "group." not in sheet.header[column]):
         if {comparable(cell) for cell in {cells[column] for _, cells in rows}} - {comparable(str(endowment)), ""}:
             title = sheet.title(column)
             return f"{taken}. If `{title}` is the endowment, add --column {ENDOWMENT}={quoted(title)}."

@@ -4,10 +4,11 @@ A row begins with its session, the number of its treatment within that session, 
 """
 
 from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 
 from labconsole.errors import UserError, nearest
-from labconsole.exchange.numerals import is_missing, rough_number
+from labconsole.exchange.numerals import comparable, is_missing, rough_number
 from labconsole.exchange.selection import Selection
 from labconsole.exchange.sheet import Exclusion, Row, Sheet, gathered
 from labconsole.text import one_line
@@ -22,7 +23,7 @@ def begins_at(cells: list[str]) -> bool:
 
 
 def read_ztree(path: Path, rows: list[Row], selection: Selection) -> Sheet:
-    tables = _tables(rows)
+    tables, strays = _tables(rows)
     name = selection.take("table") or _SUBJECTS
     if name.lower() not in tables:
         hint = f"{nearest(name, tables)} Name it with --where table=NAME." if tables else "It has only headers."
@@ -34,29 +35,36 @@ def read_ztree(path: Path, rows: list[Row], selection: Selection) -> Sheet:
     whole = ((number, shared.get(_period(entry), {}) | entry) for number, entry in own)
     sheet = Sheet(path, titles, gathered(path, ((n, [e.get(title, "") for title in titles]) for n, e in whole)))
     sheet.notes.append(f"Read the `{one_line(name, 40)}` table of a z-Tree file.")
+    if strays:
+        sheet.skipped["in no table of z-Tree's"] = strays
     if (period := sheet.column("period")) is not None:
         sheet.exclusions.append(Exclusion(period, _is_practice, "a practice period"))
     return sheet
 
 
-def _tables(rows: list[Row]) -> dict[str, list[tuple[int, Entry]]]:
+def _tables(rows: list[Row]) -> tuple[dict[str, list[tuple[int, Entry]]], list[int]]:
+    """With the rows that no header stands above."""
     headers: dict[tuple[str, ...], list[str]] = {}
-    tables = defaultdict(list)
+    spellings: dict[str, str] = {}
+    tables, strays = defaultdict(list), []
     for number, cells in rows:
-        if len(cells) < 4:
-            continue
-        session, treatment, table, *fields = cells
+        session, treatment, table, first, *others = cells + [""] * (4 - len(cells))
+        treatment, table = comparable(treatment), table.lower()
         # A table's first variable is a number, such as Period.
-        if rough_number(fields[0]) is None and not is_missing(fields[0]):
-            headers[session, treatment, table] = fields
+        if rough_number(first) is None and not is_missing(first):
+            titles = [spellings.setdefault(comparable(title), title) for title in (first, *others)]
+            headers[session, treatment, table] = titles
         elif header := headers.get((session, treatment, table)):
-            entry = {title: cell for title, cell in zip(header, fields, strict=False) if title}
-            tables[table.lower()].append((number, {SESSION: session, TREATMENT: treatment} | entry))
-    return dict(tables)
+            entry = {title: cell for title, cell in zip(header, (first, *others), strict=False) if title}
+            tables[table].append((number, {SESSION: session, TREATMENT: treatment} | entry))
+        else:
+            strays.append(number)
+    return dict(tables), strays
 
 
-def _period(entry: Entry) -> tuple[str, str, str]:
-    return entry[SESSION], entry[TREATMENT], entry.get("Period", "")
+def _period(entry: Entry) -> tuple[str, ...]:
+    """Period is the first variable."""
+    return tuple(map(comparable, islice(entry.values(), 3)))
 
 
 def _is_practice(period: str) -> bool:

@@ -224,3 +224,10 @@ def test_damaged_text_gives_a_result_or_a_message():
             Read(text, "public-goods")
         except UserError as error:
             assert "table" in str(error)
+
+
+def test_what_only_resembles_a_format_is_read_as_it_is():
+    assert Read("response_id,status,value\na,1,10\nb,1,20\n").only == (2, 15)
+    assert Read("Status,value\nIP Address,10\nSurvey Preview,90\n").only == (1, 10)
+    assert Read("student,10\nstaff,20\n", columns=["value=2"]).only == (2, 15)
+    assert Read("Session,3\nid,age,gave\n1,20,10\n2,21,20\n", columns=["value=3"]).only == (2, 15)
