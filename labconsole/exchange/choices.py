@@ -72,7 +72,7 @@ def _prepared(
     sheet: Sheet, cell: Cell, layout: Layout, catalog: Catalog, settings: Settings, selection: Selection
 ) -> Division:
     """Leaves the sheet with the rows that count, and each column with its role."""
-    columns = find_columns(sheet, layout, selection)
+    columns = find_columns(sheet, layout, selection, catalog.games)
     skip_repeated_headers(columns)
     skip_summaries(columns)
     columns.filtered = keep_where(sheet, selection, columns.of)

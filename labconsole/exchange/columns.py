@@ -1,15 +1,16 @@
 """Which column has which role: as the user says, or else by its name."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from labconsole.errors import UserError, listed_briefly, nearest
 from labconsole.exchange.numerals import is_missing, is_percentage, rough_number
-from labconsole.exchange.roles import ROUND, SUBJECT, TRIAL, USUAL, Layout
+from labconsole.exchange.roles import MODEL_NAME, ROUND, SUBJECT, TRIAL, USUAL, Layout
 from labconsole.exchange.selection import NONE, SCALES, VALUE_ROLES, Selection, quoted
 from labconsole.exchange.sheet import Sheet, short_name, squashed
 from labconsole.text import one_line
 
+_MOST_NAMES = 200
 _BOOKKEEPING = {"idingroup", "idinsubsession", "progress", "durationinseconds", "finished", "status"}
 
 
@@ -56,7 +57,7 @@ class Columns:
         return f"Columns used: {', '.join(parts)}.{alone}"
 
 
-def find_columns(sheet: Sheet, layout: Layout, selection: Selection) -> Columns:
+def find_columns(sheet: Sheet, layout: Layout, selection: Selection, games: Collection[str]) -> Columns:
     columns = Columns(sheet)
     _as_typed(columns, layout, selection)
     _guess_choice(columns, layout)
@@ -68,6 +69,7 @@ def find_columns(sheet: Sheet, layout: Layout, selection: Selection) -> Columns:
         columns.guess(role, _named(sheet, names))
     for key in layout.settings:
         columns.guess(key.lower(), sheet.usual([key]))
+    _guess_by_content(columns, games)
     if not columns.choice or (layout.in_rounds and len(columns.having("subject", "round")) < 2):
         raise _no_choice(columns, layout)
     if "count" not in columns.typed and not _is_a_frequency_table(columns):
@@ -118,18 +120,12 @@ def _guess_choice(columns: Columns, layout: Layout) -> None:
 
 def _named(sheet: Sheet, names: Iterable[str]) -> list[int]:
     """Also as Stata and R rewrite a name, which makes `playercontribution` of `player.contribution`."""
-    whole = [squashed(name) for name in sheet.header]
-    found = []
-    for name in names:
-        spellings = (squashed(name), f"player{squashed(name)}")
-        found += [column for column, each in enumerate(whole) if each in spellings] + sheet.usual([name])
-    return found
+    return [column for name in names for column in (*sheet.called([name, f"player{name}"]), *sheet.usual([name]))]
 
 
 def subject_columns(sheet: Sheet) -> list[int]:
     """By whole names only, since `group.id` and `player_id` may name a place and not a person."""
-    whole = [squashed(name) for name in sheet.header]
-    named = [column for name in map(squashed, SUBJECT) for column, each in enumerate(whole) if each == name]
+    named = sheet.called(SUBJECT)
     return [column for column in named if not sheet.rows or not all(map(is_missing, set(sheet.cells(column))))]
 
 
@@ -141,6 +137,18 @@ def _guess_subject(columns: Columns) -> None:
     if len(found) > 1 and rounds and len(sheet.distinct(rounds[0])) > 1:
         found.sort(key=lambda column: is_unique(sheet, [column]))
     columns.guess("subject", found)
+
+
+def _guess_by_content(columns: Columns, games: Collection[str]) -> None:
+    """A column of any name that holds several games' names, or several models'."""
+    known = set(map(squashed, games))
+    for column in columns.free(range(len(columns.sheet.header))):
+        cells = set(columns.sheet.cells(column))
+        if len(cells) <= _MOST_NAMES:
+            if len({squashed(cell[:60]).removesuffix("game") for cell in cells} & known) > 1:
+                columns.guess("game", [column])
+            elif sum(bool(MODEL_NAME.fullmatch(cell)) for cell in cells) > 1:
+                columns.guess("model", [column])
 
 
 def is_unique(sheet: Sheet, columns: list[int]) -> bool:

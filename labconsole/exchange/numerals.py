@@ -16,6 +16,7 @@ _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+", re.A),  # 1.035.500
 }
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", re.A)  # 1,035 or 1.035
+_BEYOND_DOUBT = re.compile(r"\d{1,30}(\.\d\d?)?", re.A)  # 35.5, as most are
 _UNITS = re.compile(r"[$€£\u00a0\u202f]|usd|dollars?|(?<=\d) (?=\d{3}\b)", re.I)  # In `$1 035`, the $ and the space.
 
 
@@ -46,6 +47,8 @@ class Notation:
         self.decimal_marks = "".join(marks)
 
     def read(self, cell: str) -> float:
+        if _BEYOND_DOUBT.fullmatch(cell):
+            return float(cell)
         word = _bare(cell)
         if is_missing(word):
             raise Skip("no value")

@@ -1,5 +1,6 @@
 """The roles that a table's columns can have in a game, and the names that such columns usually go by."""
 
+import re
 from dataclasses import dataclass
 
 from labconsole.design.conditions import CONDITIONS
@@ -34,7 +35,7 @@ USUAL = {
     "session": ("ztree.session", "session", "session.code", "session_id", "session_number"),
     "match": ("match", "supergame"),
     "treatment": ("treatment",),
-    "model": ("model", "model_name", "llm"),
+    "model": ("model", "model_name", "model_id", "llm"),
     "game": ("game", "game_type", "game_name"),
     "decision": ("decision",),
     "role": ("role", "seat"),
@@ -42,6 +43,10 @@ USUAL = {
     "count": ("count", "frequency", "freq"),
     "partner_value": ("partner_value",),
 }
+# gpt-4o, Claude 3 Opus, meta-llama/Llama-3-8B
+MODEL_NAME = re.compile(
+    r"([\w.-]{1,40}/)?((chat)?gpt|claude|gemini|gemma|llama|mistral|mixtral|qwen|deepseek|grok)[\w .:-]{0,40}", re.I
+)
 ENDOWMENT = "endowment"
 COOPERATION = {"1": 0, "c": 0, "cooperate": 0, "0": 1, "d": 1, "defect": 1}
 """How data on a dilemma is mostly coded, each with its option's place."""

@@ -16,6 +16,7 @@ Row = tuple[int, list[str]]
 MOST_ROWS, MOST_CELLS = 2_000_000, 100_000_000
 # What stands before `offer` in `player.offer`, `ultimatum.group.offer` or `session.config.offer`.
 _SCOPE = re.compile(r"^(\w+\.)?(player|group|subsession|participant|session\.config)\.")
+_UNIT = re.compile(r"_(\(|in_)?(usd|eur|gbp|dollars|euros|ecu|tokens)\)?$")  # The end of `endowment_(usd)`.
 _SEPARATORS = re.compile(r"[\W_]+")  # In `Subject-ID ($)`, all but the letters.
 
 
@@ -49,6 +50,10 @@ class Sheet:
 
     def rename(self, titles: list[str]) -> None:
         self.titles, self.header = titles, [normal_name(title) for title in titles]
+        self._by_short_name, self._by_whole_name = defaultdict(list), defaultdict(list)
+        for column, name in enumerate(self.header):
+            self._by_short_name[short_name(name)].append(column)
+            self._by_whole_name[squashed(name)].append(column)
 
     def column(self, name: str) -> int | None:
         return self._only(name, [index for index, each in enumerate(self.header) if each == name])
@@ -61,8 +66,11 @@ class Sheet:
 
     def usual(self, names: Iterable[str]) -> list[int]:
         """The columns that have one of these names, however it is spelled, in the order of the names."""
-        short = [short_name(name) for name in self.header]
-        return [index for name in dict.fromkeys(map(squashed, names)) for index, s in enumerate(short) if s == name]
+        return [column for name in names for column in self._by_short_name.get(squashed(name), ())]
+
+    def called(self, names: Iterable[str]) -> list[int]:
+        """As `usual`, but `player.id` is not taken for `id`."""
+        return [column for name in names for column in self._by_whole_name.get(squashed(name), ())]
 
     def find(self, typed: str) -> int | None:
         """By its number, its name, the end of its name or its caption."""
@@ -132,7 +140,7 @@ def squashed(name: str) -> str:
 
 
 def short_name(name: str) -> str:
-    return squashed(_SCOPE.sub("", name))
+    return squashed(_UNIT.sub("", _SCOPE.sub("", name)))
 
 
 def gathered(path: Path, rows: Iterable[Row]) -> list[Row]:

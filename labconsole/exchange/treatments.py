@@ -184,8 +184,9 @@ def _take_settings(division: Division, rows: list[Row], cell: Cell, layout: Layo
                 continue
         elif key != row_by_row and _changes_within_a_match(columns, rows, column):
             raise UserError(
-                f"In {sheet.path}, `{sheet.title(column)}` changes within a subject's match, so it is not the game's "
-                f"`{key}`. Keep one value with --where, or ignore the column with --column {role}=none."
+                f"In {sheet.path}, `{sheet.title(column)}` changes within a subject's match, and a cell has one "
+                f"{key}. If each round is a game of its own, add --column round=none; if the column is not the "
+                f"game's {key}, --column {role}=none."
             )
         elif not any(levels):
             del columns.of[role]

@@ -11,7 +11,7 @@ from labconsole.exchange.roles import ENDOWMENT, TRIAL
 from labconsole.exchange.selection import quoted
 from labconsole.exchange.sheet import Row
 
-_SUMS = ("total", "pie", "pie_size", "pot", "budget", "endow", "initial_endowment", "endowment_size", "stake_size")
+_SUMS = ("total", "pie", "pie_size", "pot", "budget", "stake_size")
 _MOST_TRIED = 30
 _LEAST_TO_JUDGE = 10
 
@@ -88,7 +88,8 @@ def _of_roles(columns: Columns, rows: list[Row], free: list[int]) -> str:
 
 def _of_the_endowment(columns: Columns, rows: list[Row], free: list[int], endowment: float) -> str:
     sheet, taken = columns.sheet, f"the endowment is taken to be {endowment:g}"
-    for column in (column for column in sheet.usual(_SUMS) if column in free and "group." not in sheet.header[column]):
+    named = [column for column in free if "endow" in sheet.header[column]] + sheet.usual(_SUMS)
+    for column in (column for column in named if column in free and "group." not in sheet.header[column]):
         if {comparable(cell) for cell in {cells[column] for _, cells in rows}} - {comparable(str(endowment)), ""}:
             title = sheet.title(column)
             return f"{taken}. If `{title}` is the endowment, add --column {ENDOWMENT}={quoted(title)}."

@@ -76,12 +76,15 @@ def check_scale(columns: Columns, decision: Decision) -> None:
     remedy = f"To read them as parts of the most that can be chosen, use --column {{}}={quoted(title)}."
     if role in SCALES:
         sheet.notes.append(f"`{title}` is read as a part of the most that can be chosen, with {SCALES[role]} for all.")
-    if role == "value" and any(map(is_percentage, cells)):
-        if not any(numbers):
-            raise UserError(f"In {sheet.path}, `{title}` holds percentages, not amounts. {remedy.format('percent')}")
+    signs = any(map(is_percentage, cells))
+    if role == "value" and ((signs and not any(numbers)) or ("%" in title and role not in columns.typed)):
+        raise UserError(f"In {sheet.path}, `{title}` holds percentages, not amounts. {remedy.format('percent')}")
+    if role == "value" and signs:
         sheet.notes.append(f"Warning: `{title}` mixes amounts with percentages, which are skipped.")
     elif fractions and (role == "percent" or (role == "value" and space.high >= 5)):
         sheet.notes.append(f"Warning: no value is above 1, so `{title}` may hold shares. {remedy.format('share')}")
+    elif role == "value" and any(word in title.lower() for word in ("%", "percent", "pct")):
+        sheet.notes.append(f"Warning: `{title}` is read as amounts, not percentages. {remedy.format('percent')}")
 
 
 def moves_of(columns: Columns, roles: tuple[str, ...], row: Row, decision: Decision, seat: str) -> list[Move]:

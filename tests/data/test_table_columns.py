@@ -74,6 +74,7 @@ def test_an_id_that_numbers_the_rows_is_not_the_subject():
         ("pie,value\n10,5\n10,4\n", "--column endowment=pie"),
         ("value\n" + "5\n2\n" * 5, "--set endowment=N"),
         ("value\n0.5\n0.2\n", "--column share=value"),
+        ("start_endowment,value\n10,5\n", "--column endowment=start_endowment"),
         ("value\n50%\n20\n", "mixes amounts with percentages"),
         ("subject,value\n1,10\n2,20\n3,70\nGemiddelde,33\n", "from row 5, may be a summary"),
         ("value\n10\n20\n70\n33.33\n", "from row 5, may be a summary"),
@@ -126,6 +127,16 @@ def test_other_games_and_roles():
     assert Read("game,value\nDG,10\nUG,50\n").cells == {"game=DG": (1, 10), "game=UG": (1, 50)}
     assert "No row of table is of dictator" in refusal("game,value\ntrust,10\n")
     assert Read("role,value\ndictator,40\nrecipient,0\n").only == (1, 40)
+
+
+def test_games_models_and_units_under_other_names():
+    assert Read("task,value\ndictator,10\nultimatum,50\n").only == (1, 10)
+    assert Read("engine,value\ngpt-4o,10\nClaude 3,50\nGPT-4o,20\n").cells == {"gpt-4o": (2, 15), "Claude 3": (1, 50)}
+    assert Read("Endowment (USD),value\n10,5\n").have_humans == [False]
+    assert "holds percentages" in refusal("Contribution (%)\n10\n", "public-goods")
+    sums = "subject,round,endowment,value\n1,1,10,5\n1,2,100,50\n"
+    assert "--column round=none" in refusal(sums)
+    assert list(Read(sums, columns=["round=none"]).cells.values()) == [(1, 5), (1, 50)]
 
 
 def test_validity():
