@@ -11,6 +11,7 @@ from labconsole.exchange.sheet import Sheet, short_name, squashed
 from labconsole.text import one_line
 
 _MOST_NAMES = 200
+_OF_PROGRAMS = ("participant.", "session.", "ztree.")
 _BOOKKEEPING = {"idingroup", "idinsubsession", "progress", "durationinseconds", "finished", "status"}
 
 
@@ -203,7 +204,7 @@ def _candidates(columns: Columns, layout: Layout) -> list[int]:
     ruled_out = {*subject_columns(sheet), *(exclusion.column for exclusion in sheet.exclusions)}
     for column in columns.free(range(len(sheet.header))) + columns.having("decision"):
         name = sheet.header[column]
-        if column in ruled_out or short_name(name) in _BOOKKEEPING or name.startswith(("participant.", "session.")):
+        if column in ruled_out or short_name(name) in _BOOKKEEPING or name.startswith(_OF_PROGRAMS):
             continue
         cells = sheet.distinct(column)
         if any(cell in layout.words or rough_number(cell) is not None or is_percentage(cell) for cell in cells):

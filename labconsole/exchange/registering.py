@@ -1,5 +1,6 @@
 """Makes a researcher's own table, or a class, the human baseline for a game."""
 
+import shlex
 from pathlib import Path
 
 from labconsole.design.conditions import CONDITIONS
@@ -43,7 +44,9 @@ def register_humans(data: Dataset, game: str, who: str, source: str, treatment: 
         raise UserError(f"{source} has several models: {', '.join(models)}. Keep the people with --where model=NAME.")
     treatments = list(dict.fromkeys(str(r.cell.conditions.get("treatment")) for r in own))
     if not chosen or len({repr((r.cell.parameters, r.cell.conditions.get("treatment"))) for r in chosen}) > 1:
-        raise UserError(f"{source} has several treatments. Choose one with --treatment: {', '.join(treatments)}.")
+        raise UserError(
+            f"{source} has several treatments. Choose one with --treatment: {', '.join(map(shlex.quote, treatments))}."
+        )
     subjects = [subject for result in chosen for subject in result.subjects if subject.in_role]
     # A student counts once, in however many activities they played the game.
     tables = _tables(chosen[0], once_each(subjects) if chosen[0].of_students else subjects)

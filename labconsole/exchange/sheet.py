@@ -13,7 +13,7 @@ from labconsole.text import count, one_line
 
 Row = tuple[int, list[str]]
 """A row's number in the file, and its cells."""
-MOST_ROWS, MOST_CELLS = 2_000_000, 100_000_000
+MOST_ROWS, MOST_CELLS = 1_000_000, 100_000_000
 # What stands before `offer` in `player.offer`, `ultimatum.group.offer` or `session.config.offer`.
 _SCOPE = re.compile(r"^(\w+\.)?(player|group|subsession|participant|session\.config)\.")
 _UNIT = re.compile(r"_(\(|in_)?(usd|eur|gbp|dollars|euros|ecu|tokens)\)?$")  # The end of `endowment_(usd)`.

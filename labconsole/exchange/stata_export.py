@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _BATCH = 500
 _LONG = ("reply", "parameters", "sent", "messages")
 _QUANTITIES = ("value", "rescaled_value", "original_value", "given", "payoff", "total_payoff", "points_a", "points_b")
-"""Always doubles, since people compute with them."""
+"""Doubles even when whole, since people compute with them."""
 
 
 class _SharedText(str):
@@ -69,7 +69,7 @@ def _typed(name: str, values: list[Any], as_text: Callable[[Any], str]) -> "pd.S
         texts = list(map(as_text, values))
         shared = {text: _SharedText(text) for text in texts[:: len(texts) // 1000 + 1]}
         return pd.Series([shared.get(text, text) for text in texts], dtype=object)
-    if name not in _QUANTITIES and kinds <= {bool, type(None)}:
+    if name != "value" and kinds <= {bool, type(None)}:
         return pd.Series(values, dtype="Int8" if type(None) in kinds else "int8")
     whole = name not in _QUANTITIES and kinds == {int} and max(map(abs, values)) < 2e9
     return pd.Series(values, dtype="int32" if whole else float)

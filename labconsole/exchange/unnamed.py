@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import product
 
+from labconsole.design.conditions import CONDITIONS
 from labconsole.design.plan import Cell
 from labconsole.design.schema import Settings
 from labconsole.exchange.columns import Columns, subject_columns
@@ -19,7 +20,8 @@ _LEAST_TO_JUDGE = 10
 def warn_of_unnamed(columns: Columns, dividing: list[int], cell: Cell, settings: Settings) -> None:
     sheet = columns.sheet
     rows = [row for row in sheet.rows if not is_missing(row[1][columns.values[0]])]
-    free = [column for column in columns.free(range(len(sheet.header))) if column not in dividing]
+    known = {*dividing, *sheet.usual([*CONDITIONS, "condition", "model"])}
+    free = [column for column in columns.free(range(len(sheet.header))) if column not in known]
     warnings = [_of_subjects(columns, rows, free, dividing), _of_roles(columns, rows, free)]
     if ENDOWMENT in cell.parameters and ENDOWMENT not in (*columns.of, *columns.typed, *settings):
         warnings.append(_of_the_endowment(columns, rows, free, cell.parameters[ENDOWMENT]))

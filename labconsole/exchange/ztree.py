@@ -4,7 +4,6 @@ A row begins with its session, the number of its treatment within that session, 
 """
 
 from collections import defaultdict
-from itertools import islice
 from pathlib import Path
 
 from labconsole.errors import UserError, nearest
@@ -13,7 +12,7 @@ from labconsole.exchange.selection import Selection
 from labconsole.exchange.sheet import Exclusion, Row, Sheet, gathered
 from labconsole.text import one_line
 
-SESSION, TREATMENT = "ztree.session", "ztree.treatment"
+SESSION, TREATMENT, _TABLE = "ztree.session", "ztree.treatment", "ztree.table"
 _SUBJECTS, _GLOBALS = "subjects", "globals"
 Entry = dict[str, str]
 
@@ -49,14 +48,14 @@ def _tables(rows: list[Row]) -> tuple[dict[str, list[tuple[int, Entry]]], list[i
     tables, strays = defaultdict(list), []
     for number, cells in rows:
         session, treatment, table, first, *others = cells + [""] * (4 - len(cells))
-        treatment, table = comparable(treatment), table.lower()
+        treatment, table = comparable(treatment), comparable(table)
         # A table's first variable is a number, such as Period.
         if rough_number(first) is None and not is_missing(first):
             titles = [spellings.setdefault(comparable(title), title) for title in (first, *others)]
             headers[session, treatment, table] = titles
         elif header := headers.get((session, treatment, table)):
             entry = {title: cell for title, cell in zip(header, (first, *others), strict=False) if title}
-            tables[table].append((number, {SESSION: session, TREATMENT: treatment} | entry))
+            tables[table].append((number, {SESSION: session, TREATMENT: treatment, _TABLE: table} | entry))
         else:
             strays.append(number)
     return dict(tables), strays
@@ -64,7 +63,8 @@ def _tables(rows: list[Row]) -> tuple[dict[str, list[tuple[int, Entry]]], list[i
 
 def _period(entry: Entry) -> tuple[str, ...]:
     """Period is the first variable."""
-    return tuple(map(comparable, islice(entry.values(), 3)))
+    session, treatment, _, *variables = entry.values()
+    return session, treatment, *map(comparable, variables[:1])
 
 
 def _is_practice(period: str) -> bool:

@@ -67,6 +67,7 @@ def test_ztree_sessions_number_their_subjects_afresh():
     assert (read.only, read.rounds) == ((4, 9), 2)
     assert "Skipped 2 rows (a practice period)" in read.notes
     assert "a different person in each" in read.notes
+    assert Read(first, "public-goods", ["value=7"]).only == (2, 15)
     assert Read(first, "public-goods", where=["table=contracts"]).only == (1, 7)
     assert "Did you mean 'contracts'" in refusal(first, "public-goods", where=["table=contract"])
 
