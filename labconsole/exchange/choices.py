@@ -25,7 +25,7 @@ from labconsole.exchange.selection import Selection
 from labconsole.exchange.sheet import Sheet
 from labconsole.exchange.spreadsheet import read_sheet
 from labconsole.exchange.subjects import Subjects, gather
-from labconsole.exchange.treatments import BLANK, Division, Treatment, divide
+from labconsole.exchange.treatments import BLANK, Division, Stated, Treatment, divide
 from labconsole.exchange.unnamed import warn_of_unnamed
 from labconsole.exchange.values import check_scale, decode_cooperation, spell_out_labels
 from labconsole.games.bundled import bundled_names
@@ -48,14 +48,18 @@ def read_choices(path: Path, game: str, catalog: Catalog, settings: Settings, se
     split = plain.rules.split(plain.staked)
 
     @cache
-    def decision_in(treatment: Treatment) -> Decision:
-        stated: Settings = dict(treatment.stated)
-        if split and stated.get(split.parameter) == 0:
-            raise Skip(split.at_zero)
+    def decision_with(stated: Stated) -> Decision | None:
         try:
-            return main_decision(foreign_cell(catalog, game, plain.players[plain.seat], settings | stated))
+            return main_decision(foreign_cell(catalog, game, plain.players[plain.seat], settings | dict(stated)))
         except UserError:
-            raise Skip(f"an impossible {' or '.join(stated)}") from None
+            return None
+
+    def decision_in(treatment: Treatment) -> Decision:
+        if split and (split.parameter, 0) in treatment.stated:
+            raise Skip(split.at_zero)
+        if decision := decision_with(treatment.stated):
+            return decision
+        raise Skip(f"an impossible value of {' or '.join(key for key, _ in treatment.stated)}")
 
     groups = gather(division, plain, decision_in)
     notes = [division.columns.note(), *sheet.skipped_notes(), *sheet.notes]

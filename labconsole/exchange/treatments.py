@@ -22,6 +22,7 @@ _NOT_TREATMENTS = ("partner", "seat", "stake")
 """In a laboratory's table, the first two are a person's and a desk's number."""
 _MOST_LEVELS, _MOST_NAMES = 12, 200
 BLANK = "(blank)"
+Stated = tuple[tuple[str, str | float], ...]
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Treatment:
     name: str
     labels: tuple[tuple[str, str], ...]
     """What sets it apart without changing the game."""
-    stated: tuple[tuple[str, str | float], ...]
+    stated: Stated
     """The game's settings."""
 
 

@@ -43,10 +43,10 @@ def test_the_cases_that_are_refused_or_not_compared(cases):
 
 
 def test_public_data_gives_its_published_means(shared):
-    first_plays = ["Role=first", "Round=1", "Total=100"]
-    dictators = Read(shared / "data/mei2024/dictator.csv", "dictator", ["value=move"], first_plays)
-    assert dictators.only == (13232, pytest.approx(25.86, abs=0.005))
-    assert "counts plays and not people" in dictators.notes
+    plays = shared / "data/mei2024/ultimatum_strategy.csv"
+    responders = Read(plays, "ultimatum-responder", ["value=accept"], ["Round=1", "Total=100"])
+    assert responders.only == (5993, pytest.approx(34.30, abs=0.005))
+    assert "counts plays and not people" in responders.notes
     claims = Read(shared / "data/goeree2001/number_games.csv", "travellers-dilemma", ["value=choice"])
     assert list(claims.cells.values()) == [(50, pytest.approx(279.58)), (50, pytest.approx(200.7))]
     models = Read(shared / "data/mei2024/model_decisions.csv")

@@ -70,6 +70,7 @@ def test_an_id_that_numbers_the_rows_is_not_the_subject():
         ("trial,value\n1,5\n2,6\n3,7\n", "add --column round=trial"),
         ("round,value\n1,5\n2,6\n", "only round 1 counts"),
         ("id,worker_id,value\n1,a,5\n2,a,6\n3,b,0\n", "`worker_id` repeats"),
+        ("user_id,round,value\na,1,5\na,1,6\n", "counts plays and not people"),
         ("role,value\n1,50\n2,0\n", "differ in role are pooled"),
         ("pie,value\n10,5\n10,4\n", "--column endowment=pie"),
         ("value\n" + "5\n2\n" * 5, "--set endowment=N"),

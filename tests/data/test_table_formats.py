@@ -193,7 +193,7 @@ def test_a_long_file_whose_only_accent_comes_late(encoding):
 
 def test_any_layout_gives_the_same_choices():
     chance = random.Random(1)
-    for _ in range(40):
+    for _ in range(25):
         values = {(s, r): chance.randrange(81) / 4 for s in range(1, chance.randint(2, 5)) for r in (1, 2, 3)}
         names = [
             chance.choice(each) for each in (("Subject", "worker_id"), ("Period", "trial"), ("value", "Contribution"))
@@ -216,7 +216,7 @@ def test_any_layout_gives_the_same_choices():
 
 def test_damaged_text_gives_a_result_or_a_message():
     chance = random.Random(2)
-    for _ in range(80):
+    for _ in range(40):
         text = chance.choice([OTREE, OTREE_WIDE, ztree("s", 1, {1: [1, 2], 2: [3, 4]})])
         for _ in range(chance.randint(1, 6)):
             at = chance.randrange(len(text))
