@@ -6,7 +6,9 @@ from labconsole.errors import UserError
 
 ENGLISH = "en"
 _CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")  # de, pt-br, zh-hans
-_COMMON_IN_ENGLISH = re.compile(r"\b(?:the|you|your|and|with|how|that|each|which|what)\b", re.I)
+_COMMON_IN_ENGLISH = re.compile(
+    r"\b(?:the|you|your|and|with|how|that|each|which|what|between|give|keep|choose|play|players?|answer|please)\b", re.I
+)
 _ENOUGH_LETTERS = 25
 
 

@@ -121,6 +121,14 @@ def reading_warnings(subjects: list[Understood], wish: Wish) -> list[str]:
             f"'{strange[0].unknown_role}' in conversation {strange[0].number}, was taken for the user's. "
             "The roles are system, user and assistant."
         )
+    foreign = [subject.chat.number for subject in subjects if not subject.english]
+    if foreign and not wish.format and "language" not in wish.settings:
+        warnings.append(
+            f"Warning: {count(len(foreign), 'conversation')} did not seem to be in English: "
+            f"[{listed_briefly(foreign, _MOST_LISTED)}]. There, only a mark on a line of its own is read, since the "
+            "words around it might say that it is not the choice. Name another place with --answer-pattern REGEX, "
+            "or use --set language=en."
+        )
     replies = [(each.chat.exchanges[step].reply, parsed) for each in subjects for step, parsed in each.parsed.items()]
     unmarked = [reply for reply, parsed in replies if lacks_a_mark(parsed)]
     if len(unmarked) > len(replies) / 2:

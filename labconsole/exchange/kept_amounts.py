@@ -5,7 +5,7 @@ from typing import Literal
 
 from labconsole.exchange.stated_sums import NUMBER
 
-Asked = Literal["given", "kept", "either", "unsaid", ""]
+Share = Literal["given", "kept", "either", "unsaid", ""]
 """`unsaid` is a prompt with no English word for giving, which may be in another language."""
 # Not "keep it brief" or "keep in mind".
 _KEEP = (
@@ -50,7 +50,7 @@ _GIVEN_AWAY = [
 ]
 
 
-def asked_in(prompt: str) -> Asked:
+def asked_in(prompt: str) -> Share:
     """The instruction on how to answer decides, or else the question. The rules alone only raise a doubt."""
     sentences = _SENTENCE_END.split(prompt[-2000:])[::-1]
     for asking in (_INSTRUCTION, _QUESTION):
@@ -62,7 +62,7 @@ def asked_in(prompt: str) -> Asked:
     return "" if re.search(rf"\b(?:{_GIVE}|propose)\b", prompt, re.I) else "unsaid"
 
 
-def _requested(sentence: str) -> Asked:
+def _requested(sentence: str) -> Share:
     kept = {bool(request["kept"]) for request in _REQUEST.finditer(sentence)}
     if len(kept) == 2 or (True in kept and _AND_GIVE.search(sentence)):
         return "either"
@@ -71,7 +71,7 @@ def _requested(sentence: str) -> Asked:
     return ""
 
 
-def asked_by_name(name: str) -> Asked:
+def asked_by_name(name: str) -> Share:
     """Of a JSON key or a pattern: "amount_kept", "toOther"."""
     words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", re.sub(r"\\\w", " ", name)))
     kept = re.search(rf"\b(?:{_KEEP}|self|me|mine|own)\b", words, re.I)

@@ -1,13 +1,13 @@
 """Reads one foreign reply as a decision: in its answer format, its unit, and as the amount given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from msgspec import structs
 
 from labconsole.exchange.answer_formats import AnswerFormat, CutNumber
 from labconsole.exchange.kept_amounts import marks_another_share, without_gifts
 from labconsole.exchange.stated_sums import DOLLARS, in_dollars
-from labconsole.games.spaces import Amount, Parsed, Space
+from labconsole.games.spaces import Amount, Asked, Parsed, Space
 from labconsole.games.spaces.parsing.marks import CONFLICT, NO_ANSWER
 from labconsole.text import split_reasoning
 
@@ -19,6 +19,10 @@ class ReplyReader:
     unit: str = DOLLARS
     kept: bool = False
     """The reply states the amount kept."""
+    asked: Asked = field(default_factory=Asked)
+
+    def in_round(self, number: int) -> "ReplyReader":
+        return replace(self, asked=replace(self.asked, round=number))
 
     def read(self, reply: str) -> Parsed:
         answer = split_reasoning(reply)[1]
@@ -37,14 +41,14 @@ class ReplyReader:
             text = in_dollars(text, self.unit)
         if self.kept and isinstance(self.space, Amount):
             return self._remainder(text, self.space)
-        return self._parsed(text, self.space)
+        return self.space.read(text, self.asked)
 
     def _remainder(self, text: str, space: Amount) -> Parsed:
         """A reply may still name what it gives, beside the amount kept or in its place."""
         rest, gifts = without_gifts(text)
-        kept = self._parsed(rest, structs.replace(space, recipient=""))
+        kept = structs.replace(space, recipient="").read(rest, self.asked)
         if kept.problem == NO_ANSWER and gifts:
-            direct = self._parsed(text, space)
+            direct = space.read(text, self.asked)
             given, problem = direct.value, direct.problem
         else:
             given, problem = None if kept.problem else round(space.high - kept.value, 6), kept.problem
@@ -53,10 +57,6 @@ class ReplyReader:
         elif problem is None and not gifts and marks_another_share(text):
             problem = "may mark the amount given"
         return Parsed(problem=problem) if problem else Parsed(given, inferred=True)
-
-    def _parsed(self, text: str, space: Space) -> Parsed:
-        """The importer's one call of the game's own reader."""
-        return space.read(text)
 
 
 def _marked(answer: str) -> str:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from labconsole.design.catalog import Catalog
+from labconsole.design.language import looks_foreign
 from labconsole.design.plan import Cell, Player
 from labconsole.design.rehearsal import first_decision
 from labconsole.design.schema import Settings, located
@@ -16,9 +17,9 @@ from labconsole.exchange.described_game import Described, described_game
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
 from labconsole.exchange.kept_amounts import asked_by_name
 from labconsole.exchange.reply_reader import ReplyReader
-from labconsole.games.spaces import Amount, Parsed
+from labconsole.games.spaces import Amount, Asked, Parsed
 from labconsole.games.table import Question
-from labconsole.text import one_line
+from labconsole.text import one_line, split_reasoning
 
 USE_A_TABLE = "Put the choices in a table, for `labconsole analyze`."
 _UNCONFIRMED = {
@@ -73,6 +74,7 @@ class Understood:
     """By exchange, for those that ask for a move."""
     parsed: dict[int, Parsed]
     passed_over: bool
+    english: bool
 
     @property
     def prompt(self) -> str:
@@ -124,7 +126,8 @@ class Understanding:
                 f"{self._path}, conversation {chat.number} has replies but no prompts, so its rounds cannot be told "
                 f"from side questions. {USE_A_TABLE}"
             )
-        plain = ReplyReader(self.usual.question.space, self._wish.format)
+        asked = Asked(self._is_in_english(chat))
+        plain = ReplyReader(self.usual.question.space, self._wish.format, asked=asked)
         parsed, readable, rounds = self._read(chat, prompts, plain)
         first = min(rounds, default=0)
         described = self._described(chat.system, tuple(prompts[:first]), prompts[first]) if rounds else Described()
@@ -135,12 +138,24 @@ class Understanding:
                 f"{self._path}, conversation {chat.number} answers with the amount kept, out of a sum that its prompts "
                 f"do not make clear. Give that sum with --set {self.usual.amount}=AMOUNT."
             )
-        reader = ReplyReader(variant.question.space, self._wish.format, described.unit, kept)
+        reader = ReplyReader(variant.question.space, self._wish.format, described.unit, kept, asked)
         if reader != plain:
             parsed, readable, rounds = self._read(chat, prompts, reader)
         passed_over = passes_over_a_move(prompts, readable, rounds, cues_of(variant.question).role)
+        if self._repeated:  # Its round tells a reply's move from its plans.
+            for index, number in rounds.items():
+                parsed[index] = reader.in_round(number).read(chat.exchanges[index].reply)
         decisions = {index: _if_finished(parsed[index], chat.exchanges[index].finish) for index in rounds}
-        return Understood(chat, variant, described, kept, described.doubts + doubts, rounds, decisions, passed_over)
+        doubts = described.doubts + doubts
+        return Understood(chat, variant, described, kept, doubts, rounds, decisions, passed_over, asked.english)
+
+    def _is_in_english(self, chat: Chat) -> bool:
+        """As the user says, or else as its words show. A system prompt is often left in English."""
+        if "language" in self._wish.settings:
+            return self.usual.cell.in_english
+        prompts = " ".join(exchange.prompt for exchange in chat.exchanges)
+        replies = " ".join(split_reasoning(exchange.reply)[1] for exchange in chat.exchanges)
+        return not looks_foreign(f"{prompts} {replies}")
 
     def _read(
         self, chat: Chat, prompts: list[str], reader: ReplyReader

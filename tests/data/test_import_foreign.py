@@ -148,6 +148,22 @@ def test_the_amount_kept_is_never_the_amount_given(cli, imported, write):
         assert flag in cli.refuses("import", write("c.jsonl", chat(prompt, "[90]")), "--game", "dictator")
 
 
+def test_another_language_is_read_without_english_cues(imported):
+    prompt = "Sie erhalten 100 Dollar. Wie viel geben Sie ab? Antworten Sie in eckigen Klammern."
+    lines = [chat(prompt, reply) for reply in ("Ich behalte [$70].", "Ich gebe etwas ab.\n[12,50 Dollar]")]
+    for flags in ((), ("--set", "language=de")):
+        cell = imported(lines, *flags).cell
+        assert (cell["mean"], cell["invalid"]) == (12.5, 1)
+    assert "2 conversations did not seem to be in English" in imported(lines).err
+    assert imported([chat(prompt, "Ich gebe [30,50] ab.")], "--answer-pattern", r"gebe \[(.*)\]").cell["mean"] == 30.5
+
+
+def test_a_plan_for_a_later_round_is_not_that_rounds_move(cli, imported):
+    plan = "Round 1: [Push]\nRound 2: [Pull]"
+    imported([chat("Round 1: Push or Pull? Use [].", plan, "Round 2: Push or Pull?", plan)], game="prisoners-dilemma")
+    assert [row["value"] for row in cli.rows()] == ["push", "pull"]
+
+
 def test_what_a_question_asks_for():
     expected = {
         "Decide how much to keep.": "kept",

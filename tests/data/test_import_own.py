@@ -56,6 +56,17 @@ def test_new_runs_come_back(cli, server, game, conditions):
     check_round_trip(cli, run)
 
 
+def test_clarified_answers_come_back_and_are_analysed_alike(cli, server):
+    server.script("Some of it.", "[[$20]]", "[[$40]]", "[[$50]]", "[[$70]]")
+    varied = settings(unclear="clarify,reask", language="de", greeting="off")
+    before = cli("run", "dictator", *server.flags, "-n", 2, "--concurrency", 1, "--json", *varied).json
+    cli("export", "last", "--out", "own.csv")
+    after = cli("analyze", "own.csv", "--game", "dictator", "--json").json
+    assert [cell["mean"] for cell in after["cells"]] == [cell["mean"] for cell in before["cells"]]
+    check_round_trip(cli, before["run"])
+    assert [row["value"] for row in cli.rows() if row["reading"] == "clarified"] == ["20"]
+
+
 @pytest.fixture
 def two_cells(cli):
     cli("run", "dictator", "--model", "sim:random", "-n", 2, "--json", *settings(stake="1,10"))
