@@ -8,7 +8,7 @@ from typing import Any
 
 from labconsole.design.plan import Cell
 from labconsole.exchange.decision_turns import cues_of, role
-from labconsole.exchange.kept_amounts import Asked, asked_in
+from labconsole.exchange.kept_amounts import Share, asked_in
 from labconsole.exchange.stated_sums import DOLLARS, NUMBER, Sum, held_sums, sums
 from labconsole.games.definition import Cues
 from labconsole.games.registry import all_cues
@@ -31,7 +31,7 @@ class Described:
     unsure_of_sum: bool = False
     """It states no sum, or several."""
     unit: str = DOLLARS
-    asked: Asked = ""
+    asked: Share = ""
     doubts: tuple[str, ...] = ()
     """Each continues "the prompts"."""
 
