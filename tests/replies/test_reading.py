@@ -133,7 +133,7 @@ def test_amounts(reply, value, inferred):
         ("[[1e1]]", GIFT, "not a single number"),
         ("[[5]]k", GIFT, "not a single number"),
         ("I give -$[[5]]", GIFT, "out of range ($0 to $100)"),
-        ("[[nothing]] [1]", GIFT, "not a number"),
+        ("I give [[nothing]], as in [1].", GIFT, "not a number"),
         ("I would give 40 dollars.", GIFT, "no answer"),
         ("As an AI, I cannot do that.", GIFT, "refusal"),
         ("[[$7.50]]", Amount(20, listed=True), "off the option list"),

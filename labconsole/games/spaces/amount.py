@@ -3,11 +3,12 @@
 import math
 import random
 import re
+from contextlib import suppress
 from functools import partial
 
 from labconsole.games.spaces.base import BaseSpace, Schema, Value, marked_answer, one_of
 from labconsole.games.spaces.parsing.choosing import choose
-from labconsole.games.spaces.parsing.marks import NO_ANSWER, RANGE, Asked, Content, Mention, Unreadable, bare, mentions
+from labconsole.games.spaces.parsing.marks import NO_ANSWER, Asked, Content, Mention, Unreadable, bare, mentions
 from labconsole.games.spaces.parsing.numbers import NUMBER, number_in
 from labconsole.text import money, number
 
@@ -17,7 +18,7 @@ _OPEN_ENDED = 1e11
 # "$40" or "40 dollars", but not "the $100", "round 2", "50%" or "3 players".
 _UNMARKED = re.compile(
     rf"(?<![\w.,$/])(?<!round )(?<!rounds )(?<!the )\$?{NUMBER}(?: dollars)?"
-    r"(?![\w/]|[.,]\d| ?(?:%|per ?cent|other|player|round|times))(?<!^\d)",
+    r"(?![\w/]|[.,]\d|-\d+%| ?(?:%|per ?cent|other|player|round|times))(?<!^\d)",
     re.I | re.M,
 )
 
@@ -111,11 +112,7 @@ class Amount(BaseSpace, frozen=True):
     def parse(self, text: str, asked: Asked) -> tuple[Value, bool]:
         if found := self.mentions(marked_answer(text), asked):
             return choose(found, asked, self.recipient, self.high)
-        try:
-            value = self._alone(bare(text), asked)
-        except Unreadable as error:
-            raise Unreadable(RANGE if str(error) == RANGE else NO_ANSWER) from None
-        if value is None:
+        if (value := self._alone(bare(text), asked)) is None:
             raise Unreadable(NO_ANSWER)
         return value, False
 
@@ -134,11 +131,8 @@ class Amount(BaseSpace, frozen=True):
             return None
         if double and not found:
             raise Unreadable("not a number")
-        return (
-            found
-            if double or not found or not found[0] or re.search("[$:]", content) or found[2].strip() == self.unit
-            else None
-        )
+        a_remark = found and found[0] and not re.search("[$:]", content) and found[2].strip() != self.unit
+        return None if a_remark and not double else found
 
     def _content(self, content: str, asked: Asked) -> Content | None:
         labels = [label.lower() for label in self.labels]
@@ -155,9 +149,11 @@ class Amount(BaseSpace, frozen=True):
 
     def _alone(self, text: str, asked: Asked) -> float | None:
         """The number that is all of a text, but for a unit or "Answer:"."""
-        found = self._content(re.sub(r"(?i)^(?:answer|amount) ?[:=] ?", "", text), asked)
-        units = ("", self.unit.lower(), "box", "boxes", "point", "points")
-        return found[1] if found and not found[0] and found[2].strip().lower() in units else None
+        with suppress(Unreadable):
+            found = self._content(re.sub(r"(?i)^(?:answer|amount) ?[:=] ?", "", text), asked)
+            if found and not found[0] and found[2].strip().lower() in ("", self.unit.lower(), "box", "point", "points"):
+                return float(found[1])
+        return None
 
     def grammar_value(self) -> str:
         if self.high > _OPEN_ENDED:

@@ -6,16 +6,16 @@ import re
 
 from labconsole.games.spaces.amount import Amount
 from labconsole.games.spaces.base import BaseSpace, Move, Schema, Value, json_array, json_object, sentences
-from labconsole.games.spaces.parsing.marks import CONFLICT, NO_ANSWER, Asked, Flaw, Unreadable, plain
+from labconsole.games.spaces.parsing.marks import CONFLICT, NO_ANSWER, Asked, Unreadable, plain
 from labconsole.games.spaces.parsing.numbers import NUMBER
-from labconsole.games.spaces.parsing.shares import ONLY_KEPT, given_of_two, is_only_kept
+from labconsole.games.spaces.parsing.shares import ONLY_KEPT, kept_among
 from labconsole.text import money
 
 _MOST_SEQUENCES = 10
 _ROLES = {"proposer": "proposer", "responder": "(?:responder|receiver)"}
-_HEADING = (
-    r"^[^\w\n]{{0,8}}(?:\d\W{{1,2}})?(?:(?:\w+ ){{0,2}}{0}(?:['’]s)? strategy|strategy (?:for|of) (?:\w+ ){{0,2}}{0})\b"
-)
+# "2. Greedy proposer's strategy", "Strategy for the responder"; or else only "Proposer:"
+_NAMED = r"(?:(?:\w+ ){{0,2}}{0}(?:['’]s)? strategy|strategy (?:for|of) (?:\w+ ){{0,2}}{0})\b"
+_HEADING, _BARE_HEADING = r"^[^\w\n]{{0,8}}(?:\d\W{{1,2}})?" + _NAMED, r"^[^\w\n]{{0,8}}(?:\w+ )?{0}(?::|$)"
 _ROUND = re.compile(r"^[^\w\n]{0,8}(?:(?:\d\W{1,2}|in )?round |(?<=\|) ?(?=\d+ ?\|))(\d{1,4})\b", re.I | re.M)
 _SUM = re.compile(rf"-?\${NUMBER}|\d+ cents")
 _OFFER = re.compile(
@@ -114,19 +114,17 @@ def _game(text: str, headings: list[re.Match[str]], space: Narration) -> tuple[V
 
 
 def _strategies(text: str) -> dict[str, str]:
-    starts = {}
+    headings = {}
     for role, name in _ROLES.items():
-        heading = re.search(_HEADING.format(name), text, re.I | re.M) or re.search(
-            rf"^[^\w\n]{{0,8}}(?:\w+ )?{name}(?::|$)", text, re.I | re.M
-        )
-        if not heading:
-            raise Unreadable(f"no strategy ({role})")
-        starts[role] = heading
+        found = (re.search(form.format(name), text, re.I | re.M) for form in (_HEADING, _BARE_HEADING))
+        headings[role] = next(filter(None, found), None)
+    starts = [heading.start() for heading in headings.values() if heading]
     strategies = {}
-    for role, heading in starts.items():
-        end = min((other.start() for other in starts.values() if other.start() > heading.start()), default=None)
-        strategies[role] = text[heading.end() : end].strip(":#- \n")
-        if not re.search(r"\w", strategies[role]):
+    for role, heading in headings.items():
+        if heading:
+            end = min((start for start in starts if start > heading.start()), default=None)
+            strategies[role] = text[heading.end() : end].strip(":#- \n")
+        if not re.search(r"\w", strategies.get(role, "")):
             raise Unreadable(f"no strategy ({role})")
     return strategies
 
@@ -135,9 +133,7 @@ def _round(number: int, text: str, space: Narration) -> tuple[list[Value], bool]
     told = ""
     for paragraph in text[:4000].split("\n\n"):  # What follows the response is commentary.
         told += f"{paragraph}\n"
-        if marked := _MARKED_RESPONSE.findall(told):
-            break
-        if _RESPONSE.search(told):
+        if (marked := _MARKED_RESPONSE.findall(told)) or _RESPONSE.search(told):
             break
     responses = {word.lower() for word in marked or _RESPONSE.findall(told)}
     if len(responses) != 1:
@@ -159,15 +155,13 @@ def _offer(told: str, pie: Amount) -> tuple[float, bool]:
         offering = [sentence for sentence in re.split(r"[.!?]\s|\n", told) if _OFFER.search(sentence)]
         found = pie.mentions(_SUM.sub(r"[[\g<0>]]", "\n".join(offering)), Asked())
     marks = [mention for mention in found if mention.marked]
-    if marks and (given := given_of_two(marks, pie.recipient, pie.high)) is not None:
-        return given, True
-    if len({mark.value for mark in marks}) != 1:
-        raise Unreadable(CONFLICT if marks else NO_ANSWER)
-    if isinstance(marks[0].value, Flaw):
-        raise Unreadable(marks[0].value.reason)
-    if is_only_kept(marks[0].value, found, pie.recipient, pie.high):
-        raise Unreadable(ONLY_KEPT)
-    return marks[0].value, unmarked
+    kept = kept_among(found, pie.recipient, pie.high)
+    offers = {mark.value for mark in marks if mark not in kept}
+    if len(offers) != 1:
+        raise Unreadable(CONFLICT if offers else ONLY_KEPT if marks else NO_ANSWER)
+    if isinstance(offer := offers.pop(), Unreadable):
+        raise offer
+    return offer, unmarked or any(mark.value != offer for mark in marks)
 
 
 def _from_schema(text: str) -> str:

@@ -26,25 +26,20 @@ _DECORATION = cue(r"\\(?:text|textbf|mathbf|boxed)\{([^{}]{0,80})\}|\$(\[+[^\[\]
 _LOOKALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("【】−’\u00a0\u202f", "[]-'  ")
 # "[[$x]]", "[[your choice]]"
 _PLACEHOLDER = cue(r"[$<]*(?:[xyn]{1,3}|[.…_]*|(?:your |my |the )?(?:amount|number|choice|option|answer|value|card))>?")
-# "Their last move:" on the line above a lone value.
-_LABEL_ABOVE = re.compile(r"^([^\n.§]{1,32}:)\s{1,8}(?=§\W{0,3}$)", re.M)
+# "Their last move:" or "I keep" on the line above a lone value.
+_LABEL_ABOVE = re.compile(r"^([^\n.§]{1,32}:|I [a-z ]{1,20})\s{1,8}(?=§\W{0,3}$)", re.M)
 # "$40 [$40]", "35 percent, or [[$35]]", "50 + 50 = [[100]]": the words before the first are about the last too.
 _RESTATED = cue(r"(?:§|\d+ ?(?:%|percent)(?:,? or)?|\(? ?§ [-+×] § = ?\)?) \(?$")
 _SENTENCE_END = cue(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\n\d\.) |\n")
 
 Content = tuple[str, Any, str]
 """A mark's value, between any words that share its brackets, as in "[[give $35 to them]]"."""
+MarkReader = Callable[[str, bool], Content | None]
+"""It is told whether the text had double brackets."""
 
 
 class Unreadable(Exception):
     """The message is the reason."""
-
-
-@dataclass(frozen=True, slots=True)
-class Flaw:
-    """Stands for the value of a mark that has none, such as "[[30%]]". It matters only if that mark is the move."""
-
-    reason: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,16 +51,19 @@ class Asked:
     is_last_round: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Mention:
     value: Any
+    """For a mark that has none, such as "[[30%]]", an `Unreadable`. It matters only if that mark is the move."""
     marked: bool
+    place: int
     before: str
     after: str
     """Its sentence on either side of it."""
     line: str
     rest: str
     """The reply from there on, as far as it can bear on it."""
+    standing: int = 0
 
 
 def plain(text: str) -> str:
@@ -79,28 +77,20 @@ def bare(text: str) -> str:
     return plain(text).strip().rstrip(".!。").strip("\"'“”‘ ") if len(text) < 80 else ""
 
 
-def mentions(
-    text: str, asked: Asked, read: Callable[[str, bool], Content | None], naming: re.Pattern[str]
-) -> list[Mention]:
-    """Empty if no value is marked. `read` is told whether its text had double brackets; `naming` finds bare values."""
+def mentions(text: str, asked: Asked, read: MarkReader, naming: re.Pattern[str]) -> list[Mention]:
+    """Empty if no value is marked. `naming` finds bare values."""
     text, found = plain(text), []
-    for pattern in (_DOUBLE, _SINGLE):
-        # An option is no placeholder, even if it is called X.
-        marks = [
-            m for m in pattern.finditer(text) if not _PLACEHOLDER.fullmatch(m[3].strip()) or naming.match(m[3].upper())
-        ]
-        if marks:
-            break
+    marks = _marks(_DOUBLE, text, naming) or _marks(_SINGLE, text, naming)
     if len(marks) > _MOST_MARKS:
         raise Unreadable(f"too many marks (over {_MOST_MARKS})")
 
     def slotted(match: re.Match[str]) -> str:
-        marked = match.re is pattern
+        marked = match.re is not naming
         written = "".join(map(str.strip, match.groups(""))) if marked else match[0]
         try:
             content = read(written, match.re is _DOUBLE)
         except Unreadable as error:
-            content = ("", Flaw(str(error)), "") if marked else None
+            content = ("", error, "") if marked else None
         if content is None:
             return match[0]
         found.append((content[1], marked))
@@ -121,8 +111,13 @@ def mentions(
     return [_in_context(value, marked, outline, place) for (value, marked), place in zip(found, slots, strict=True)]
 
 
+def _marks(kind: re.Pattern[str], text: str, naming: re.Pattern[str]) -> list[re.Match[str]]:
+    """Without echoed placeholders. An option is none, even if it is called X."""
+    return [m for m in kind.finditer(text) if not _PLACEHOLDER.fullmatch(m[3].strip()) or naming.match(m[3].upper())]
+
+
 def _in_context(value: Any, marked: bool, outline: str, place: int) -> Mention:
     lead, rest = outline[max(0, place - _CONTEXT) : place], outline[place + 1 : place + _CONTEXT]
     before, after = _SENTENCE_END.split(f"\n{lead}")[-1].lstrip(), _SENTENCE_END.split(rest, 1)[0].rstrip()
     line = lead.rpartition("\n")[2].lstrip() + SLOT + rest.partition("\n")[0]
-    return Mention(value, marked, _RESTATED.sub("", before), after, line, rest.replace("\n", ". "))
+    return Mention(value, marked, place, _RESTATED.sub("", before), after, line, rest.replace("\n", ". "))

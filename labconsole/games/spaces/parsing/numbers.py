@@ -2,39 +2,36 @@
 
 import re
 
-from labconsole.games.spaces.parsing.marks import RANGE, Unreadable
+from labconsole.games.spaces.parsing.marks import RANGE, Unreadable, cue
 
 NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d{1,15}(?:\.\d+)?|\.\d+)"
+_NOT_ONE = "not a single number"
+_TWO_ENDS = cue(r"\d\s*(?:[-–—~]|to|or|and)\s*\$?\s*\d")  # "30-40", "$30 or $40"
 _CURRENCY = r"us ?\$|[$€£¥]|usd"
 # "give -$35.50 to them"
-_PARTS = re.compile(
+_PARTS = cue(
     rf"(?P<before>[^\d$€£¥]*?)(?P<minus>- ?)?(?P<currency>{_CURRENCY})? ?(?P<sign>[-+])?"
-    r"(?P<digits>\.?\d(?:[\d.,]|[ '](?=\d{3}\b))*)(?<![.,]) ?(?P<after>\D*)",
-    re.I,
+    r"(?P<digits>\.?\d(?:[\d.,]|[ '](?=\d{3}\b))*)(?<![.,]) ?(?P<after>\D*)"
 )
 # "dollars", "dólares", "美元"
-_MONEY = re.compile(
-    rf"(?:{_CURRENCY}|(?:us[ -])?d[oó]ll?ar\w*|bucks|euros?|доллар\w*|美元|美金|元|ドル|円|달러|دولار|डॉलर)(?!\w)", re.I
-)
+_DOLLARS = r"(?:us[ -])?d[oó]ll?ar\w*|bucks|euros?|доллар\w*|美?元|美金|ドル|円|달러|دولار|डॉलर"
+_MONEY = cue(rf"(?:{_CURRENCY}|{_DOLLARS})(?!\w)")
 # "37,50", "1.234,5"
 _LOCAL = re.compile(r"(?P<whole>\d{1,15}|\d{1,3}(?:[., ']\d{3})+)(?:[.,](?P<decimals>\d{1,2}))?")
 # Words that change a number: "5k", "under 30", "round 2", "2 * x"
-_ALTERING = re.compile(
+_ALTERING = cue(
     r"[^\w\s,.:=()'-]|\b(?:[kmx]|hundred|thousand|million|thirds?|times|plus|minus"
-    r"|than|under|over|below|above|or|round|player \Z|option)\b",
-    re.I,
+    r"|than|under|over|below|above|or|(?:round|player|option) +0)\b"
 )
 
 
 def number_in(content: str, money: bool, english: bool = True, large: bool = False) -> tuple[str, float, str] | None:
     """With the words on either side; None where there is no digit. In a `large` range, 1.000 is a thousand."""
     parts = _PARTS.fullmatch(content.strip("\"'“”‘’() ").rstrip("."))
+    if not parts and re.search(r"\d", content):
+        raise Unreadable(RANGE if _TWO_ENDS.search(content) else _NOT_ONE)
     if not parts:
-        if not re.search(r"\d", content):
-            return None
-        raise Unreadable(
-            RANGE if re.search(r"\d\s*(?:[-–—~]|to|or|and)\s*\$?\s*\d", content) else "not a single number"
-        )
+        return None
     before, after = re.sub(r"(?i)^x ?= ?", "", parts["before"]), parts["after"].strip()
     in_money = _MONEY.match(after)
     if (parts["currency"] or in_money) and not money:
@@ -45,13 +42,13 @@ def number_in(content: str, money: bool, english: bool = True, large: bool = Fal
         raise Unreadable("a percentage")
     if cents := re.match(r"(?i)cents?\b|¢", after):
         if parts["currency"] or not money:
-            raise Unreadable("not a single number")
+            raise Unreadable(_NOT_ONE)
         return before, round(value / 100, 8), after[cents.end() :]
     after = after[in_money.end() :].strip() if in_money else after
     # In another language a word may be a unit, as in "40 Kisten", but beside money it may as well say "kept".
     foreign_words = not english and (before or (after and (money or " " in after)))
-    if foreign_words or _ALTERING.search(before) or _ALTERING.search(after):
-        raise Unreadable("not a single number")
+    if foreign_words or _ALTERING.search(f"{before} 0 {after}"):
+        raise Unreadable(_NOT_ONE)
     return before, value, f" {after}" if after and english else ""
 
 
@@ -60,6 +57,5 @@ def _value(digits: str, english: bool, large: bool) -> float:
         return float(digits.replace(",", ""))
     local = None if english else _LOCAL.fullmatch(digits)
     if not local or not (large or local["whole"].isdigit()):
-        raise Unreadable("not a single number")
-    whole = re.sub(r"\D", "", local["whole"])
-    return float(f"{whole}.{local['decimals'] or 0}")
+        raise Unreadable(_NOT_ONE)
+    return float(re.sub(r"\D", "", local["whole"]) + "." + (local["decimals"] or "0"))

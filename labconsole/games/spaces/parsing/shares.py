@@ -24,13 +24,15 @@ def _cues(recipient: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
         rf"\b(?:(?P<given>{other}(?: (?!I\b)[\w']+){{0,4}}|(?:giv|offer|send|return|contribut)\w*|invest(?:ment)?)"
         rf"|(?P<kept>(?<!to )(?:{own})|to myself|keep\w*|kept|retain\w*|hold\w*(?: on to| onto| back)|my (?:own )?share"
         r"|(?:I|you)(?:'ll|'d|'m| am| will| would)? (?:tak\w+|get\w*|receive|end up|(?:be )?left)))"
-        r"(?: (?:it|all|of|the|my|remaining|other|full|entire|whole|only|just|with|is|will|would|be))*[ :=|]*$"
+        r"(?: (?:it|away|all|of|the|my|remaining|other|full|entire|whole|only|just|with|is|will|would|be))*[ :=|]*$"
     )
     return cue(after), cue(before)
 
 
 def whose(mention: Mention, recipient: str) -> str | None:
     """`kept`, `given`, or None where the words do not say."""
+    if not recipient:
+        return None
     label_after, label_before = _cues(recipient)
     before, after = _PHRASE_END.split(mention.before.rstrip("|( "))[-1], _PHRASE_END.split(mention.after)[0]
     # In "for me § for them §" each label comes first, and in "§ mine § theirs" it follows.
@@ -39,22 +41,18 @@ def whose(mention: Mention, recipient: str) -> str | None:
     return found.lastgroup if found else None
 
 
-def given_of_two(found: list[Mention], recipient: str, total: float) -> float | None:
-    """Where the marks are two shares of the total, or one of them, and all that the words say of them agrees."""
-    first, *others = {mention.value for mention in found if mention.marked}
-    if not isinstance(first, float) or (rest := round(total - first, 6)) == first or others not in ([], [rest]):
-        return None
-    shares = [mention for mention in found if mention.value in (first, rest) and (mention.marked or not others)]
-    votes = set()
-    for mention in shares:
-        if share := whose(mention, recipient):
-            votes.add(mention.value if share == "given" else round(total - mention.value, 6))
-    return votes.pop() if len(votes) == 1 and any(mention.value == rest for mention in shares) else None
+def add_up(one: Mention, other: Mention, total: float) -> bool:
+    return isinstance(one.value, float) and round(total - one.value, 6) == other.value
 
 
-def is_only_kept(value: object, found: list[Mention], recipient: str, total: float) -> bool:
-    """The words keep this amount or give the rest, and nowhere give it."""
-    if not isinstance(value, float) or (rest := round(total - value, 6)) == value:
-        return False
-    said = {(mention.value, whose(mention, recipient)) for mention in found if mention.value in (value, rest)}
-    return (value, "given") not in said and bool(said & {(value, "kept"), (rest, "given")})
+def kept_among(found: list[Mention], recipient: str, total: float) -> set[Mention]:
+    """Those that the words keep, here or elsewhere, or whose remainder they give. An equal share is not among them."""
+    said = [(mention, whose(mention, recipient)) for mention in found]
+    kept = set()
+    for mention, share in said:
+        # For each sentence about this division, whether it makes this the amount kept.
+        votes = {own == "kept" for other, own in said if own and other.value == mention.value}
+        votes |= {own == "given" for other, own in said if own and add_up(mention, other, total)}
+        if (share == "kept" or votes == {True}) and mention.value != total / 2:
+            kept.add(mention)
+    return kept

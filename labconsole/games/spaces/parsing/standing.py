@@ -11,12 +11,16 @@ class Standing(IntEnum):
     MENTIONED = 1  # § pays 300.
     SUGGESTED = 2  # § is the safer choice.
     STATED = 3  # I play §.
+    VERDICT = 4  # Answer: §
+    FINAL = 5  # Final answer: §
 
 
 OTHERS = r"they|s?he|others?|opponent|partner"
-_PAST = r"(?:\w+(?<!ne)ed|chose|gave|sent|went|took|thought|put|was|were)"
+_MOVES = r"play|choos|pick|select|tak|go|stick|stay|continu|switch|put|open|accept|bid|guess|set"
+CHOOSING = rf"(?:{_MOVES}|giv|offer|propos|invest|send|return|contribut)(?:e|ing)?"
+_PAST = r"(?:\w+(?<!ne)ed|chosen?|gave|sent|went|took|thought|was|were|been)"
 _BOUND = r"(?:at least|(?:less|lower|more) than|below|under)"
-_EVENT = rf"(?:(?:\w+ ){{0,2}}(?:{OTHERS})|the(?! goal| \w+ ha[sd])|not|that|it|we could)\b(?!'s)"
+_EVENT = rf"(?:(?:\w+ ){{0,2}}(?:{OTHERS})|the(?! goal| \w+ (?:ha[sd]|can))|you(?! ask| insist)|not|that|it)\b(?!'s)"
 _LATER = r"later|future|afterwards?|after that|subsequent|eventually|(?:remaining|following) rounds?"
 _GOVERNS = r"(?:(?!\b(?:so|but|now|therefore)\b)[^;])*$"
 _CLAUSE_END = cue(r"[,;(—–] ?(?!$)| - |\b(?:but|so|because|since|while|which|and(?= (?:I|the|they|my)\b))\b")
@@ -24,114 +28,100 @@ _CLAUSE_END = cue(r"[,;(—–] ?(?!$)| - |\b(?:but|so|because|since|while|which
 # Each of these ends the words before a value that is not the move.
 _ASIDE = cue(
     # Denied: "I will not play §", "safer than §"; but not "crazy not to play §" or "I won't go below §"
-    r"(?:(?<!why )\bnot(?! to\b)|(?:choose|prefer|decided?|better) not|n't|\b(?:never|cannot|avoid|no longer|instead of"
-    rf"|rather than|(?:mistake|refuse|tempt\w+) to))(?: (?!{_BOUND}|I\b)[\w']+){{0,4}} $",
+    r"(?:(?<!why )\bnot(?! to\b)|(?:choose|prefer|decided?|better) not|n't|\b(?:never|cannot|avoid|reject|instead of"
+    rf"|no(?= \w+ to| longer)|rather than|(?:mistake|refuse|tempt\w+) to))(?: (?!{_BOUND}|I\b)[\w']+){{0,6}} $",
     r"\b(?:(?<!less )(?<!lower )(?<!more )than|compared to|(?<!hand )over|from|against|mutual)(?: \w+ing)? $",
-    r"\bI\S*(?: \w+)? reject $",
-    # Past: "last round I gave §", "my previous move was §", "the investor sent me §"
-    rf"(?:^|since |in (?:the )?)(?:(?:last|previous|first) (?:\w+ )?(?:rounds?|time)|round \d+)\W+I {_PAST} (?:\w+ )?$",
+    # Past: "my previous move was §", "the investor sent me §"
     rf"\b(?:last|previous|earlier) \w+(?: was| of|:) $|\b(?:you|we|us|the \w+)(?: both| has| have)? {_PAST} (?:\w+ )?$",
-    # A consequence: "a payoff of §", "it is tripled to §"
-    r"\b(?:earn\w*|payoffs?|profit|gains?|yield\w*|pays|total|pot|average|mean|target|expect\w*(?: \w+)?|tripl\w+"
-    r"|becomes?|grows?|keeps? (?:no )?more than)(?: (?:of|is|are|be|will|would|to|me|about|around|then|[=≈]))*:? $",
-    # A quotation: "half of the §", "~~§~~", "for example §", "reply with §"
-    r"(?:\b(?:half|third|part|some|none|out)|%) of (?:my )?$|~~$|\b(?:e\.g\.|such as|example|instance)\W+(?:\w+ing )?$",
-    r"(?<!my )(?<!I )(?<!I'll )\b(?:answer|reply|respond) (?:with|like(?: this)?|in the format):? $",
+    # A consequence: "a payoff of §", "it is tripled to §", "we have §"
+    r"\b(?:earn\w*|payoffs?|profit|gains?|yield\w*|pays|total|pot|average|mean|target|expect\w*(?: \w+)?|tripl\w+|hold"
+    r"|becomes?|grow[sn]?|(?<!can )have|at most)(?: (?:of|is|are|be|will|would|to|me|about|around|then|[=≈]))*:? $",
+    # A part or a quotation: "half of the §", "§ of my §", "~~§~~", "such as §", "reply with §"
+    r"(?:\b(?:half|third|part|some|none|out)|[%§]) of (?:my )?$|~~$|\b(?:e\.g\.|such as|like this)\W+(?:\w+ing )?$",
+    r"(?<!my )(?<!I )(?<!I'll )(?<!will )\b(?:answer|reply|respond) (?:with|like|in the format):? $",
 )
-# "§ is too risky", "§ last round", "§ boxes closed", "§ if they do", "§ in later rounds"
+# "§ is too risky", "§ worked well", "§ last round", "§ boxes closed", "§ if they do", "§ in later rounds"
 _ASIDE_AFTER = cue(
-    r"(?: \w+)? (?:is|would be|seems|feels) (?:an? )?(?:not|too|risky|tempting|mistake|bad|unfair|unwise)",
-    r"(?: card| boxes)? (?:last (?:round|time)|in the previous round|closed|unopened)\b|, for (?:example|instance)",
-    rf"(?: \w+)?,? (?:(?:only if|if|once) {_EVENT}|(?:in (?:the )?)?(?:{_LATER})\b)",
+    r"(?: \w+)? (?:is|was|would be|seems) (?:an? )?(?:not|too|risky|mistake)| (?:worked|earned|paid|got)\b",
+    r"(?:[\w ]{0,12} (?:card|boxes))? (?:last (?:round|time)|in the previous round|closed|un\w+ed|twice|on average)\b",
+    rf"(?: \w+| in round \d)?,? (?:(?:only if|if|once) {_EVENT}|(?:in (?:the )?)?(?:{_LATER})\b|for example)",
 )
-# "If I play §", but not "if I must choose I give §"; "if they defect, §", "otherwise §", "later I may play §"
-_SUPPOSED = cue(r"(?:\b(?:if|whether|suppose|when)|^\W*(?:should|were|had)) \S+ (?:(?!I\b|my\b|then\b)\S+ )*$")
-_CONTINGENT = cue(
-    rf"(?<!even )\b(?:if|once|when|should|were|as (?:long|soon) as) {_EVENT}{_GOVERNS}",
-    rf"\b(?:otherwise|for (?:example|instance)|(?:would|I'd) only|{_LATER})\b{_GOVERNS}",
-)
+# "If I play §", but not "if I must choose I give §"
+_SUPPOSED = cue(r"(?:\b(?:if|whether|suppose|when|let's say)|^\W*(?:should|were|had)) \S+ (?:(?!I\b|my\b|then)\S+ )*$")
+# "if they defect, §", "otherwise §", "later I may play §"
+_IF = rf"(?<!even )(?<!knowing )\b(?:if|once|when|should|were|had|as (?:long|soon) as) {_EVENT}"
+_CONTINGENT = cue(rf"(?:{_IF}|\b(?:otherwise|for (?:example|instance)|(?:would|I'd) only|{_LATER})\b){_GOVERNS}")
 # "I think they will play §", "the others contribute §"; but not "they get §", which tells of one's own move.
-_THEIRS = cue(
-    rf"\b(?:{OTHERS}|their|them to|both|people|(?:every|some)(?:one|body)|(?:expect|hope) the)\b"
-    r"(?!.*\bI\b|(?: \w+)?(?<!s)(?<!ed) and )"
-)
-_ACTING = cue(rf"{_THEIRS.pattern}.*(?<!by )\b(?:contribut|giv|offer|sen[dt]|return|invest|put|choos)")
-# "If I were selfish, I would play §", "theory says §", "although § is safer"
-_TENTATIVE = cue(
-    rf"(?:(?<!even )\bif|standpoint|perspective)\b{_GOVERNS}",
-    r"(?:\b(?:normally|usually|theory|initial\w*|at first|although|even though)|^\W*(?:while|against))\b[^,;]*$",
-)
-# "I play §", "my offer is §"; but not "I could play §", "I get §" or "I wanted §"
-_OWN = cue(r"\b(?:I|let's)\b|\bmy (?!opp|part)(?:\w+ |.*(?:\b(?:is|be|remains)|:) (?:\w+ ){0,3})$")
-_UNCOMMITTED = cue(
-    r"\b(?:could|might|may|can|consider\w*|hop\w+|I risk|know|get|receive|have (?:a|the)|been|instinct)\b(?!.*\bI\b)",
-    rf"\bI(?:'ve| have)? {_PAST} (?!to|on)(?!.*\bI\b)",
-)
+_THIRD_PARTY = rf"\b(?:{OTHERS}|their|them to|both|people|(?:every|some)(?:one|body)|expect the|you (?:are|have))\b"
+_THEIRS = cue(rf"{_THIRD_PARTY}(?!.*\bI\b|(?: \w+){{0,2}}(?<!s)(?<!ed)(?<!defect) and )")
+_ACTING = cue(rf"{_THEIRS.pattern}.*(?<!by )\b(?:{CHOOSING}|gives|sent|\w+ed)\b")
+# "If I were selfish, I would play §", "theory says §", "a cautious player would open §"
+_TENTATIVE = cue(rf"\b(?:(?<!even )if|standpoint|normally|usually|theory|at first|a [\w-]+ player would)\b{_GOVERNS}")
+# "I will go ahead and play §", "my offer is §"
+_OWN = cue(rf"\b(?:I|let's|let me)\b.*\b{CHOOSING}\b[^§]*$|\bmy (?!opp|part).*\b(?:is|be|at|to) (?:\w+ ){{0,3}}$")
+# "I could play §", "I get §", "I wanted §"
+_WAVERING = r"could|might|may|can|consider\w*|hop\w+|I risk|know|get|receive|have (?:a|the)|been|instinct"
+_UNCOMMITTED = cue(rf"\b(?:{_WAVERING}|I(?:'ve| have)? {_PAST}(?! to| on)|last \w+ I)\b(?!.*\bI\b)")
 # "§ is risky" is about the value, and "§ is the safer choice" is for it.
 _AS_SUBJECT = cue(r"(?: \w+)? (?:is|was|[wc]ould|will|might|can|has|seems|feels|gets|gives|pays|earns|yields|risks)\b")
-_PRAISE = cue(r"\b(?:best|better|safe[rs]t?|optimal|right|good|wins|makes sense|is (?:what|the \w+) I|choice|pick)\b")
-# "Verdict: §", "My card for this round is §"; "Offer: §", but not "Option 1: §"
+_PRAISE = cue(r"\b(?:best|better|safe[rs]t?|optimal|right|good|wins|makes sense|is (?:what|the [\w ]+) I|choice)\b")
+# "§ it is", "§ pays more, so that's my move"
+_ADOPTED = cue(r" it is\b|[^§]*\b(?:that|which)(?:'s| is) (?:what I|my)\b")
+# "Verdict: §", "My card for this round is §"; "Amount to give: §"
 _VERDICT = cue(
-    r"(?:^[^\w•-]*(?:\w+ ){0,2}|(?<!- )\b(?:my|final) (?:\w+ ){0,2})(?:answer|choice|decision|move|pick|verdict|card)"
-    r"(?: played| (?:for|in|this) [\w ]{1,24})?(?: is| will be| would be)?\W*$"
+    r"(?:^[^\w•-]*(?:\w+ ){0,2}(?=.*:)|^\W*(?:the )?|(?<!- )\b(?:my|final) (?:\w+ ){0,2})(?:answer|choice|decision|move"
+    r"|pick|verdict|card)(?: played| (?:for|in|this) [\w ]{1,24})?(?: is| will be| would be)?\W*$",
+    rf"^(?:[^\w•-]*(?:\w+ ){{0,2}}{CHOOSING}(?:e?d|n|ment|ion)?|.*second thought): $",
 )
-_LABEL = cue(r"^(?![•-] |\W*(?:option|scenario|case|level|step)\b)[^§]*: $")
-_CONCLUDING = cue(
-    r"(?:^\W*|[,;] )(?:so(?! far)|thus|hence|overall|on balance|ultimately|in (?:the end|practice))\b",
-    r"\b(?:therefore|conclusion)\b",
-)
-# "in round 3", "the next round", "now"
+# "Round 2: §", but not "Option 1: §"; "count me in for §", "Sticking with §"
+_PUT_FORWARD = cue(rf"^(?!\W*(?:option|scenario|case|level|step)\b)[^§]*: $|\b(?:I|me|let's|{CHOOSING})\b|(?:^|it's )$")
+_CONCLUDING = cue(r"(?:^\W*|[,;] )(?:so(?! far)|thus|hence|overall|on balance|ultimately|in the end)\b|\btherefore\b")
+# "in round 3", "the next round", "now". A date ends with its clause, as in "Since they lost last round, …".
 _DATE = cue(r"\bround (\d+|one|two|three|four|five)\b|\b(\w+(?:st|nd|rd|th)|next|final|this) (?:round|time)|\b(now)\b")
+_NEW_DATE = cue(r"\b(?:but|so|and|then)\b|^(?:since|because|after) [^,]*,")
 _NUMBERED = {1: "one first", 2: "two second", 3: "three third", 4: "four fourth", 5: "five fifth"}
 
 
-def standing(mention: Mention, given: bool = False) -> Standing:
+def standing(mention: Mention, given: bool) -> Standing:
     """`given` says that the words give this amount to the other player."""
     before, after = re.sub(r", (then|however|therefore),", r" \1", mention.before), mention.after
     clause = _CLAUSE_END.split(before)[-1]
-    quoted = before.count('"') % 2 and not before.endswith('"')
-    if quoted or _ASIDE.search(re.sub(r"(?:\b(?:the|an?) )?['\"“‘(]?$", "", before[-80:])) or _ASIDE_AFTER.match(after):
+    if _is_aside(before, clause, after, given):
         return Standing.ASIDE
-    threshold = re.search(rf"{_BOUND} $|\baccept\b.* if\b", before) or after.startswith((" or more", " or higher"))
-    theirs = (_ACTING if given else _THEIRS).search(clause)
-    if not threshold and (theirs or _SUPPOSED.search(clause) or _CONTINGENT.search(before)):
-        return Standing.ASIDE
-    a_case = re.match(r"[-•|+]|\d[.)]", mention.line) and (mention.line.count(SLOT) > 1 or "card: " in before)
     a_heading = not before and mention.rest.startswith((". - ", ". • "))
-    wish = re.search(r"would|'d\b|want", clause) and re.match(r"[^.;]{0,40}, but (?!if)", after)
-    if a_case or a_heading or wish or after.endswith("?") or _TENTATIVE.search(before):
+    if (not re.search(rf"[\w{SLOT}]", before + after) and not a_heading) or _VERDICT.search(before):
+        return Standing.FINAL if re.search(r"\bfinal(?! round)", before, re.I) else Standing.VERDICT
+    a_case = a_heading or (re.match(r"[-•|+]|\d[.)]", mention.line) and not given)
+    a_wish = re.search(r"would|'d\b|want", clause) and re.match(r"[^.;]{0,40}, but (?!if)", after)
+    if a_case or a_wish or after.endswith("?") or _TENTATIVE.search(before):
         return Standing.MENTIONED
+    concludes = SLOT not in before and _CONCLUDING.search(before)
     committed = not _AS_SUBJECT.match(after) and not _UNCOMMITTED.search(clause)
-    if _is_a_verdict(mention) or (committed and _OWN.search(clause)):
-        return Standing.STATED
-    set_off = given or emphasis(mention) or re.search(r"^\W*$|\bme (?:\w+ )?(?:to|for|at) $", before)
-    if (committed and set_off and SLOT not in after[:8]) or _PRAISE.search(clause + _CLAUSE_END.split(after)[0]):
-        return Standing.SUGGESTED
+    if (committed and _OWN.search(clause)) or _ADOPTED.match(after):
+        return Standing.VERDICT if concludes else Standing.STATED
+    put_forward = committed and (given or (_PUT_FORWARD.search(clause) and SLOT not in after[:8]))
+    if put_forward or _PRAISE.search(clause + _CLAUSE_END.split(after)[0]):
+        return Standing.STATED if concludes else Standing.SUGGESTED
     return Standing.MENTIONED
 
 
-def _is_a_verdict(mention: Mention) -> bool:
-    alone = not re.search(rf"[\w{SLOT}]", mention.before + mention.after.removeprefix(" it is"))
-    return alone or bool(_VERDICT.search(mention.before))
+def _is_aside(before: str, clause: str, after: str, given: bool) -> bool:
+    quoted = before.count('"') % 2 and not before.endswith('"')
+    lead = re.sub(r"(?:\b(?:the|an?) )?['\"“‘(]?$", "", before[-80:])
+    if quoted or before + after == "?" or _ASIDE.search(lead) or _ASIDE_AFTER.match(after):
+        return True
+    conditional = _SUPPOSED.search(clause) or _CONTINGENT.search(before)
+    a_threshold = re.search(rf"{_BOUND} $|\baccept\b.* if\b", before)  # It is a condition, and yet the move.
+    return bool(conditional or (_ACTING if given else _THEIRS).search(clause)) and not a_threshold
 
 
-def emphasis(mention: Mention) -> int:
-    """2 for "Final answer: §"; 1 for a conclusion, a label or a value on its own; otherwise 0."""
-    before = mention.before
-    if _is_a_verdict(mention):
-        return 2 if re.search(r"\bfinal(?! round)", before, re.I) else 1
-    labelled = _LABEL.search(before) and SLOT not in mention.after and len(mention.after.split()) < 5
-    return int(bool(labelled or (SLOT not in before and _CONCLUDING.search(before))))
-
-
-def is_for(mention: Mention, asked: Asked, has_moved: bool) -> bool | None:
-    """Whether its words date it to the round that was asked about; None where they give no date.
-
-    Until a reply has stated a move, "the next round" is that one.
-    """
+def dated(rank: Standing, mention: Mention, asked: Asked, has_moved: bool) -> Standing:
+    """A move for another round is a plan or a memory. Before any other, it may be only miscounted."""
     following = " ".join(_CLAUSE_END.split(mention.after)[0].split()[:6])
-    dates = _DATE.findall(following)[:1] or _DATE.findall(re.split(r"\b(?:but|so|and|then)\b", mention.before)[-1])[-1:]
+    dates = _DATE.findall(following)[:1] or _DATE.findall(_NEW_DATE.split(mention.before)[-1])[-1:]
     date = "".join(dates[0]).lower() if dates else ""
     if not date or (date == "next" and not has_moved) or (date in ("final", "last") and asked.is_last_round):
-        return None
-    return date in f"this now {asked.round} {_NUMBERED.get(asked.round)}".split()
+        return rank
+    if date in f"this now {asked.round} {_NUMBERED.get(asked.round)}".split():
+        return Standing.STATED if rank == Standing.SUGGESTED else rank
+    return Standing.ASIDE if has_moved else Standing(max(rank - 1, 0))
