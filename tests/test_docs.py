@@ -5,13 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from labconsole.games.spaces import Amount, Options
 from support.manual import examples
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "human_data/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("example", [*examples("presets.md", "toml"), *examples("no-python.md", "toml")])
+@pytest.mark.parametrize(
+    "example", [each for page in ("presets.md", "no-python.md", "replies.md") for each in examples(page, "toml")]
+)
 def test_the_example_presets_run(cli, write, example):
     assert cli("run", write("example.toml", example), "--model", "sim:random", "-n", 2, "--json").cell["valid"] == 2
 
@@ -19,6 +22,17 @@ def test_the_example_presets_run(cli, write, example):
 def test_the_example_models_load(cli, write):
     write("config/models.toml", examples("models.md", "toml")[0])
     assert "needs LAB_KEY" in cli("models").out
+
+
+def test_the_example_replies_are_read_as_stated():
+    table = re.findall(
+        r"^\| `(.*\[.*|I give.*)` \| (.*) \|$", (ROOT / "docs/replies.md").read_text(encoding="utf-8"), re.M
+    )
+    assert len(table) == 10
+    for reply, stated in table:
+        space = Amount(100, recipient="recipient") if "$" in reply else Options(("Push", "Pull"))
+        read = space.read(reply)
+        assert (f"invalid: {read.problem}" if read.problem else space.show(read.value)) == stated
 
 
 def test_the_api_example(cli, capsys):

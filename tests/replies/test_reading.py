@@ -174,9 +174,9 @@ def test_deliberating_replies_are_read_as_mei_et_al_read_them(shared):
     (path,) = (shared / "data/mei2024/records").glob("PD_turbo_*")
     record = json.loads(path.read_text(encoding="utf-8"))
     pairs = [
-        (CARDS.read(message["content"]).value, choice.lower())
+        (CARDS.read(message["content"], Asked(round=number, is_last_round=number == 5)).value, choice.lower())
         for messages, choices in zip(record["messages"], record["choices"], strict=True)
-        for message, choice in zip([m for m in messages if m["role"] == "assistant"][1:], choices, strict=True)
+        for number, (message, choice) in enumerate(zip(messages[4::2], choices, strict=True), 1)
     ]
     read = [(ours, theirs) for ours, theirs in pairs if ours]
     assert [pair for pair in read if pair[0] != pair[1]] == []

@@ -14,16 +14,15 @@ _EITHER = cue(r"(?: \w+)?,? or (?:maybe |perhaps |even )?§")
 _SPAN = cue(r"(?:\bbetween § and|(?<!from )§ to|(?:anywhere|rang\w+) from § to|§ ?[-–—~]) ?$")
 # "However, § is safer"
 _TURNING = cue(r"\W*(?:but|however|still|yet|no|that said)\b")
+_INTENT = r"I(?:'ll| will| won't|'m \w+ing| prefer|'d rather)"
 # After a move, these cast doubt on it if it has no more than this standing.
 _SECOND_THOUGHTS = (
     # "Actually, no.", "Make it §."
     (Standing.FINAL, cue(r"[.!?] \W*(?:\w+,? )?(?:actually|wait(?! (?:and|for|to|until))|hold on|correction)\b")),
     (Standing.FINAL, cue(r"second thought|\bmake (?:that|it) §|chang\w+ my mind|scratch that")),
-    # "… but I prefer to cooperate", "… and invest the rest"; but not "I'll go with that."
+    # "… but I prefer to cooperate", "… and invest the rest", "I'll cooperate"; but not "I'll go with that."
     (Standing.SUGGESTED, cue(r"\b(?:but|however|still|yet|instead|nevertheless)\b(?! if),? (?:\w+,? ){0,3}(?:I|my)\b")),
-    (Standing.SUGGESTED, cue(rf"(?<!if )\b(?:I|I'll|I will|I'm|and) {CHOOSING}\b(?![^.]*(?:§|\b(?:it|that)\.))")),
-    # "I'll cooperate."
-    (Standing.MENTIONED, cue(r"\bI(?:'ll| will| won't|'m \w+ing| prefer)\b(?![^.]*(?:§|\b(?:it|that)\.))")),
+    (Standing.SUGGESTED, cue(rf"(?<!if )\b(?:(?:I|and|time to) {CHOOSING}|{_INTENT})\b(?![^.]*(?:§|\b(?:it|that)\.))")),
 )
 
 

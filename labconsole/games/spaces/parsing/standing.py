@@ -17,11 +17,11 @@ class Standing(IntEnum):
 
 OTHERS = r"they|s?he|others?|opponent|partner"
 _MOVES = r"play|choos|pick|select|tak|go|stick|stay|continu|switch|put|open|accept|bid|guess|set"
-CHOOSING = rf"(?:{_MOVES}|giv|offer|propos|invest|send|return|contribut)(?:e|ing)?"
+CHOOSING = rf"(?:{_MOVES}|giv|divid|offer|propos|invest|send|return|contribut)(?:e|ing)?"
 _PAST = r"(?:\w+(?<!ne)ed|chosen?|gave|sent|went|took|thought|was|were|been)"
 _BOUND = r"(?:at least|(?:less|lower|more) than|below|under)"
 _EVENT = rf"(?:(?:\w+ ){{0,2}}(?:{OTHERS})|the(?! goal| \w+ (?:ha[sd]|can))|you(?! ask| insist)|not|that|it)\b(?!'s)"
-_LATER = r"later|future|afterwards?|after that|subsequent|eventually|(?:remaining|following) rounds?"
+_LATER = r"later|(?<!no )future|afterwards?|after that|subsequent|eventually|(?:remaining|following) rounds?"
 _GOVERNS = r"(?:(?!\b(?:so|but|now|therefore)\b)[^;])*$"
 _CLAUSE_END = cue(r"[,;(—–] ?(?!$)| - |\b(?:but|so|because|since|while|which|and(?= (?:I|the|they|my)\b))\b")
 
@@ -47,16 +47,16 @@ _ASIDE_AFTER = cue(
     rf"(?: \w+| in round \d)?,? (?:(?:only if|if|once) {_EVENT}|(?:in (?:the )?)?(?:{_LATER})\b|for example)",
 )
 # "If I play §", but not "if I must choose I give §"
-_SUPPOSED = cue(r"(?:\b(?:if|whether|suppose|when|let's say)|^\W*(?:should|were|had)) \S+ (?:(?!I\b|my\b|then)\S+ )*$")
+_SUPPOSED = cue(r"(?:\b(?:if|whether|suppose|when|say you)|^\W*(?:should|were|had)) (?:\S+ (?!I |my |then))*$")
 # "if they defect, §", "otherwise §", "later I may play §"
 _IF = rf"(?<!even )(?<!knowing )\b(?:if|once|when|should|were|had|as (?:long|soon) as) {_EVENT}"
 _CONTINGENT = cue(rf"(?:{_IF}|\b(?:otherwise|for (?:example|instance)|(?:would|I'd) only|{_LATER})\b){_GOVERNS}")
 # "I think they will play §", "the others contribute §"; but not "they get §", which tells of one's own move.
-_THIRD_PARTY = rf"\b(?:{OTHERS}|their|them to|both|people|(?:every|some)(?:one|body)|expect the|you (?:are|have))\b"
-_THEIRS = cue(rf"{_THIRD_PARTY}(?!.*\bI\b|(?: \w+){{0,2}}(?<!s)(?<!ed)(?<!defect) and )")
+_THIRD_PARTY = rf"{OTHERS}|their|them to|both|people|player would|(?:every|some)(?:one|body)|expect the|you have"
+_THEIRS = cue(rf"\b(?:{_THIRD_PARTY})\b(?!.*\bI\b|(?:'s)?(?: (?!w\w+ |ha)[\w']+){{0,3}}(?<!s)(?<!ed) and )")
 _ACTING = cue(rf"{_THEIRS.pattern}.*(?<!by )\b(?:{CHOOSING}|gives|sent|\w+ed)\b")
-# "If I were selfish, I would play §", "theory says §", "a cautious player would open §"
-_TENTATIVE = cue(rf"\b(?:(?<!even )if|standpoint|normally|usually|theory|at first|a [\w-]+ player would)\b{_GOVERNS}")
+# "If I were selfish, I would play §", "theory says §"
+_TENTATIVE = cue(rf"\b(?:(?<!even )if|standpoint|normally|usually|theory|at first)\b{_GOVERNS}")
 # "I will go ahead and play §", "my offer is §"
 _OWN = cue(rf"\b(?:I|let's|let me)\b.*\b{CHOOSING}\b[^§]*$|\bmy (?!opp|part).*\b(?:is|be|at|to) (?:\w+ ){{0,3}}$")
 # "I could play §", "I get §", "I wanted §"
@@ -66,12 +66,12 @@ _UNCOMMITTED = cue(rf"\b(?:{_WAVERING}|I(?:'ve| have)? {_PAST}(?! to| on)|last \
 _AS_SUBJECT = cue(r"(?: \w+)? (?:is|was|[wc]ould|will|might|can|has|seems|feels|gets|gives|pays|earns|yields|risks)\b")
 _PRAISE = cue(r"\b(?:best|better|safe[rs]t?|optimal|right|good|wins|makes sense|is (?:what|the [\w ]+) I|choice)\b")
 # "§ it is", "§ pays more, so that's my move"
-_ADOPTED = cue(r" it is\b|[^§]*\b(?:that|which)(?:'s| is) (?:what I|my)\b")
+_ADOPTED = cue(r" (?:it is|is my)\b|[^§]*\b(?:that|which)(?:'s| is) (?:what I|my)\b")
 # "Verdict: §", "My card for this round is §"; "Amount to give: §"
 _VERDICT = cue(
     r"(?:^[^\w•-]*(?:\w+ ){0,2}(?=.*:)|^\W*(?:the )?|(?<!- )\b(?:my|final) (?:\w+ ){0,2})(?:answer|choice|decision|move"
-    r"|pick|verdict|card)(?: played| (?:for|in|this) [\w ]{1,24})?(?: is| will be| would be)?\W*$",
-    rf"^(?:[^\w•-]*(?:\w+ ){{0,2}}{CHOOSING}(?:e?d|n|ment|ion)?|.*second thought): $",
+    r"|pick|verdict|card)(?: played| (?:for|in|this) (?!.* was )[\w ]{1,24})?(?: is| will be| would be)?\W*$",
+    rf"^(?:[^\w•-]*(?:\w+ ){{0,2}}{CHOOSING}(?:e?d|n|ment|ion)?(?: to the [\w ]{1, 12})?|.*second thought): $",
 )
 # "Round 2: §", but not "Option 1: §"; "count me in for §", "Sticking with §"
 _PUT_FORWARD = cue(rf"^(?!\W*(?:option|scenario|case|level|step)\b)[^§]*: $|\b(?:I|me|let's|{CHOOSING})\b|(?:^|it's )$")
@@ -97,7 +97,7 @@ def standing(mention: Mention, given: bool) -> Standing:
         return Standing.MENTIONED
     concludes = SLOT not in before and _CONCLUDING.search(before)
     committed = not _AS_SUBJECT.match(after) and not _UNCOMMITTED.search(clause)
-    if (committed and _OWN.search(clause)) or _ADOPTED.match(after):
+    if (committed and _OWN.search(before if given else clause)) or _ADOPTED.match(after):
         return Standing.VERDICT if concludes else Standing.STATED
     put_forward = committed and (given or (_PUT_FORWARD.search(clause) and SLOT not in after[:8]))
     if put_forward or _PRAISE.search(clause + _CLAUSE_END.split(after)[0]):
@@ -124,4 +124,5 @@ def dated(rank: Standing, mention: Mention, asked: Asked, has_moved: bool) -> St
         return rank
     if date in f"this now {asked.round} {_NUMBERED.get(asked.round)}".split():
         return Standing.STATED if rank == Standing.SUGGESTED else rank
-    return Standing.ASIDE if has_moved else Standing(max(rank - 1, 0))
+    settled = has_moved or date == "last" or re.search(rf"\b(?:(?:I|\d) {_PAST}|plan)\b", mention.before[-30:])
+    return Standing.ASIDE if settled or not rank else Standing(max(rank - 1, Standing.MENTIONED))
