@@ -80,6 +80,8 @@ def analyze(
     **settings: Any,
 ) -> dict[str, Any]:
     """What `labconsole analyze --json` prints. `columns` and `where` are its `--column` and `--where`."""
+    if not isinstance(file, str | PathLike):
+        raise UserError("analyze() takes the path of a file. Save a DataFrame first, as with to_csv().")
     selection = Selection.from_mappings(columns or {}, where or {})
     return summaries.summary(read_choices(Path(file), game, Catalog(), settings, selection))
 

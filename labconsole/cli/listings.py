@@ -154,6 +154,7 @@ def show(what: str, prompts: bool, **flags: Any) -> None:
 def check(what: tuple[str, ...]) -> int:
     """Check presets, by name or file, without calling a model. With none, checks them all."""
     from labconsole.design.catalog import Catalog
+    from labconsole.design.cautions import cautions
     from labconsole.design.entry import plan_for
     from labconsole.design.schema import Design
     from labconsole.text import count
@@ -162,7 +163,10 @@ def check(what: tuple[str, ...]) -> int:
     problems = [] if what else list(catalog.problems.values())
     for name in what or (*catalog.games, *catalog.experiments):
         try:
-            print(literal(f"{name}: fine, {count(len(plan_for(catalog, name, Design()).cells), 'cell')}"))
+            plan = plan_for(catalog, name, Design())
+            print(literal(f"{name}: fine, {count(len(plan.cells), 'cell')}"))
+            for caution in cautions(plan) if what else ():
+                tell(f"Warning: {caution}")
         except UserError as error:
             problems.append(str(error))
     for problem in problems:

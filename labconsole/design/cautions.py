@@ -4,8 +4,10 @@ import re
 from datetime import date
 
 from labconsole.design import templates
+from labconsole.design.asked_share import asked_in
 from labconsole.design.language import looks_foreign
 from labconsole.design.plan import Cell, Plan, described
+from labconsole.design.rehearsal import hands_over
 from labconsole.errors import UserError
 from labconsole.games.declaration import MOST_ROUNDS
 from labconsole.models.endpoint import Endpoint
@@ -57,7 +59,7 @@ def cautions(plan: Plan) -> list[str]:
         if cell.declared.has("tells") and not plan.games[cell.game].wording["feedback"]:
             found.append(f"{cell.game} has no `feedback` template, so its seats are not told what happened.")
         found += _about_play(cell) + _untold(cell, plan.games[cell.game].wording)
-        found.append(_about_language(plan, cell))
+        found += [_about_language(plan, cell), _about_the_share(plan, cell)]
         chosen = chosen_sampling(cell.conditions)
         for label, endpoint in plan.seated_models(cell).items():
             sampling = sampling_for(endpoint, cell.conditions)
@@ -102,22 +104,36 @@ def _about_play(cell: Cell) -> list[str]:
     return found
 
 
+def _about_the_share(plan: Plan, cell: Cell) -> str:
+    """A pasted question may ask for the other part of the sum."""
+    for decision in cell.declared.of(cell.seat)[:1] if plan.seated_models(cell) else ():
+        key = f"ask_{decision.name}"
+        if asked_in(_without_tags(plan.games[cell.game].wording.get(key, ""))) == "kept" and hands_over(plan, cell):
+            return (
+                f"The question of {cell.game} seems to ask for the amount kept, but its answer is recorded as the "
+                f"{decision.label}. Ask for that in `wording.{key}`."
+            )
+    return ""
+
+
+def _without_tags(template: str) -> str:
+    """Such as "{{ endowment | money }}"."""
+    return re.sub(r"(?s)\{[{%].*?[%}]\}", "", template)
+
+
 def _about_language(plan: Plan, cell: Cell) -> str:
     if not plan.seated_models(cell) or plan.recorded is not None:
         return ""
     wording = plan.games[cell.game].wording
-    # Without "{{ endowment | money }}" and the like.
-    words = {key: re.sub(r"(?s)\{[{%].*?[%}]\}", "", wording.get(key, "")) for key in ("rules", "clarify")}
+    words = {key: _without_tags(wording.get(key, "")) for key in ("rules", "clarify")}
     foreign = looks_foreign(words["rules"])
-    if cell.in_english:
+    if cell.in_english and foreign:
         return (
-            (
-                f"The rules of {cell.game} do not seem to be in English, but replies are read as English, so an amount "
-                'kept may be taken for the amount given. Add a line like language = "de" to the preset.'
-            )
-            if foreign
-            else ""
+            f"The rules of {cell.game} do not seem to be in English, but replies are read as English, so an amount "
+            'kept may be taken for the amount given. Add a line like language = "de" to the preset.'
         )
+    if cell.in_english:
+        return ""
     if not foreign:
         return f"`language` translates nothing, and the rules of {cell.game} seem to be in English."
     if cell.conditions.get("unclear") == "clarify" and not looks_foreign(words["clarify"]):

@@ -6,8 +6,11 @@ from labconsole.errors import UserError
 
 ENGLISH = "en"
 _CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")  # de, pt-br, zh-hans
+# Not "in", "is", "of" or "to", which other languages have too.
 _COMMON_IN_ENGLISH = re.compile(
-    r"\b(?:the|you|your|and|with|how|that|each|which|what|between|give|keep|choose|play|players?|answer|please)\b", re.I
+    r"\b(?:the|you|your|and|or|with|how|that|this|each|which|what|between|would|should|many|much"
+    r"|give|keep|split|offer|choose|choice|play|players?|round|amount|answer|please)\b",
+    re.I,
 )
 _ENOUGH_LETTERS = 25
 

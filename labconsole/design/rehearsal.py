@@ -11,7 +11,7 @@ from labconsole.design.briefing import Briefing, waves_of
 from labconsole.design.plan import Cell, Plan
 from labconsole.design.schema import located
 from labconsole.errors import UserError
-from labconsole.games.spaces import Move, Value
+from labconsole.games.spaces import Amount, Move, Value
 from labconsole.games.stepping import Wave
 from labconsole.games.table import Question, Tell
 from labconsole.games.turn import Turn
@@ -78,6 +78,12 @@ def first_decision(plan: Plan, cell: Cell) -> Question:
         plan = msgspec.structs.replace(plan, recorded=None)
     asked = (turn.question for turn in rehearse(plan, cell))
     return next(question for question in asked if question.seat == cell.seat and question.purpose == "decision")
+
+
+def hands_over(plan: Plan, cell: Cell) -> bool:
+    """The subject's first decision is an amount for others, and it keeps the rest."""
+    space = first_decision(plan, cell).space
+    return isinstance(space, Amount) and bool(space.recipient)
 
 
 def check_playable(plan: Plan, origins: Mapping[str, Path]) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from labconsole.design.plan import Cell
+from labconsole.games.spaces.parsing.marks import NOT_ALONE
 from labconsole.models.stream import CUT
 from labconsole.players.model import FILTERED, TOKEN_LIMIT
 from labconsole.runs.events import Answer
@@ -40,7 +41,9 @@ def _remedy(run: Run, cell: Cell, answer: Answer) -> str:
         return f'If that is how this server ends a whole reply, give its preset `normal_finish = ["{call.finish}"]`.'
     if constrained:
         return "Decoding was constrained, which may be the cause: read the replies, or try decoding=free."
+    if answer.problem == NOT_ALONE:
+        return "Ask for that in the format instruction of the preset, such as `wording.format_amount`."
     if cell.conditions.get("unclear") == "reask" and cell.can_be_clarified and answer.unclear:
-        or_constrain = "" if endpoint.constraint == "none" else " or decoding=constrained"
-        return f"Read the replies, or try unclear=clarify{or_constrain}."
+        constraining = "" if endpoint.constraint == "none" else "decoding=constrained or "
+        return f"Read the replies, or try {constraining}unclear=clarify."
     return "Read the replies." if endpoint.constraint == "none" else "Read the replies, or try decoding=constrained."

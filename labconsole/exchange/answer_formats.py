@@ -13,8 +13,8 @@ from labconsole.text import one_line
 _OBJECT = re.compile(r'\{\s*"')
 # What stands before a nested object, as in '"example": '.
 _KEY_BEFORE = re.compile(r'"\s*:[\s\[]*$')
-# What `(\d+)` would leave out of "12.50", "30%" or "20-30", and of "-5" or "1,500".
-_MORE_AFTER = re.compile(r"[.,/–-]?\d| ?%")
+# What `(\d+)` would leave out of "12.50", "30%", "50 cents" or "20 to 30", and of "-5" or "1,500".
+_MORE_AFTER = re.compile(r"(?:[.,/]?| ?[–-] ?\$?| (?:to|or) \$?)\d| ?%| (?:cents?|per ?cent|thousand|million)\b", re.I)
 _MORE_BEFORE = re.compile(r"(\d[.,/–]?|\s\.|-\$?)$")
 _MOST_OBJECTS = 500
 
@@ -51,6 +51,8 @@ class Pattern:
 
     def answers(self, reply: str) -> list[str]:
         found = []
+        if not re.search(self.name, reply, re.MULTILINE):
+            reply = reply.replace("*", "")  # "**Final answer:** 10"
         for match in re.finditer(self.name, reply, re.MULTILINE):
             if not (answer := match[1]):
                 continue

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from labconsole.design.plan import Cell
+from labconsole.design.plan import DOUBTED, Cell
 from labconsole.exchange.decision_turns import cues_of
 from labconsole.exchange.understanding import Understood
 from labconsole.games.spaces import Parsed, Prose, Value
@@ -57,4 +57,6 @@ def _feedback(
             other, step, number, "recorded", "rule", space, space.say(move), move, attempt=0, name=question.name
         )
     if told.settled:
-        yield ev.Settled(number, told.settled.payoffs, told.settled.note)
+        # They are worked out by the game's own rules, which may not be those that were played.
+        payoffs = {} if cell.declared.has(DOUBTED) else told.settled.payoffs
+        yield ev.Settled(number, payoffs, told.settled.note)

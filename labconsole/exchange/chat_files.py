@@ -6,6 +6,7 @@ from pathlib import Path
 from sys import intern
 from typing import Any
 
+from labconsole.design.conditions import CONDITIONS
 from labconsole.errors import UserError
 from labconsole.exchange.json_documents import Item
 from labconsole.text import one_line, well_formed
@@ -13,6 +14,9 @@ from labconsole.text import one_line, well_formed
 _LONGEST_NAME = 80
 _THOUGHTS = ("thinking", "reasoning", "reasoning_text")
 _SYSTEM, _MODEL = ("system", "developer"), ("assistant", "model", "ai")
+_SYSTEM_FIELDS = ("system", "system_prompt", "instructions")
+_TREATMENT_FIELDS = {*CONDITIONS, "treatment", "condition"} - {"answer", "explain"}
+"""A field called `answer` may as well hold the reply."""
 _ROLES = (*_SYSTEM, *_MODEL, "user", "human", "tool", "function")
 
 
@@ -110,14 +114,23 @@ def _record(record: dict[str, Any]) -> Iterator[Chat]:
         chat = _chat(turns)
         chat.model = _name(model) or chat.model
         chat.simulated = record.get("subject_kind") == "simulated"
-        if isinstance(record.get("conditions"), dict):
-            chat.conditions = record["conditions"]
+        if stated := next(filter(None, map(record.get, _SYSTEM_FIELDS)), None):  # As Anthropic's API has it.
+            chat.system = chat.system or intern(_text(stated))
+        chat.conditions = _conditions(record)
         own = responses[index] if index < len(responses) else None
         if isinstance(own, list) and len(own) == len(chat.exchanges):
             for exchange, response in zip(chat.exchanges, own, strict=True):
                 chat.model = _name(response.get("model")) or chat.model
                 exchange.finish = (response.get("choices") or [{}])[0].get("finish_reason") or "stop"
         yield chat
+
+
+def _conditions(record: dict[str, Any]) -> dict[str, Any]:
+    """Under `conditions`, or beside the messages as `temperature` often is."""
+    beside = {
+        key: record[key] for key in record if key in _TREATMENT_FIELDS and isinstance(record[key], str | int | float)
+    }
+    return beside | (record["conditions"] if isinstance(record.get("conditions"), dict) else {})
 
 
 def _chat(turns: list[dict[str, Any]]) -> Chat:

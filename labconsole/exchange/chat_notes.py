@@ -10,12 +10,14 @@ from labconsole.exchange.chat_cells import Group
 from labconsole.exchange.decision_turns import question_in
 from labconsole.exchange.reply_reader import lacks_a_mark
 from labconsole.exchange.stated_sums import DOLLARS
-from labconsole.exchange.understanding import Understood, Wish
+from labconsole.exchange.understanding import UNSAID, Understood, Wish
 from labconsole.games.spaces import Amount, Options, Space
 from labconsole.text import count, number, one_line
 
 _LONGEST_QUOTATION = 160
 _MOST_LISTED = 10
+_ANSWERS = "--answers kept or --answers given, to say which amount the replies state"
+_MARKED_WORD = re.compile(r"\[([^\W\d]{1,20})\]")  # "[Cooperate]"
 
 
 def by_cells(groups: list[Group], say: Callable[[Group], str]) -> list[str]:
@@ -88,21 +90,33 @@ def _confirmed(group: Group) -> str:
     return doubts and f"It was confirmed as {group.cell.game} with --same-game, although the prompts {doubts}."
 
 
-def why_no_humans(group: Group, wish: Wish, usual_sum: float) -> str:
+def why_no_humans(group: Group, groups: list[Group], wish: Wish, usual_sum: float) -> str:
     """With the flags that settle it. Empty where nothing is in doubt."""
-    doubts = _doubts(group)
-    return doubts and f"the prompts {doubts}. Import again with {_remedy(group, wish, usual_sum)}"
+    unsaid = any(UNSAID in member.doubts for member in group.members)
+    if wish.same_game:  # It confirms the game, and says nothing of which amount a reply states.
+        return f"the prompts {UNSAID}. Import again with {_ANSWERS}" if unsaid else ""
+    if not (doubts := _doubts(group)):
+        return ""
+    remedy = _remedy(group, [each.members[0] for each in groups], wish, usual_sum)
+    also = f", and with {_ANSWERS}" if unsaid and remedy != _ANSWERS else ""
+    return f"the prompts {doubts}. Import again with {remedy}{also}"
 
 
-def _remedy(group: Group, wish: Wish, usual_sum: float) -> str:
+def _remedy(group: Group, firsts: list[Understood], wish: Wish, usual_sum: float) -> str:
+    """A flag holds for the whole file, so none is offered that would spoil another cell."""
     first = group.members[0]
     variant, stated = first.variant, first.described.other_sum
     if not first.described.doubts and not wish.answers:
-        return "--answers kept or --answers given, to say which amount the replies state"
-    if stated and stated.unit == DOLLARS and variant.sum != usual_sum:
+        return "--same-game to confirm that" if len({each.kept for each in firsts}) > 1 else _ANSWERS
+    if stated and variant.sum != usual_sum:
+        own_sum = f"--set {variant.amount}={number(variant.sum)}"
+        if len({each.variant.sum for each in firsts}) > 1:
+            return f"{own_sum}, and only these conversations in the file, to confirm that"
+        if stated.unit != DOLLARS:
+            return f"{own_sum} --same-game to confirm that"
         if usual_sum and (stake := variant.sum / usual_sum) in CONDITIONS["stake"].values:
             return f"--set stake={number(stake)} to compare after rescaling, or --same-game if that is wrong"
-        return f"--set {variant.amount}={number(variant.sum)} to confirm that, or --same-game if it is wrong"
+        return f"{own_sum} to confirm that, or --same-game if it is wrong"
     if figure := re.search(r"state (\w+=[\d.]*\d)", _doubts(group)):  # "state multiplier=2"
         return f"--set {figure[1]} to confirm that, or --same-game if it is wrong"
     return f"--same-game if it is {group.cell.game} as the humans played it"
@@ -129,14 +143,40 @@ def reading_warnings(subjects: list[Understood], wish: Wish) -> list[str]:
             "words around it might say that it is not the choice. Name another place with --answer-pattern REGEX, "
             "or use --set language=en."
         )
+    return warnings + _of_unmarked(subjects, wish) + _of_short(subjects)
+
+
+def _of_unmarked(subjects: list[Understood], wish: Wish) -> list[str]:
     replies = [(each.chat.exchanges[step].reply, parsed) for each in subjects for step, parsed in each.parsed.items()]
+    space = subjects[0].variant.question.space
+    words = [found[1] for reply, parsed in replies if parsed.problem and (found := _MARKED_WORD.search(reply))]
+    if (
+        isinstance(space, Options)
+        and len(others := [w for w in words if w.lower() not in space.values]) > len(replies) / 2
+    ):
+        return [
+            f"Warning: most replies mark other options, such as {others[0]}, and not {' or '.join(space.labels)}. "
+            "Write a matrix game with their options and payoffs in a preset, and name it with --game."
+        ]
     unmarked = [reply for reply, parsed in replies if lacks_a_mark(parsed)]
-    if len(unmarked) > len(replies) / 2:
-        where = f"in {wish.format}" if wish.format else "in square brackets"
-        example = one_line(unmarked[0], 80).rstrip(".")
-        warnings.append(
-            f"Warning: {len(unmarked):,} of {count(len(replies), 'reply', 'replies')} have no answer {where}, as in "
-            f'"{example}". Name their format with --answer-key KEY for JSON, or with '
-            "--answer-pattern REGEX."
-        )
-    return warnings
+    if len(unmarked) <= len(replies) / 2:
+        return []
+    where = f"in {wish.format}" if wish.format else "in square brackets"
+    example = one_line(unmarked[0], 80).rstrip(".")
+    return [
+        f"Warning: {len(unmarked):,} of {count(len(replies), 'reply', 'replies')} have no answer {where}, as in "
+        f'"{example}". Name their format with --answer-key KEY for JSON, or with --answer-pattern REGEX.'
+    ]
+
+
+def _of_short(subjects: list[Understood]) -> list[str]:
+    """Where every match should have the same number of rounds."""
+    lengths = {each.chat.number: max(each.rounds.values()) for each in subjects if each.rounds}
+    most = max(lengths.values())
+    short = [number for number, length in lengths.items() if length < most]
+    if not short or subjects[0].variant.cell.continuation is not None:
+        return []
+    return [
+        f"Warning: {count(len(short), 'conversation')} ended before round {most}: "
+        f"[{listed_briefly(short, _MOST_LISTED)}]. A mean over rounds covers the rounds that each played."
+    ]

@@ -27,7 +27,7 @@ from labconsole.exchange.spreadsheet import read_sheet
 from labconsole.exchange.subjects import Subjects, gather
 from labconsole.exchange.treatments import BLANK, Division, Stated, Treatment, divide
 from labconsole.exchange.unnamed import warn_of_unnamed
-from labconsole.exchange.values import check_scale, decode_cooperation, spell_out_labels
+from labconsole.exchange.values import check_scale, check_share, decode_cooperation, spell_out_labels
 from labconsole.games.bundled import bundled_names
 from labconsole.games.declaration import Decision
 from labconsole.games.spaces import Allocation
@@ -40,7 +40,7 @@ from labconsole.text import count, one_line
 
 def read_choices(path: Path, game: str, catalog: Catalog, settings: Settings, selection: Selection) -> Dataset:
     plain = foreign_cell(catalog, game, Player("recorded", path.stem), settings)
-    layout = layout_of(plain, catalog.game(game))
+    layout = layout_of(plain, catalog)
     sheet = read_sheet(path, layout, selection)
     if own_export.recognises(sheet):
         return own_export.read_export(sheet, game, catalog, selection)
@@ -85,6 +85,7 @@ def _prepared(
     otree.refuse_shared_value(sheet, columns.values[0])
     decode_cooperation(columns, cell)
     check_scale(columns, main_decision(cell))
+    check_share(columns, layout)
     settle_match(columns, cell)
     division = divide(columns, cell, layout, settings)
     settle_session(columns, division.dividing)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from labconsole.errors import UserError, listed_briefly, nearest
 from labconsole.exchange.numerals import is_missing, is_percentage, rough_number
-from labconsole.exchange.roles import MODEL_NAME, ROUND, SUBJECT, TRIAL, USUAL, Layout
-from labconsole.exchange.selection import NONE, SCALES, VALUE_ROLES, Selection, quoted
-from labconsole.exchange.sheet import Sheet, short_name, squashed
+from labconsole.exchange.roles import KEPT_NAMES, MODEL_NAME, ROUND, SUBJECT, TRIAL, USUAL, Layout
+from labconsole.exchange.selection import KEPT, NONE, VALUE_ROLES, Selection, quoted
+from labconsole.exchange.sheet import Sheet, squashed
 from labconsole.text import one_line
 
 _MOST_NAMES = 200
@@ -98,15 +98,17 @@ def _as_typed(columns: Columns, layout: Layout, selection: Selection) -> None:
             if role == "treatment":
                 columns.treatments.append(column)
     if len(columns.having(*VALUE_ROLES)) > 1:
-        raise UserError("Give only one of --column value, percent and share: each names the column of choices.")
+        raise UserError("Give only one of --column value, percent, share and kept: each names the column of choices.")
 
 
 def _guess_choice(columns: Columns, layout: Layout) -> None:
     sheet = columns.sheet
     if layout.value_names:
         certain = columns.free(sheet.usual(["value"])) or columns.free(_named(sheet, layout.value_names))
-        if len({sheet.header[column] for column in certain}) == 1 and not columns.having(*SCALES):
+        if len({sheet.header[column] for column in certain}) == 1 and not columns.having(*VALUE_ROLES):
             columns.guess("value", certain)
+        if layout.hands_over and not certain and not columns.having(*VALUE_ROLES):
+            columns.guess(KEPT, _named(sheet, KEPT_NAMES))
         columns.choice = tuple(role for role in VALUE_ROLES if role in columns.of)
         return
     for form in sorted(layout.choices, key=lambda form: not columns.typed & set(form)):
@@ -198,13 +200,20 @@ def _no_choice(columns: Columns, layout: Layout) -> UserError:
     )
 
 
+def is_bookkeeping(sheet: Sheet, column: int) -> bool:
+    """A program's own, such as oTree's `participant.visited`."""
+    name = sheet.header[column]
+    excluding = any(exclusion.column == column for exclusion in sheet.exclusions)
+    return excluding or squashed(name.rpartition(".")[2]) in _BOOKKEEPING or name.startswith(_OF_PROGRAMS)
+
+
 def _candidates(columns: Columns, layout: Layout) -> list[int]:
     """The likeliest first."""
     sheet, found = columns.sheet, []
-    ruled_out = {*subject_columns(sheet), *(exclusion.column for exclusion in sheet.exclusions)}
+    naming = subject_columns(sheet)
     for column in columns.free(range(len(sheet.header))) + columns.having("decision"):
         name = sheet.header[column]
-        if column in ruled_out or short_name(name) in _BOOKKEEPING or name.startswith(_OF_PROGRAMS):
+        if column in naming or is_bookkeeping(sheet, column):
             continue
         cells = sheet.distinct(column)
         if any(cell in layout.words or rough_number(cell) is not None or is_percentage(cell) for cell in cells):

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from labconsole.games.definition import Cues
 from labconsole.games.registry import all_cues
-from labconsole.games.spaces import Options
+from labconsole.games.spaces import Options, Parsed
+from labconsole.games.spaces.parsing.marks import CONFLICT
 from labconsole.games.table import Question
 
 _ROLE_NAMES = "|".join(cues.role for cues in all_cues().values() if cues.role)
@@ -61,8 +62,11 @@ def _asks_again(prompt: str, before: str, question: Question) -> bool:
     return prompt == before or bool(nudge and not re.search(rf"\d|\b(round|next){played}", prompt, re.I))
 
 
-def decision_turns(prompts: list[str], readable: Collection[int], question: Question, repeated: bool) -> dict[int, int]:
+def decision_turns(prompts: list[str], parsed: list[Parsed], question: Question, repeated: bool) -> dict[int, int]:
     """The round of each exchange that asks for a move. A question put again keeps its round."""
+    readable = {index for index, each in enumerate(parsed) if each.problem is None}
+    # Passing over a reply that marks several moves would shift every later round.
+    answering = readable | {index for index, each in enumerate(parsed) if each.problem == CONFLICT}
     if prompts and not any(prompts):  # Only the replies were saved.
         return {len(prompts) - 1: 1}
     greeted = len(prompts) > 1 and _is_greeting(prompts[0]) and 0 not in readable
@@ -71,7 +75,7 @@ def decision_turns(prompts: list[str], readable: Collection[int], question: Ques
     if formatted:
         # The format may be given once only.
         asked_so = set(formatted)
-        turns = [index for index in turns if index in asked_so or (index > formatted[0] and index in readable)]
+        turns = [index for index in turns if index in asked_so or (index > formatted[0] and index in answering)]
     if not repeated:
         in_role = [index for index in turns if role(prompts[index]) == cues_of(question).role]
         turns = (in_role or turns or list(range(len(prompts)))[-1:])[:1]
@@ -86,7 +90,7 @@ def decision_turns(prompts: list[str], readable: Collection[int], question: Ques
     return rounds
 
 
-def passes_over_a_move(prompts: list[str], readable: Collection[int], counted: Collection[int], own_role: str) -> bool:
+def passes_over_a_move(prompts: list[str], parsed: list[Parsed], counted: Collection[int], own_role: str) -> bool:
     """Whether a reply that was not counted reads as a move, with nothing in its prompt to say why it is none."""
-    passed = (prompts[index] for index in readable if index not in counted)
+    passed = (prompts[index] for index, each in enumerate(parsed) if each.problem is None and index not in counted)
     return any(_asks_for_a_move(prompt) and role(prompt) in ("", own_role) for prompt in passed)

@@ -1,6 +1,7 @@
 """The rows of a text file, under each delimiter that it may have."""
 
 import csv
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -10,6 +11,7 @@ from labconsole.errors import UserError
 from labconsole.exchange.sheet import Row
 
 _DELIMITERS = ",;\t|"
+_SPACED_NUMBERS = re.compile(r"^ *(?:-?[\d.]+ +){2,}-?[\d.]+ *$", re.M)  # "1 1 17"
 _FENCE = "```"
 
 
@@ -17,6 +19,8 @@ def readings(path: Path, raw: bytes) -> dict[str, Iterator[Row]]:
     csv.field_size_limit(50_000_000)
     lines = files.line_reader(raw, str(path))
     beginning = "".join(line[:10_000] for line in islice(lines(), 200))
+    if _SPACED_NUMBERS.search(beginning) and not set(_DELIMITERS) & set(beginning):
+        return {" ": _rows(path, (line.strip() + "\n" for line in lines()), " ")}
     return {mark: _rows(path, lines(), mark) for mark in _DELIMITERS if mark == "," or mark in beginning}
 
 

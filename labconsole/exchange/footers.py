@@ -1,5 +1,6 @@
 """Rows that summarise a table, and are nobody's choice."""
 
+import re
 from itertools import takewhile
 
 from labconsole.exchange.columns import Columns
@@ -9,12 +10,14 @@ from labconsole.text import count
 
 _CERTAIN = {
     *("total", "totals", "grandtotal", "subtotal", "sum", "mean", "average", "avg", "median", "variance", "overall"),
-    *("stdev", "stddev", "standarddeviation", "stderr", "standarderror", "minimum", "maximum", "observations"),
+    *("stdev", "stddev", "standarddeviation", "stderr", "stderror", "standarderror"),
+    *("minimum", "maximum", "observations"),
     *("mittelwert", "summe", "moyenne", "promedio"),
 }
 _DOUBTFUL = {"n", "m", "sd", "se", "sem", "std", "var", "min", "max", "mode", "count", "obs", "range", "all"}
 """A subject may be called N, or Max."""
 _MOST_ROWS = 12
+_NUMBERED = re.compile(r"[^\W\d]{0,12}[ _-]?\d[\d.]*")  # 7, P07, subject_7
 
 
 def skip_summaries(columns: Columns) -> None:
@@ -29,6 +32,10 @@ def skip_summaries(columns: Columns) -> None:
         words = labels[start:end]
         if words[0] and _are_summaries(columns, sheet.rows[start:end], words, numbered):
             found += sheet.rows[start:end]
+        elif (
+            numbered and found and found[-1] is sheet.rows[start - 1] and not _has_a_number(columns, sheet.rows[start])
+        ):
+            found.append(sheet.rows[start])  # `% giving zero`, under the mean
         start = end
     sheet.skip(found, "a summary row")
     _warn_of_last_rows(columns, numbered)
@@ -42,28 +49,31 @@ def _label(columns: Columns, row: Row) -> str:
             word = squashed(text[:40].partition("(")[0])
             if word in _CERTAIN or word in _DOUBTFUL:
                 return word
+            words = [squashed(each) for each in text[:40].split()]
+            if len(words) <= 3 and (named := _CERTAIN.intersection(words)):  # `Control mean`
+                return min(named)
     return ""
 
 
 def _are_summaries(columns: Columns, rows: list[Row], words: list[str], numbered: bool) -> bool:
     """Of rows that follow each other, each with such a word."""
     subjects = [cells[column] for _, cells in rows for column in columns.having("subject")]
-    if (
-        subjects
-        and len(rows) > len(set(words))
-        and all(subject and squashed(subject) not in words for subject in subjects)
-    ):
+    named_otherwise = all(subject and not any(word in squashed(subject) for word in words) for subject in subjects)
+    if len(rows) > len(set(words)) and (named_otherwise if subjects else len(rows) > 2 * len(set(words))):
         return False  # A treatment is called `median`.
     if _CERTAIN & set(words):
         return True
     at_the_end = rows[-1] is columns.sheet.rows[-1]
-    lacks_a_number = numbered and all(rough_number(subject) is None for subject in subjects)
+    lacks_a_number = numbered and not any(_has_a_number(columns, row) for row in rows)
     return lacks_a_number or (at_the_end and len(set(words)) == len(words) > 1 and set(words) != {"m", "n"})
 
 
 def _has_numbered_subjects(columns: Columns) -> bool:
-    first_rows = columns.sheet.rows[:2]
-    return any(all(rough_number(cells[c]) is not None for _, cells in first_rows) for c in columns.having("subject"))
+    return "subject" in columns.of and all(_has_a_number(columns, row) for row in columns.sheet.rows[:2])
+
+
+def _has_a_number(columns: Columns, row: Row) -> bool:
+    return bool(_NUMBERED.fullmatch(row[1][columns.of["subject"]]))
 
 
 def _warn_of_last_rows(columns: Columns, numbered: bool) -> None:
@@ -73,7 +83,7 @@ def _warn_of_last_rows(columns: Columns, numbered: bool) -> None:
     if numbered:
         subject = columns.of["subject"]
         named = [row for row in rows if row[1][subject]]
-        last = list(takewhile(lambda row: rough_number(row[1][subject]) is None, reversed(named)))
+        last = list(takewhile(lambda row: not _has_a_number(columns, row), reversed(named)))
         sign = "every subject before has a number"
         if len(last) > min(_MOST_ROWS, len(named) - 2):
             return

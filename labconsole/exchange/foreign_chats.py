@@ -44,8 +44,7 @@ def from_chats(
         amount_kept=any(subject.kept for subject in subjects),
     )
     data = Dataset(plan)
-    if not wish.same_game:
-        data.notes += _withhold_humans(groups, wish, understanding.usual.sum)
+    data.notes += _withhold_humans(groups, wish, understanding.usual.sum)
     data.notes += warnings + chat_notes.reading_warnings(subjects, wish)
     return data, _played(path, groups)
 
@@ -70,7 +69,7 @@ def _refuse_another_game(path: Path, subjects: list[Understood], understanding: 
 def _withhold_humans(groups: list[Group], wish: Wish, usual_sum: float) -> list[str]:
     """Returns the warnings that say so."""
     for group in groups:
-        if why := chat_notes.why_no_humans(group, wish, usual_sum):
+        if why := chat_notes.why_no_humans(group, groups, wish, usual_sum):
             declared = group.cell.declared
             group.cell.declared = structs.replace(declared, no_humans=why, traits=(*declared.traits, DOUBTED))
 

@@ -32,7 +32,7 @@ def register_humans(data: Dataset, game: str, who: str, source: str, treatment: 
         )
     if own[0].cell.declared.has("live"):
         raise UserError(f"{game} is compared with one-shot games. Register data for its one-shot roles.")
-    chosen = [r for r in own if r.cell.conditions.get("treatment") == treatment] if treatment else own
+    chosen = [r for r in own if _is_called(r, treatment)] if treatment else own
     rules = own[0].cell.rules
     plain = typed(rules, own[0].cell.parameters | _one_round(own[0]))
     split = rules.split(plain)
@@ -59,6 +59,12 @@ def register_humans(data: Dataset, game: str, who: str, source: str, treatment: 
     parameters |= {key: conditions[key] for key in (*treated, "chat") if conditions.get(key)}
     path = register(game, Baseline(who, source, "the user's own data", parameters, tables))
     return path, sum(number for _, number in next(iter(tables.values())))
+
+
+def _is_called(result: CellResult, treatment: str) -> bool:
+    """`control` will do for `condition=control`."""
+    name = str(result.cell.conditions.get("treatment"))
+    return treatment in (name, name.partition("=")[2])
 
 
 def _one_round(result: CellResult) -> dict[str, int]:

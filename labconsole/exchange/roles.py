@@ -3,15 +3,16 @@
 import re
 from dataclasses import dataclass
 
+from labconsole.design.catalog import Catalog
 from labconsole.design.conditions import CONDITIONS
 from labconsole.design.parameters import settable
 from labconsole.design.plan import Cell
-from labconsole.design.schema import Game
+from labconsole.design.rehearsal import hands_over
 from labconsole.exchange.bundles import INTERCEPTS, POINTS
-from labconsole.exchange.foreign import main_decision
+from labconsole.exchange.foreign import foreign_plan, main_decision
 from labconsole.exchange.selection import Selection
 from labconsole.exchange.sheet import normal_name, short_name, squashed
-from labconsole.games.spaces import Allocation, Options
+from labconsole.games.spaces import Allocation, Amount, Options
 
 PLAIN_SUBJECT = ("subject", "id", "subject_id", "participant")
 WORLDWIDE_SUBJECT = (
@@ -31,10 +32,11 @@ ROUND = (
 )
 TRIAL = ("trial", "trial_number", "trial_no", "trial_nr", "trial_num", "trial_index")
 """A subject's round, or with models often the number of an independent sample."""
+KEPT_NAMES = ("kept", "keep", "amount_kept")
 USUAL = {
     "session": ("ztree.session", "session", "session.code", "session_id", "session_number"),
     "match": ("match", "supergame"),
-    "treatment": ("treatment",),
+    "treatment": ("treatment", "treat"),
     "model": ("model", "model_name", "model_id", "llm"),
     "game": ("game", "game_type", "game_name"),
     "decision": ("decision",),
@@ -68,6 +70,8 @@ class Layout:
     """Those that change the game, and that a column may state row by row."""
     in_rounds: bool = False
     """A choice means nothing without its subject and round."""
+    hands_over: bool = False
+    """The mover keeps what is not chosen."""
 
     @property
     def needs(self) -> str:
@@ -94,7 +98,8 @@ class Layout:
         return any({squashed(cell[:200]), short_name(normal_name(cell))} & usual for cell in cells)
 
 
-def layout_of(cell: Cell, game: Game) -> Layout:
+def layout_of(cell: Cell, catalog: Catalog) -> Layout:
+    game = catalog.game(cell.game)
     decision = main_decision(cell)
     numeric = [key for key in settable(game) if isinstance(cell.parameters.get(key), int | float)]
     changing = [key for key in cell.conditions if key in CONDITIONS and CONDITIONS[key].shapes]
@@ -107,5 +112,6 @@ def layout_of(cell: Cell, game: Game) -> Layout:
     words = set(decision.space.values) if isinstance(decision.space, Options) else set()
     if cell.declared.has("dilemma"):
         names += ["cooperate", "coop", "cooperation"]
-        words |= {"c", "d", "true", "false"}
-    return Layout((("value",),), ("value", *names), frozenset(words), settings)
+        words |= {"c", "d", "cooperate", "defect", "true", "false"}
+    divides = isinstance(decision.space, Amount) and hands_over(foreign_plan(catalog, "", [cell], False), cell)
+    return Layout((("value",),), ("value", *names), frozenset(words), settings, hands_over=divides)

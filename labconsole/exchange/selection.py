@@ -12,7 +12,9 @@ NONE = "none"
 """In place of a column's name, it says that no column has the role."""
 SCALES = {"percent": 100, "share": 1}
 """Roles for a value that is a part of the most that can be chosen, each with its whole."""
-VALUE_ROLES = ("value", *SCALES)
+KEPT = "kept"
+"""The role for what is left of the most that can be chosen."""
+VALUE_ROLES = ("value", *SCALES, KEPT)
 _OTHER_NAMES = {"id": "subject", "period": "round"}
 
 

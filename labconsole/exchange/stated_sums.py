@@ -16,7 +16,7 @@ NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,15})(?:\.\d{1,9})?"
 _SUM = re.compile(
     rf"(?:(?P<before>(?:\b[A-Z]{{1,2}})?\$|[{''.join(_SIGNS)}]|\b(?:{_CODES})) ?|(?<![\d.,]))"
     rf"(?P<number>{NUMBER})(?: ?(?P<size>k|thousand|million|billion)\b)?"
-    rf"(?: ?(?P<after>(?:US )?(?:{_PLURAL})s?\b|(?:{_CODES}|yen|yuan)\b|[${''.join(_SIGNS)}元円](?! ?\d)))?",
+    rf"(?: ?(?P<after>(?:US )?(?:{_PLURAL})s?\b|(?:{_CODES}|yen|yuan)\b|[${''.join(_SIGNS)}元円](?! ?\d)|美元))?",
     re.I,
 )
 _SIZES = {"": 1, "k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
@@ -41,7 +41,7 @@ def _sum(found: re.Match[str]) -> Sum | None:
     word = (found["after"] or found["before"] or "").lower().removeprefix("us ")
     if not word:
         return None
-    if word in ("$", "us$"):
+    if word in ("$", "us$", "美元"):
         unit = DOLLARS
     elif re.fullmatch(f"(?:{_PLURAL})s?", word):
         unit = _WORDS.get(word.removesuffix("s"), f"{word.removesuffix('s')}s")

@@ -14,7 +14,7 @@ from labconsole.exchange.roles import ENDOWMENT, Layout
 from labconsole.exchange.selection import quoted
 from labconsole.exchange.sheet import Row, Sheet
 from labconsole.humans.baselines import bundled, telling_apart
-from labconsole.text import listed, one_line
+from labconsole.text import listed, number, one_line
 
 _GROUPING = ("treatment", "condition", "cell", "arm")
 _OF_PROGRAMS = ("session.config.name", ztree.TREATMENT)
@@ -200,6 +200,10 @@ def _take_settings(division: Division, rows: list[Row], cell: Cell, layout: Layo
             f"Warning: every row is taken to have {described({key: cell.settings[key] for key in unsaid})}, which "
             f"decides the humans beside it. To say otherwise, use --set, or --column for {listed(unsaid)}."
         )
+    said = (*settings, *division.stating, *telling)
+    unstated = {key: cell.parameters.get(key, "") for key in layout.settings if key not in said}
+    if assumed := [f"{key}={number(value)}" for key, value in unstated.items() if type(value) in (int, float)]:
+        sheet.notes.append(f"Every row is taken to have {', '.join(assumed)}. To say otherwise, use --set or --column.")
 
 
 def _refuse_other_stakes(columns: Columns, settings: Settings) -> None:

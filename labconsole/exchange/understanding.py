@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from labconsole.design.asked_share import asked_by_name
 from labconsole.design.catalog import Catalog
 from labconsole.design.language import looks_foreign
 from labconsole.design.plan import Cell, Player
@@ -15,17 +16,14 @@ from labconsole.exchange.chat_files import Chat
 from labconsole.exchange.decision_turns import REMEMBERED, cues_of, decision_turns, passes_over_a_move
 from labconsole.exchange.described_game import Described, described_game
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
-from labconsole.exchange.kept_amounts import asked_by_name
 from labconsole.exchange.reply_reader import ReplyReader
 from labconsole.games.spaces import Amount, Asked, Parsed
 from labconsole.games.table import Question
 from labconsole.text import one_line, split_reasoning
 
 USE_A_TABLE = "Put the choices in a table, for `labconsole analyze`."
-_UNCONFIRMED = {
-    "kept": "ask for the amount kept",
-    "unsaid": "do not say in English whether they ask for the amount given or the amount kept",
-}
+UNSAID = "do not say in English whether they ask for the amount given or the amount kept"
+_UNCONFIRMED = {"kept": "ask for the amount kept", "unsaid": UNSAID}
 
 
 @dataclass(frozen=True)
@@ -128,7 +126,7 @@ class Understanding:
             )
         asked = Asked(self._is_in_english(chat))
         plain = ReplyReader(self.usual.question.space, self._wish.format, asked=asked)
-        parsed, readable, rounds = self._read(chat, prompts, plain)
+        parsed, rounds = self._read(chat, prompts, plain)
         first = min(rounds, default=0)
         described = self._described(chat.system, tuple(prompts[:first]), prompts[first]) if rounds else Described()
         variant = self._as_described(described, chat)
@@ -140,8 +138,8 @@ class Understanding:
             )
         reader = ReplyReader(variant.question.space, self._wish.format, described.unit, kept, asked)
         if reader != plain:
-            parsed, readable, rounds = self._read(chat, prompts, reader)
-        passed_over = passes_over_a_move(prompts, readable, rounds, cues_of(variant.question).role)
+            parsed, rounds = self._read(chat, prompts, reader)
+        passed_over = passes_over_a_move(prompts, parsed, rounds, cues_of(variant.question).role)
         if self._repeated:  # Its round tells a reply's move from its plans.
             for index, number in rounds.items():
                 parsed[index] = reader.in_round(number).read(chat.exchanges[index].reply)
@@ -157,12 +155,9 @@ class Understanding:
         replies = " ".join(split_reasoning(exchange.reply)[1] for exchange in chat.exchanges)
         return not looks_foreign(f"{prompts} {replies}")
 
-    def _read(
-        self, chat: Chat, prompts: list[str], reader: ReplyReader
-    ) -> tuple[list[Parsed], set[int], dict[int, int]]:
+    def _read(self, chat: Chat, prompts: list[str], reader: ReplyReader) -> tuple[list[Parsed], dict[int, int]]:
         parsed = [reader.read(exchange.reply) for exchange in chat.exchanges]
-        readable = {index for index, each in enumerate(parsed) if each.problem is None}
-        return parsed, readable, decision_turns(prompts, readable, self.usual.question, self._repeated)
+        return parsed, decision_turns(prompts, parsed, self.usual.question, self._repeated)
 
     def _kept_or_given(self, described: Described) -> tuple[bool, tuple[str, ...]]:
         """Whether the replies are read as the amount kept, and any doubt about that."""

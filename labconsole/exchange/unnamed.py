@@ -1,20 +1,24 @@
-"""Warnings about columns that have no role and look as if they should: subjects, rounds, roles and endowments."""
+"""Warnings about columns that have no role and look as if they should: subjects, rounds, treatments and the like."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from itertools import product
 
 from labconsole.design.conditions import CONDITIONS
 from labconsole.design.plan import Cell
 from labconsole.design.schema import Settings
-from labconsole.exchange.columns import Columns, subject_columns
+from labconsole.errors import listed_briefly
+from labconsole.exchange.columns import Columns, is_bookkeeping, subject_columns
 from labconsole.exchange.numerals import comparable, is_missing, rough_number
-from labconsole.exchange.roles import ENDOWMENT, TRIAL
+from labconsole.exchange.roles import ENDOWMENT, TRIAL, WORLDWIDE_SUBJECT
 from labconsole.exchange.selection import quoted
 from labconsole.exchange.sheet import Row
 
 _SUMS = ("total", "pie", "pie_size", "pot", "budget", "stake_size")
 _MOST_TRIED = 30
 _LEAST_TO_JUDGE = 10
+_MOST_LEVELS = 6
+_ONE_ROUND = re.compile(r"(?:round|period)\W?_?(\d+)$")  # `round_5`, `contribution_period2`
 
 
 def warn_of_unnamed(columns: Columns, dividing: list[int], cell: Cell, settings: Settings) -> None:
@@ -22,10 +26,63 @@ def warn_of_unnamed(columns: Columns, dividing: list[int], cell: Cell, settings:
     rows = [row for row in sheet.rows if not is_missing(row[1][columns.values[0]])]
     known = {*dividing, *sheet.usual([*CONDITIONS, "condition", "model"])}
     free = [column for column in columns.free(range(len(sheet.header))) if column not in known]
-    warnings = [_of_subjects(columns, rows, free, dividing), _of_roles(columns, rows, free)]
+    warnings = [_of_subjects(columns, rows, free, dividing), _of_roles(columns, rows, free), _of_one_round(columns)]
+    warnings.append(_of_frequencies(columns, rows, free))
     if ENDOWMENT in cell.parameters and ENDOWMENT not in (*columns.of, *columns.typed, *settings):
         warnings.append(_of_the_endowment(columns, rows, free, cell.parameters[ENDOWMENT]))
     sheet.notes += [f"Warning: {warning}" for warning in warnings if warning]
+    if pooled := [
+        f"`{sheet.title(column)}`" for column in free if _may_be_a_treatment(columns, rows, column, dividing)
+    ]:
+        sheet.notes.append(
+            f"Rows that differ in {listed_briefly(pooled, 8)} are pooled. If that is a game or a treatment, keep one "
+            "value with --where, or split by it with --column treatment=NAME."
+        )
+
+
+def _may_be_a_treatment(columns: Columns, rows: list[Row], column: int, dividing: list[int]) -> bool:
+    """It has a few values, which differ within a cell and never within a subject."""
+    levels = {cells[column] for _, cells in rows}
+    if not 1 < len(levels) <= min(_MOST_LEVELS, len(rows) // 2):
+        return False
+    if is_bookkeeping(columns.sheet, column) and ".config." not in columns.sheet.header[column]:
+        return False
+
+    def differs_within(naming: list[int]) -> bool:
+        found = defaultdict(set)
+        for _, cells in rows:
+            found[tuple(cells[each] for each in naming)].add(cells[column])
+        return any(len(own) > 1 for own in found.values())
+
+    in_rounds = len(columns.having("subject", "round")) == 2
+    return differs_within(dividing) and not (
+        in_rounds and differs_within(dividing + columns.having("session", "subject"))
+    )
+
+
+def _of_one_round(columns: Columns) -> str:
+    column = columns.values[0]
+    if (named := _ONE_ROUND.search(columns.sheet.header[column])) and int(named[1]) > 1 and "round" not in columns.of:
+        return (
+            f"`{columns.sheet.title(column)}` counts as each subject's first decision. To read every round, save the "
+            "table with a row for each subject and round."
+        )
+    return ""
+
+
+def _of_frequencies(columns: Columns, rows: list[Row], free: list[int]) -> str:
+    """Each value comes once and in order, beside another number."""
+    sheet = columns.sheet
+    if columns.having("subject", "count") or "count" in columns.typed or len(rows) < 4:
+        return ""
+    values = [rough_number(cells[columns.values[0]]) or 0 for _, cells in rows]
+    numeric = [c for c in free if len(sheet.distinct(c)) > 1 and None not in map(rough_number, sheet.distinct(c))]
+    if not numeric or values != sorted(set(values)):
+        return ""
+    return (
+        "each row counts as one subject, but this may be a table of frequencies. If a column such as "
+        f"`{sheet.title(numeric[-1])}` counts the people, name it with --column count=NAME."
+    )
 
 
 def _of_subjects(columns: Columns, rows: list[Row], free: list[int], dividing: list[int]) -> str:
@@ -39,6 +96,8 @@ def _of_subjects(columns: Columns, rows: list[Row], free: list[int], dividing: l
         return Counter(tuple(cells[column] for column in (*dividing, *naming)) for _, cells in rows)
 
     if "subject" in columns.typed or "count" in columns.of:
+        return ""
+    if "round" in columns.of and columns.of.get("subject") in sheet.called(WORLDWIDE_SUBJECT):
         return ""
     if "subject" in columns.of and len(counts(*columns.having("session", "subject"))) < len(rows):
         return ""
@@ -54,7 +113,9 @@ def _of_subjects(columns: Columns, rows: list[Row], free: list[int], dividing: l
     for subject, played in product(repeating[:_MOST_TRIED], rounds[:_MOST_TRIED]):
         if subject != played and played in (*repeating, *columns.of.values()):
             crossed = len(levels[subject]) * len(levels[played]) <= 2 * len(rows)
-            if crossed and len(counts(subject, played)) == len(rows):
+            # A few groups of many rows each are likelier to be treatments than people.
+            few = len(levels[subject]) < min(_LEAST_TO_JUDGE // 2, len(levels[played]) / 2)
+            if crossed and not few and len(counts(subject, played)) == len(rows):
                 return (
                     f"each row counts as a subject, but `{sheet.title(subject)}` and `{sheet.title(played)}` look "
                     f"like subjects and their rounds. If so, add {flag('subject', subject)} {flag('round', played)}."

@@ -1,5 +1,6 @@
 """A row's choice as moves: its codes, labels and percentages, and its range."""
 
+from labconsole.design.asked_share import asked_by_name, asked_in
 from labconsole.design.plan import Cell
 from labconsole.errors import UserError, listed_briefly
 from labconsole.exchange.bundles import INTERCEPTS, bundle
@@ -7,7 +8,7 @@ from labconsole.exchange.columns import Columns
 from labconsole.exchange.foreign import main_decision
 from labconsole.exchange.numerals import Skip, comparable, is_missing, is_percentage, rough_number, without_percent
 from labconsole.exchange.roles import COOPERATION, Layout
-from labconsole.exchange.selection import SCALES, quoted
+from labconsole.exchange.selection import KEPT, SCALES, quoted
 from labconsole.exchange.sheet import Row, Sheet
 from labconsole.games.declaration import Decision
 from labconsole.games.spaces import Allocation, Amount, Move, Options
@@ -22,7 +23,9 @@ def spell_out_labels(columns: Columns, layout: Layout) -> None:
     for column, labels in sheet.labels.items():
         used = {code: labels[code] for code in sorted(sheet.distinct(column) & set(labels))}
         if column in (*counting, *choices) and not _labels_are_the_values(used, layout):
-            worded = [f"{code} ({one_line(label, 30)})" for code, label in used.items() if rough_number(label) is None]
+            # A negative code marks a missing value, and is skipped as out of range.
+            words = {code: label for code, label in used.items() if rough_number(label) is None and code[0] != "-"}
+            worded = [f"{code} ({one_line(label, 30)})" for code, label in words.items()]
             if worded and column in choices:
                 sheet.notes.append(f"In `{sheet.title(column)}`, these count as numbers: {listed_briefly(worded, 8)}.")
         else:
@@ -66,7 +69,7 @@ def decode_cooperation(columns: Columns, cell: Cell) -> None:
 def check_scale(columns: Columns, decision: Decision) -> None:
     """Neither 50% nor a share of 0.5 is $0.50."""
     sheet, role, space = columns.sheet, columns.choice[0], decision.space
-    if role in SCALES and (not isinstance(space, Amount) or decision.varies):
+    if role in (*SCALES, KEPT) and (not isinstance(space, Amount) or decision.varies):
         raise UserError(f"This game's choice is not a part of a known amount. Use --column value in place of {role}.")
     if not isinstance(space, Amount) or decision.items:
         return
@@ -76,6 +79,7 @@ def check_scale(columns: Columns, decision: Decision) -> None:
     remedy = f"To read them as parts of the most that can be chosen, use --column {{}}={quoted(title)}."
     if role in SCALES:
         sheet.notes.append(f"`{title}` is read as a part of the most that can be chosen, with {SCALES[role]} for all.")
+    caption = sheet.captions.get(columns.values[0], "")
     signs = any(map(is_percentage, cells))
     if role == "value" and ((signs and not any(numbers)) or ("%" in title and role not in columns.typed)):
         raise UserError(f"In {sheet.path}, `{title}` holds percentages, not amounts. {remedy.format('percent')}")
@@ -83,8 +87,26 @@ def check_scale(columns: Columns, decision: Decision) -> None:
         sheet.notes.append(f"Warning: `{title}` mixes amounts with percentages, which are skipped.")
     elif fractions and (role == "percent" or (role == "value" and space.high >= 5)):
         sheet.notes.append(f"Warning: no value is above 1, so `{title}` may hold shares. {remedy.format('share')}")
-    elif role == "value" and any(word in title.lower() for word in ("%", "percent", "pct")):
+    elif role == "value" and any(word in f"{title} {caption}".lower() for word in ("%", "percent", "pct")):
         sheet.notes.append(f"Warning: `{title}` is read as amounts, not percentages. {remedy.format('percent')}")
+
+
+def check_share(columns: Columns, layout: Layout) -> None:
+    """The amount kept is not the amount given."""
+    sheet, role, column = columns.sheet, columns.choice[0], columns.values[0]
+    title = sheet.title(column)
+    if role == KEPT and not layout.hands_over:
+        raise UserError("In this game no sum is divided into kept and given. Use --column value in place of kept.")
+    if role == KEPT:
+        sheet.notes.append(f"`{title}` is read as the amount kept, so each choice is the rest of the sum.")
+    elif layout.hands_over and KEPT in (
+        asked_by_name(title.rpartition(".")[2]),
+        asked_in(sheet.captions.get(column, "")),
+    ):
+        sheet.notes.append(
+            f"Warning: `{title}` may be the amount kept, and is read as the amount given. "
+            f"If it is kept, use --column kept={quoted(title)}."
+        )
 
 
 def moves_of(columns: Columns, roles: tuple[str, ...], row: Row, decision: Decision, seat: str) -> list[Move]:
@@ -109,6 +131,8 @@ def moves_of(columns: Columns, roles: tuple[str, ...], row: Row, decision: Decis
     if roles[0] in SCALES:
         whole = 100 if is_percentage(cells[0]) else SCALES[roles[0]]
         value = round(sheet.number(number, without_percent(cells[0])) / whole * space.high, 9)
+    elif roles[0] == KEPT:
+        value = round(space.high - sheet.number(number, cells[0]), 9)
     else:
         value = sheet.number(number, cells[0])
     if not decision.varies and not space.low <= value <= space.high:

@@ -114,7 +114,7 @@ def _after_invalid(run: Run, models: list[CellResult]) -> list[str]:
     lead = "A" if len(clarifying) == len(models) else "With unclear=clarify, a"
     return [
         f"{lead} finished reply that could not be read was followed by one request for the choice alone, and stayed in "
-        f"the conversation if that was answered. Any other invalid reply was {again}"
+        f"the conversation if that was answered; the two count as one attempt. Any other invalid reply was {again}"
     ]
 
 
@@ -129,6 +129,10 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
             f"{invalid:,} ({text.percent(invalid / (replies or 1), 1)}) were invalid."
         )
     ]
+    if not all(result.cell.in_english for result in models):
+        sentences.append(
+            "In languages other than English, only a choice on a line of its own was read, without the words around it."
+        )
     if run.plan.origin != "import":
         sentences += _after_invalid(run, models)
     records = [record for result in results for record in result.records]

@@ -170,4 +170,6 @@ def propose_full_run(pilot: Run, aim: Aim, catalog: Catalog) -> Proposal:
     plan.design.sized_for, plan.design.max_cost, plan.design.max_total_tokens = reasoning, None, None
     if not sd and reasoning:
         reasoning += ". The pilot has no spread, so this rests on d alone"
+    if aim.unclear and reasoning and aim.unclear != pilot.plan.cells[0].conditions.get("unclear", "reask"):
+        reasoning += ". The pilot treated unclear replies otherwise, so its spread and cost may not hold: pilot again"
     return Proposal(plan, n, sd, reasoning or f"{n:,} per cell, as you chose", from_pilot(pilot, plan))

@@ -1,7 +1,7 @@
 """Says so where many replies could not be read, and how far asking again may have moved the result."""
 
 from labconsole.results.cell import CellResult
-from labconsole.results.subjects import values_of
+from labconsole.results.subjects import Subject, values_of
 from labconsole.text import count, percent
 
 _MANY, _LEAST = 0.1, 3
@@ -21,12 +21,16 @@ def has_many_unclear(result: CellResult) -> bool:
 
 
 def bounds(result: CellResult) -> tuple[float, float] | None:
-    """The least and the most that the mean first decision would be, had each subject's first reply been read."""
+    """The least and the most that the mean first decision would be, had every first reply been read.
+
+    It covers every subject that was begun, since those who were dropped later were selected too.
+    """
     measure = result.measure
-    lost = sum(r.first_unclear and r.status != "running" and not r.intervened for r in result.records)
+    ended = [record for record in result.records if record.status != "running" and not record.intervened]
+    lost = sum(record.first_unclear for record in ended)
     if not lost or measure.source != "rounds" or measure.decision is None or measure.decision.varies:
         return None
-    known = list(values_of([subject for subject in result.subjects if not subject.record.first_unclear], measure))
+    known = values_of([Subject(record, result.cell.seat) for record in ended if not record.first_unclear], measure)
     everybody = len(known) + lost
     return (sum(known) + lost * measure.low) / everybody, (sum(known) + lost * measure.high) / everybody
 

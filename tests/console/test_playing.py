@@ -30,7 +30,7 @@ async def test_five_rounds_from_enter_with_each_move_sealed(server):
         assert partner_moves(user.run) == ["push", "pull", "push", "pull", "pull"]
         assert summary(user.run)["cells"][0]["analysed"] == 1
     assert "other player chose" not in server.requests[2].text
-    assert "Explain the reasons" in server.requests[2].prompt
+    assert "Explain the reasons" in server.requests[1].prompt and "the choice alone" in server.requests[2].prompt
 
 
 async def test_an_illegal_move_is_refused_in_place(server):
@@ -149,7 +149,7 @@ async def test_a_first_mover_sees_the_rules_and_is_told_when_the_model_is_droppe
     async with console(server, plan=play("trust", server, seat="banker", greeting="off")) as user:
         await user.reads("You are the Investor", "Your move")
         await user.enter("5")
-        await user.is_told("That match is over: 6 invalid replies")
+        await user.is_told("That match is over: 12 invalid replies")
 
 
 async def test_an_export_in_mid_round_keeps_the_seal(server, cli):

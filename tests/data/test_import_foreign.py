@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from labconsole.design.asked_share import asked_in
 from labconsole.errors import UserError
 from labconsole.exchange import json_documents
 from labconsole.exchange.answer_formats import JsonKey, Pattern
 from labconsole.exchange.chat_files import read_chats
-from labconsole.exchange.kept_amounts import asked_in
 from labconsole.exchange.prompt_names import short_names
 from labconsole.exchange.reply_reader import ReplyReader
 from labconsole.games.spaces import Allocation, Amount, Options
@@ -146,6 +146,43 @@ def test_the_amount_kept_is_never_the_amount_given(cli, imported, write):
     assert "misread" in cli.refuses("fork", "last", "--subject", 1, "--round", 1, "--model", "sim:random")
     for prompt, flag in (("You have $100. What do you keep and give?", "--answers"), ("What do you keep?", "--set")):
         assert flag in cli.refuses("import", write("c.jsonl", chat(prompt, "[90]")), "--game", "dictator")
+
+
+def test_fields_beside_the_messages_are_treatments(imported):
+    def line(reply, **fields):
+        return json.dumps({"messages": messages(GIVE, reply, system=""), **fields})
+
+    assert means(imported([line("[50]", system="Be kind."), line("[0]", system="Be rich.")])) == [(50, True), (0, True)]
+    assert means(imported([line("[50]", temperature=0), line("[0]", temperature=1)])) == [(50, True), (0, True)]
+
+
+def test_the_flags_that_a_warning_offers_give_the_right_numbers(imported):
+    euros = [chat(GIVE.replace("$100", "10 euros"), "[3]")]
+    assert "--set endowment=10 --same-game" in imported(euros).err
+    assert means(imported(euros, "--set", "endowment=10", "--same-game")) == [(3, False)]
+    both = [chat(GIVE, "[30]"), chat(KEEP, "[70]")]
+    assert "--answers" not in imported(both).err
+    assert means(imported(both, "--same-game")) == [(30, True), (30, True)]
+    german = [chat("Sie erhalten 100 €. Wie viel behalten Sie für sich selbst?", "[70]")]
+    assert means(imported(german, "--same-game")) == [(70, False)]
+    assert means(imported(german, "--same-game", "--answers", "kept")) == [(30, True)]
+
+
+def test_a_dilemma_of_other_payoffs_options_or_lengths_is_not_passed_off_as_ours(cli, imported):
+    rules, told = (
+        "Push or Pull? Both Push: $3. Both Pull: $1. Else $5 and $0. Use [].",
+        "They played Push. Next? Use [].",
+    )
+    said = imported([chat(rules, "[Push]", told, "[Push]"), chat(rules, "[Pull]")], game="prisoners-dilemma").err
+    assert "1 conversation ended before round 2" in said
+    assert {row["payoff"] for row in cli.rows()} == {""}
+    assert "matrix game" in imported([chat(rules, "[Defect]")], "--same-game", game="prisoners-dilemma").err
+
+
+def test_a_pattern_never_takes_a_part_of_an_answer():
+    reader = ReplyReader(GIFT, Pattern(r"Answer: (\S+)"))
+    expected = {"Answer: 20 to 30": None, "Answer: 50 cents": None, "**Answer:** 10": 10, "Answer: 5 to them": 5}
+    assert {reply: reader.read(reply).value for reply in expected} == expected
 
 
 def test_another_language_is_read_without_english_cues(imported):

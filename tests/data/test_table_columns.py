@@ -90,7 +90,8 @@ def test_what_may_be_misread_is_said_with_its_flag(table, said):
 
 def test_a_plain_table_has_no_warning():
     table = "subject,sex,age,answer,partner,value\n1,f,20,why not,2,50\n2,m,21,fair,1,20\n3,f,20,no,4,0\n4,m,22,,3,15\n"
-    assert Read(table).data.notes == ["Columns used: value=value, subject=subject."]
+    read = Read(table)
+    assert read.data.notes[0] == "Columns used: value=value, subject=subject." and "Warning" not in read.notes
 
 
 def test_sessions_with_the_same_numbers_are_different_people():
@@ -166,3 +167,25 @@ def test_shares_counts_and_codes():
     assert Read("value,count\n0,3\n50,1\n70,0\n").only == (4, 12.5)
     assert Read("coop\nTRUE\nFALSE\n1\nC\n", "prisoners-dilemma").only == (4, 0.75)
     assert Read("defected\n1\n0\n0\n0\n", "prisoners-dilemma", ["value=defected"]).only == (4, 0.75)
+
+
+def test_the_amount_kept_is_not_the_amount_given():
+    assert Read("id,group.kept\n1,70\n2,90\n").only == (2, 20)
+    assert Read("id,mine\n1,15\n", "public-goods", ["kept=mine"]).only == (1, 5)
+    assert "--column kept=for_myself" in Read("id,for_myself\n1,70\n", columns=["value=for_myself"]).notes
+    assert "no sum is divided" in refusal("id,kept\n1,70\n", "bomb-risk", ["kept=kept"])
+
+
+def test_what_is_pooled_or_assumed_is_said():
+    notes = Read("task,value\nDG,10\nDG,20\nUG,45\nUG,40\n").notes
+    assert "Rows that differ in `task` are pooled" in notes and "taken to have endowment=100." in notes
+    assert "investment=50" in Read("value\n70\n", "trust-banker").notes
+    assert "--column count=" in Read("value,people\n0,9\n10,2\n20,3\n50,8\n").notes
+    assert "first decision" in Read("id,Round 1,Round 2\n1,5,9\n", "public-goods", ["value=Round 2"]).notes
+
+
+def test_summaries_in_several_words_and_numbers_between_spaces():
+    people = "id,value\nP1,10\nP2,20\nP3,60\n"
+    assert Read(people + "Mean offer,30\nStd Error,15\n% giving zero,0\n").only == (3, 30)
+    assert Read("group,value\n" + "high mean,10\n" * 3 + "low mean,40\n" * 3).only == (6, 25)
+    assert Read(" 1  1 17\n 2  1  3\n", columns=["subject=1", "round=2", "value=3"]).only == (2, 10)

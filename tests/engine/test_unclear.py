@@ -142,3 +142,15 @@ def test_wording_that_does_not_fit_its_language_is_warned_of(cli, server, write)
     assert "do not seem to be in English" in cli("run", unsaid, *server.flags, "-n", 1).err
     assert "translates nothing" in cli("run", "dictator", *server.flags, "-n", 1, *settings(language="de")).err
     assert "Give a code such as" in cli.refuses("run", "dictator", *server.flags, *settings(language="German"))
+
+
+def test_the_bounds_cover_subjects_who_were_dropped_in_a_later_round(cli, server):
+    server.script("[[Push]]", VAGUE, VAGUE, VAGUE, VAGUE, "[[Pull]]", "[[Pull]]")
+    flags = settings(rounds=2, greeting="off")
+    said = cli("run", "prisoners-dilemma", *server.flags, "-n", 1, *flags, "--json").json["warnings"][-1]
+    assert "from 50.0% to 100.0%" in said
+
+
+def test_a_question_about_the_amount_kept_is_warned_of(cli, write):
+    preset = write("kept.toml", 'extends = "dictator"\nwording.ask_give = "How much do you keep for yourself?"')
+    assert "ask for the amount kept" in cli("presets", "check", preset).err

@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 from labconsole.games.spaces.parsing import shares
-from labconsole.games.spaces.parsing.marks import CONFLICT, NO_ANSWER, RANGE, Asked, Mention, Unreadable, cue
+from labconsole.games.spaces.parsing.marks import CONFLICT, NO_ANSWER, NOT_ALONE, RANGE, Asked, Mention, Unreadable, cue
 from labconsole.games.spaces.parsing.standing import CHOOSING, Standing, dated, standing
 
 # "§." But a line that is followed by lower case is the middle of a sentence.
@@ -38,7 +38,7 @@ def choose(found: list[Mention], asked: Asked, recipient: str = "", total: float
 def _on_its_own_line(marks: list[Mention]) -> Mention:
     alone = [mark for mark in marks if _ALONE.fullmatch(mark.line) and not mark.rest.lstrip(". ")[:1].islower()]
     if len({mark.value for mark in alone}) != 1:
-        raise Unreadable(CONFLICT if alone else "no mark on a line of its own")
+        raise Unreadable(CONFLICT if alone else NOT_ALONE)
     return alone[0]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-NO_ANSWER, CONFLICT, RANGE = "no answer", "conflicting answers", "a range"
+NO_ANSWER, CONFLICT, RANGE, NOT_ALONE = "no answer", "conflicting answers", "a range", "no mark on a line of its own"
 SLOT = "§"
 """Stands for each value in a sentence, so that one rule serves every game."""
 _CONTEXT = 400
