@@ -21,7 +21,7 @@ def has_many_unclear(result: CellResult) -> bool:
 
 
 def bounds(result: CellResult) -> tuple[float, float] | None:
-    """The least and the most that the mean first decision would be, had every first reply been read.
+    """The least and the most that the mean first decision would be, had the unclear replies been read.
 
     It covers every subject that was begun, since those who were dropped later were selected too.
     """
@@ -48,8 +48,7 @@ def advice(results: list[CellResult]) -> str:
     if span := bounds(worst):
         low, high = map(worst.measure.show, span)
         sentences.append(
-            f"Had every first reply{where} been read, the mean of {worst.measure.label} could be anywhere from "
-            f"{low} to {high}."
+            f"Had they been read, the mean of {worst.measure.label}{where} could be anywhere from {low} to {high}."
         )
     return " ".join(sentences)
 

@@ -46,6 +46,7 @@ def test_the_reference_cases(shared, name):
         ("I'll go with **[[$12.50]]**.", 12.5, False),
         ("\\[\\[ 40 \\]\\]", 40, False),
         ("[[50 cents]]", 0.5, False),
+        ("The amount is $[$50].", 50, False),
         ("I move from $10 to [[$15]].", 15, False),
         ("I won't go below [[$30]].", 30, False),
         ("I will keep my gift at [[$30]].", 30, False),

@@ -86,7 +86,7 @@ def mentions(text: str, asked: Asked, read: MarkReader, naming: re.Pattern[str])
 
     def slotted(match: re.Match[str]) -> str:
         marked = match.re is not naming
-        written = "".join(map(str.strip, match.groups(""))) if marked else match[0]
+        written = "".join(map(str.strip, match.groups(""))).replace("$$", "$") if marked else match[0]
         try:
             content = read(written, match.re is _DOUBLE)
         except Unreadable as error:
