@@ -14,10 +14,10 @@ from labconsole import paths
 from labconsole.design.catalog import Catalog
 from labconsole.design.plan import Player
 from labconsole.errors import UserError
-from labconsole.exchange.choices import read_choices
 from labconsole.exchange.exports import frame
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
-from labconsole.exchange.selection import Selection
+from labconsole.exchange.tables.choices import read_choices
+from labconsole.exchange.tables.selection import Selection
 from labconsole.games.spaces import Move
 from labconsole.report import summary as summaries
 from labconsole.results.cell import CellResult

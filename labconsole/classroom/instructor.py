@@ -208,7 +208,7 @@ class ClassScreen(Page):
         self._room.locked = not self._room.locked
 
     def action_baseline(self) -> None:
-        from labconsole.exchange.registering import register_humans
+        from labconsole.exchange.tables.registering import register_humans
 
         def register(who: str) -> None:
             assert self._room.activity

@@ -35,9 +35,9 @@ _PLAIN_EVERY = 5
 def import_(file: Path, as_json: bool, **flags: Any) -> None:
     """Store conversations held elsewhere, or a JSON Lines export, as a run."""
     from labconsole.design.overrides import parse_settings
-    from labconsole.exchange.answer_formats import named_format
-    from labconsole.exchange.importing import import_file
-    from labconsole.exchange.understanding import Wish
+    from labconsole.exchange.conversations.answer_formats import named_format
+    from labconsole.exchange.conversations.importing import import_file
+    from labconsole.exchange.conversations.understanding import Wish
 
     wish = Wish(
         game=flags["game"],

@@ -26,8 +26,8 @@ _where = click.option("--where", multiple=True, metavar="NAME=VALUE", help="Keep
 
 def _table(file: Path, game: str, flags: options.Flags) -> "Dataset":
     from labconsole.design.overrides import parse_settings
-    from labconsole.exchange.choices import read_choices
-    from labconsole.exchange.selection import Selection
+    from labconsole.exchange.tables.choices import read_choices
+    from labconsole.exchange.tables.selection import Selection
 
     selection = Selection.from_flags(flags["columns"], flags["where"])
     return read_choices(file, game, options.load_catalog(), parse_settings(list(flags["settings"])), selection)
@@ -90,7 +90,7 @@ def list_humans() -> None:
 @options.database
 def register(file: Path | None, game: str, run: str | None, who: str, treatment: str, **flags: Any) -> None:
     """Make a table, or a class, the human baseline for a game."""
-    from labconsole.exchange.registering import register_humans
+    from labconsole.exchange.tables.registering import register_humans
     from labconsole.runs.run import Run
 
     if (file is None) == (run is None):

@@ -44,7 +44,8 @@ def advice(results: list[CellResult]) -> str:
     where = f" in cell {worst.cell.number}" if len(worst.plan.cells) > 1 else ""
     others = f", and many in {count(len(troubled) - 1, 'other cell')}" if len(troubled) > 1 else ""
     share = percent(worst.unclear / worst.replies)
-    sentences = [f"{worst.unclear:,} of {worst.replies:,} replies{where} ({share}) could not be read{others}.", _WHY]
+    counted = f"{worst.unclear:,} of {worst.replies:,} replies{where} ({share})"
+    sentences = [f"{counted} were finished but could not be read{others}.", _WHY]
     if span := bounds(worst):
         low, high = map(worst.measure.show, span)
         sentences.append(

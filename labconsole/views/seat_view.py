@@ -139,7 +139,7 @@ def _answer(seat: Seat, reading: Reading) -> list[Entry]:
         remark = f"gave a reply that could not be read ({reading.problem})"
         if answer.follow_up and seat.hears_reasons:  # Its words are all the reasons that there will be.
             words = split_reasoning(answer.text)[1]
-            return [Entry(voice, name, words, "no clear move, so it was asked for that alone", gap=False)]
+            return [Entry(voice, name, words, "unclear, so it was asked for its move alone", gap=False)]
         return [] if seat.masked else [Entry("invalid", name, remark=remark, gap=False)]
     if answer.purpose == "message" or (yours and isinstance(answer.space, Prose)):
         in_your_next_prompt = seat.needs_feedback and not yours

@@ -9,8 +9,8 @@ import pytest
 
 from labconsole.design.catalog import Catalog
 from labconsole.errors import UserError
-from labconsole.exchange.choices import read_choices
-from labconsole.exchange.selection import Selection
+from labconsole.exchange.tables.choices import read_choices
+from labconsole.exchange.tables.selection import Selection
 from labconsole.results.cell import cell_results
 
 _catalog = cache(Catalog)

@@ -1,0 +1,1 @@
+"""Tables of choices, for `analyze` and `humans register`. `choices.py` is the way in."""

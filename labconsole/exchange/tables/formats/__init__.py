@@ -1,0 +1,1 @@
+"""From a file of any format to a `Sheet`. `spreadsheet.py` is the way in."""
