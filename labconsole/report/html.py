@@ -31,6 +31,7 @@ def _prompts(run: Run, result: CellResult) -> list[tuple[str, str]]:
 
 
 def write_report(run: Run, path: Path, include_intervened: bool = False, outcomes: Sequence[str] = ()) -> None:
+    files.refuse_database(path)  # Before the slow drawing.
     results = cell_results(run, include_intervened, outcomes)
     figures = [(figure, base64.b64encode(figure.image).decode()) for figure in draw(results)]
     sections = [
