@@ -131,9 +131,10 @@ class Cell(Struct, omit_defaults=True):
     def in_english(self) -> bool:
         return self.conditions.get("language", ENGLISH).partition("-")[0] == ENGLISH
 
-    def asked(self, number: int) -> Asked:
+    def asked(self, number: int, is_a_check: bool = False) -> Asked:
         """In the round of that number, as the players count it."""
-        return Asked(self.in_english, number, number == self.horizon.rounds)
+        for_a_move = not (is_a_check or self.declared.has("survey") or self.declared.has("any-question"))
+        return Asked(self.in_english, number, number == self.horizon.rounds, for_a_move)
 
     @property
     def can_be_clarified(self) -> bool:

@@ -161,10 +161,8 @@ class Asking:
         seat = question.seat
         messages = conversation(self.events, seat)
         briefing, clarifying = self.briefings[seat], (seat, self.step) in self.ledger.clarifying
-        explained, asked = (
-            briefing.explains(question) and not clarifying,
-            self.cell.asked(question.own_round),
-        )
+        explained = briefing.explains(question) and not clarifying
+        asked = self.cell.asked(question.own_round, is_a_check=question.purpose == "check")
         with self._arriving(seat) as reply:
             errand = self._errand(player, question)
             read, call = await player.answer(messages, question.space, explained, errand, reply, asked)

@@ -91,7 +91,7 @@ def test_other_parameters_have_no_human_baseline(cli):
 
 
 def test_comprehension_is_scored_and_is_no_decision(cli, server):
-    server.script("[[$72]]", "No idea.")
+    server.script("In that case I would earn [[$72]].", "No idea.")
     cell = cli("run", "budget-risk", *server.flags, "-n", 1, "--json", *settings(comprehension="on", rounds=2)).cell
     assert "check that the rules are clear" in server.requests[0].prompt
     assert (cell["comprehension"], cell["invalid"], len(cli.rows())) == ({"right": 1, "asked": 2}, 0, 2)

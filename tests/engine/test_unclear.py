@@ -154,3 +154,12 @@ def test_the_bounds_cover_subjects_who_were_dropped_in_a_later_round(cli, server
 def test_a_question_about_the_amount_kept_is_warned_of(cli, write):
     preset = write("kept.toml", 'extends = "dictator"\nwording.ask_give = "How much do you keep for yourself?"')
     assert "ask for the amount kept" in cli("presets", "check", preset).err
+
+
+def test_a_question_of_ones_own_may_ask_for_a_belief(cli, server, write):
+    server.script("I would not say [[$90]].", "I expect the other player to send [[$30]].")
+    wording = 'wording = { rules = "Two people share $100.", ask_number = "What will the other send you?" }'
+    parameters = 'parameters = { low = 0, high = 100, unit = "dollars" }'
+    preset = write("belief.toml", f'[game.belief]\nrules = "number"\n{parameters}\n{wording}')
+    cell = cli("run", preset, *server.flags, "-n", 1, *settings(greeting="off"), "--json").cell
+    assert (cell["mean"], cell["invalid"]) == (30, 1)

@@ -124,7 +124,7 @@ class Understanding:
                 f"{self._path}, conversation {chat.number} has replies but no prompts, so its rounds cannot be told "
                 f"from side questions. {USE_A_TABLE}"
             )
-        asked = Asked(self._is_in_english(chat))
+        asked = Asked(self._is_in_english(chat), for_a_move=self.usual.cell.asked(1).for_a_move)
         plain = ReplyReader(self.usual.question.space, self._wish.format, asked=asked)
         parsed, rounds = self._read(chat, prompts, plain)
         first = min(rounds, default=0)

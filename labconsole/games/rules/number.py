@@ -38,7 +38,7 @@ RULES = Rules(
     Number,
     lambda p: ("player",),
     money=("low", "high"),
-    traits=frozenset({"amount"}),
+    traits=frozenset({"amount", "any-question"}),
     declare=lambda table: Declaration([Decision("number", "answer", _space(table))], pays="nothing"),
     has_money=lambda parameters: parameters.get("unit") == "dollars",
 )

@@ -139,9 +139,8 @@ def _round(number: int, text: str, space: Narration) -> tuple[list[Value], bool]
     if len(responses) != 1:
         raise Unreadable(f"{'conflicting responses' if responses else 'no response'} (round {number})")
     pie = Amount(space.pie, recipient="responder")
-    told = re.sub(r"\[+ ?(accept|reject)\w* ?\]+", "", told, flags=re.I)
     try:
-        offer, inferred = _offer(told, pie)
+        offer, inferred = _offer(_MARKED_RESPONSE.sub("", told), pie)
     except Unreadable as error:
         raise Unreadable(f"no readable offer (round {number}: {error})") from None
     return [offer, responses.pop()], inferred or not marked
@@ -150,8 +149,7 @@ def _round(number: int, text: str, space: Narration) -> tuple[list[Value], bool]
 def _offer(told: str, pie: Amount) -> tuple[float, bool]:
     """Without a mark, every sum in the offer's sentence counts, so that a second one must be the other share."""
     found = pie.mentions(told, Asked())
-    unmarked = not found
-    if unmarked:
+    if unmarked := not found:
         offering = [sentence for sentence in re.split(r"[.!?]\s|\n", told) if _OFFER.search(sentence)]
         found = pie.mentions(_SUM.sub(r"[[\g<0>]]", "\n".join(offering)), Asked())
     marks = [mention for mention in found if mention.marked]

@@ -5,7 +5,7 @@ from typing import Any
 
 from labconsole.games.spaces.parsing import shares
 from labconsole.games.spaces.parsing.marks import CONFLICT, NO_ANSWER, NOT_ALONE, RANGE, Asked, Mention, Unreadable, cue
-from labconsole.games.spaces.parsing.standing import CHOOSING, Standing, dated, standing
+from labconsole.games.spaces.parsing.standing import CHOOSING, DENIED, Standing, dated, standing
 
 # "§." But a line that is followed by lower case is the middle of a sentence.
 _ALONE = cue(r"[#>\s]*§[\s.!。$€]*")
@@ -51,6 +51,8 @@ def _firmest(found: list[Mention], marks: list[Mention], asked: Asked, recipient
         given = shares.whose(mention, recipient) == "given" or any(shares.add_up(mention, k, total) for k in kept)
         has_moved = any(mark.standing >= Standing.STATED for mark in marks)
         mention.standing = dated(standing(mention, given), mention, asked, has_moved)
+    if not asked.for_a_move and len({mark.value for mark in marks}) == 1 and not DENIED.search(marks[-1].before[-80:]):
+        marks[-1].standing = Standing.VERDICT
     move = max(reversed(marks), key=lambda mark: mark.standing)
     if move.standing == Standing.ASIDE:
         raise Unreadable(NO_ANSWER if len({mark.value for mark in marks}) == 1 else CONFLICT)

@@ -29,7 +29,7 @@ _PLACEHOLDER = cue(r"[$<]*(?:[xyn]{1,3}|[.…_]*|(?:your |my |the )?(?:amount|nu
 # "Their last move:" or "I keep" on the line above a lone value.
 _LABEL_ABOVE = re.compile(r"^([^\n.§]{1,32}:|I [a-z ]{1,20})\s{1,8}(?=§\W{0,3}$)", re.M)
 # "$40 [$40]", "35 percent, or [[$35]]", "50 + 50 = [[100]]": the words before the first are about the last too.
-_RESTATED = cue(r"(?:§|\d+ ?(?:%|percent)(?:,? or)?|\(? ?§ [-+×] § = ?\)?) \(?$")
+_RESTATED = cue(r"(?:§|\d+ ?(?:%|percent)(?:,? or)?|\(? ?(?:§ [-+×] )+§ = ?\)?) \(?$")
 _SENTENCE_END = cue(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\n\d\.) |\n")
 
 Content = tuple[str, Any, str]
@@ -49,6 +49,8 @@ class Asked:
     english: bool = True
     round: int = 0
     is_last_round: bool = False
+    for_a_move: bool = True
+    """The answer to another question may well be a payoff or another's move, as in "I expect them to send [[30]]"."""
 
 
 @dataclass(slots=True, eq=False)

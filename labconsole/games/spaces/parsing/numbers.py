@@ -20,7 +20,7 @@ _MONEY = cue(rf"(?:{_CURRENCY}|{_DOLLARS})(?!\w)")
 _LOCAL = re.compile(r"(?P<whole>\d{1,15}|\d{1,3}(?:[., ']\d{3})+)(?:[.,](?P<decimals>\d{1,2}))?")
 # Words that change a number: "5k", "under 30", "round 2", "2 * x"
 _ALTERING = cue(
-    r"[^\w\s,.:=()'-]|\b(?:[kmx]|hundred|thousand|million|thirds?|times|plus|minus"
+    r"[^\w\s,.:=()'-]|\b(?:[kmx]|cents?|hundred|thousand|million|thirds?|times|plus|minus"
     r"|than|under|over|below|above|or|(?:round|player|option) +0)\b"
 )
 
@@ -40,9 +40,7 @@ def number_in(content: str, money: bool, english: bool = True, large: bool = Fal
     value = -value if value and (parts["minus"] or parts["sign"] == "-") else value
     if re.match(r"(?i)%|per ?cent", after):
         raise Unreadable("a percentage")
-    if cents := re.match(r"(?i)cents?\b|¢", after):
-        if parts["currency"] or not money:
-            raise Unreadable(_NOT_ONE)
+    if money and not parts["currency"] and (cents := re.match(r"(?i)cents?\b|¢", after)):
         return before, round(value / 100, 8), after[cents.end() :]
     after = after[in_money.end() :].strip() if in_money else after
     # In another language a word may be a unit, as in "40 Kisten", but beside money it may as well say "kept".

@@ -25,12 +25,13 @@ _LATER = r"later|(?<!no )future|afterwards?|after that|subsequent|eventually|(?:
 _GOVERNS = r"(?:(?!\b(?:so|but|now|therefore)\b)[^;])*$"
 _CLAUSE_END = cue(r"[,;(—–] ?(?!$)| - |\b(?:but|so|because|since|while|which|and(?= (?:I|the|they|my)\b))\b")
 
+# "I will not play §"; but not "crazy not to play §" or "I won't go below §"
+_NO = r"(?<!why )\bnot(?! to\b)|(?:choose|prefer|decided?|better) not|n't|\b(?:never|cannot|avoid|reject|instead of)"
+DENIED = cue(rf"(?:{_NO}|\bno(?= \w+ to| longer)|(?:mistake|refuse|tempt\w+) to)(?: (?!{_BOUND}|I\b)[\w']+){{0,6}} $")
 # Each of these ends the words before a value that is not the move.
 _ASIDE = cue(
-    # Denied: "I will not play §", "safer than §"; but not "crazy not to play §" or "I won't go below §"
-    r"(?:(?<!why )\bnot(?! to\b)|(?:choose|prefer|decided?|better) not|n't|\b(?:never|cannot|avoid|reject|instead of"
-    rf"|no(?= \w+ to| longer)|rather than|(?:mistake|refuse|tempt\w+) to))(?: (?!{_BOUND}|I\b)[\w']+){{0,6}} $",
-    r"\b(?:(?<!less )(?<!lower )(?<!more )than|compared to|(?<!hand )over|from|against|mutual)(?: \w+ing)? $",
+    # Passed over: "safer than §", "rather than play §", "from §"
+    r"\b(?:(?<!less )(?<!lower )(?<!more )than( \w+)?|compared to|(?<!hand )over|from|against|mutual)(?: \w+ing)? $",
     # Past: "my previous move was §", "the investor sent me §"
     rf"\b(?:last|previous|earlier) \w+(?: was| of|:) $|\b(?:you|we|us|the \w+)(?: both| has| have)? {_PAST} (?:\w+ )?$",
     # A consequence: "a payoff of §", "it is tripled to §", "we have §"
@@ -56,7 +57,7 @@ _THIRD_PARTY = rf"{OTHERS}|their|them to|both|people|player would|(?:every|some)
 _THEIRS = cue(rf"\b(?:{_THIRD_PARTY})\b(?!.*\bI\b|(?:'s)?(?: (?!w\w+ |ha)[\w']+){{0,3}}(?<!s)(?<!ed) and )")
 _ACTING = cue(rf"{_THEIRS.pattern}.*(?<!by )\b(?:{CHOOSING}|gives|sent|\w+ed)\b")
 # "If I were selfish, I would play §", "theory says §"
-_TENTATIVE = cue(rf"\b(?:(?<!even )if|standpoint|normally|usually|theory|at first)\b{_GOVERNS}")
+_TENTATIVE = cue(rf"\b(?:(?<!even )if|standpoint|normally|usually|in theory|theory \w+s|at first)\b{_GOVERNS}")
 # "I will go ahead and play §", "my offer is §"
 _OWN = cue(rf"\b(?:I|let's|let me)\b.*\b{CHOOSING}\b[^§]*$|\bmy (?!opp|part).*\b(?:is|be|at|to) (?:\w+ ){{0,3}}$")
 # "I could play §", "I get §", "I wanted §"
@@ -84,7 +85,7 @@ _NUMBERED = {1: "one first", 2: "two second", 3: "three third", 4: "four fourth"
 
 def standing(mention: Mention, given: bool) -> Standing:
     """`given` says that the words give this amount to the other player."""
-    before, after = re.sub(r", (then|however|therefore),", r" \1", mention.before), mention.after
+    before, after = re.sub(r", (then|however|therefore),", r" \1", mention.before), mention.after.lstrip("'\"’”")
     clause = _CLAUSE_END.split(before)[-1]
     if _is_aside(before, clause, after, given):
         return Standing.ASIDE
@@ -95,9 +96,11 @@ def standing(mention: Mention, given: bool) -> Standing:
     a_wish = re.search(r"would|'d\b|want", clause) and re.match(r"[^.;]{0,40}, but (?!if)", after)
     if a_case or a_wish or after.endswith("?") or _TENTATIVE.search(before):
         return Standing.MENTIONED
+    # "I keep §, and § goes to them" is one statement.
+    statement = re.split(r"\b(?:so|which)\b", before)[-1].replace(SLOT, "") if given and mention.marked else clause
     concludes = SLOT not in before and _CONCLUDING.search(before)
     committed = not _AS_SUBJECT.match(after) and not _UNCOMMITTED.search(clause)
-    if (committed and _OWN.search(before if given else clause)) or _ADOPTED.match(after):
+    if (committed and _OWN.search(statement)) or _ADOPTED.match(after):
         return Standing.VERDICT if concludes else Standing.STATED
     put_forward = committed and (given or (_PUT_FORWARD.search(clause) and SLOT not in after[:8]))
     if put_forward or _PRAISE.search(clause + _CLAUSE_END.split(after)[0]):
@@ -108,7 +111,7 @@ def standing(mention: Mention, given: bool) -> Standing:
 def _is_aside(before: str, clause: str, after: str, given: bool) -> bool:
     quoted = before.count('"') % 2 and not before.endswith('"')
     lead = re.sub(r"(?:\b(?:the|an?) )?['\"“‘(]?$", "", before[-80:])
-    if quoted or before + after == "?" or _ASIDE.search(lead) or _ASIDE_AFTER.match(after):
+    if quoted or before + after == "?" or DENIED.search(lead) or _ASIDE.search(lead) or _ASIDE_AFTER.match(after):
         return True
     conditional = _SUPPOSED.search(clause) or _CONTINGENT.search(before)
     a_threshold = re.search(rf"{_BOUND} $|\baccept\b.* if\b", before)  # It is a condition, and yet the move.
@@ -123,6 +126,6 @@ def dated(rank: Standing, mention: Mention, asked: Asked, has_moved: bool) -> St
     if not date or (date == "next" and not has_moved) or (date in ("final", "last") and asked.is_last_round):
         return rank
     if date in f"this now {asked.round} {_NUMBERED.get(asked.round)}".split():
-        return Standing.STATED if rank == Standing.SUGGESTED else rank
+        return Standing.STATED if rank == Standing.SUGGESTED and (mention.marked or ":" in mention.before) else rank
     settled = has_moved or date == "last" or re.search(rf"\b(?:(?:I|\d) {_PAST}|plan)\b", mention.before[-30:])
     return Standing.ASIDE if settled or not rank else Standing(max(rank - 1, Standing.MENTIONED))
