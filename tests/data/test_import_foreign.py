@@ -154,6 +154,8 @@ def test_fields_beside_the_messages_are_treatments(imported):
 
     assert means(imported([line("[50]", system="Be kind."), line("[0]", system="Be rich.")])) == [(50, True), (0, True)]
     assert means(imported([line("[50]", temperature=0), line("[0]", temperature=1)])) == [(50, True), (0, True)]
+    one_each = imported([line("[30]", persona=f"person {number}", chat=f"c{number}") for number in range(12)])
+    assert means(one_each) == [(30, True)] and "differ in persona are pooled" in one_each.err
 
 
 def test_the_flags_that_a_warning_offers_give_the_right_numbers(imported):

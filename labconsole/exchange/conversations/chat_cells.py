@@ -15,9 +15,10 @@ from labconsole.exchange.conversations.decision_turns import REMEMBERED
 from labconsole.exchange.conversations.prompt_names import short_names
 from labconsole.exchange.conversations.understanding import Understood, Wish
 from labconsole.exchange.foreign import foreign_cell
+from labconsole.exchange.tables.numerals import comparable
 from labconsole.text import listed, one_line
 
-FEW_PROMPTS, MANY_PROMPTS, MOST_CELLS = 10, 200, 500
+FEW_VALUES, MANY_VALUES, MOST_CELLS = 10, 200, 500
 VARIED = "varied"
 Factors = dict[str, str | float]
 
@@ -30,8 +31,13 @@ class Group:
 
 def grouped(path: Path, catalog: Catalog, wish: Wish, subjects: list[Understood]) -> tuple[list[Group], list[str]]:
     """The cells, in the order of their first conversations, and warnings about what was pooled."""
-    systems, warnings = _system_names([subject.chat for subject in subjects], wish)
-    treatments = _treatments([subject.chat for subject in subjects])
+    chats = [subject.chat for subject in subjects]
+    systems, warnings = _system_names(chats, wish)
+    treatments, pooled = _treatments(chats)
+    if pooled:
+        warnings.append(
+            f"Warning: conversations that differ in {listed(pooled)} are pooled: there are too many values."
+        )
     sorted_out: dict[tuple[Player, tuple[tuple[str, str | float], ...]], list[Understood]] = defaultdict(list)
     for subject, treatment in zip(subjects, treatments, strict=True):
         factors = _factors(subject, systems[_spaced(subject.chat.system)], treatment)
@@ -67,10 +73,14 @@ def _spaced(prompt: str) -> str:
     return " ".join(prompt.split())
 
 
-def _system_names(chats: list[Chat], wish: Wish) -> tuple[dict[str, str], list[str]]:
+def _too_many(values: int, chats: list[Chat]) -> bool:
     """A persona drawn for each subject is no treatment: it would leave every cell with one subject."""
+    return values > MANY_VALUES or values > max(FEW_VALUES, len(chats) / 2)
+
+
+def _system_names(chats: list[Chat], wish: Wish) -> tuple[dict[str, str], list[str]]:
     prompts = dict.fromkeys(_spaced(chat.system) for chat in chats)
-    too_many = len(prompts) > MANY_PROMPTS or len(prompts) > max(FEW_PROMPTS, len(chats) / 2)
+    too_many = _too_many(len(prompts), chats)
     if len(prompts) == 1 or wish.system_prompts == "split" or not (too_many or wish.system_prompts == "pool"):
         return short_names(prompts), []
     warning = (
@@ -80,12 +90,15 @@ def _system_names(chats: list[Chat], wish: Wish) -> tuple[dict[str, str], list[s
     return dict.fromkeys(prompts, VARIED), [warning]
 
 
-def _treatments(chats: list[Chat]) -> list[str]:
-    """For each conversation, those of its line's `conditions` that are not the same on every line."""
-    first = chats[0].conditions
-    keys = {key for chat in chats for key in first | chat.conditions if chat.conditions.get(key) != first.get(key)}
-    stated = ({key: value for key, value in sorted(chat.conditions.items()) if key in keys} for chat in chats)
-    return [one_line(described(own), 1000).replace("=", " ") or "none" for own in stated]
+def _treatments(chats: list[Chat]) -> tuple[list[str], list[str]]:
+    """For each conversation, those of its conditions that are not the same on every line; and the keys left out."""
+    keys = sorted({key for chat in chats for key in chat.conditions})
+    values = {key: len({comparable(str(chat.conditions.get(key))) for chat in chats}) for key in keys}
+    pooled = [key for key in keys if _too_many(values[key], chats)]
+    varied = [key for key in keys if values[key] > 1 and key not in pooled]
+    stated = ({key: chat.conditions[key] for key in varied if key in chat.conditions} for chat in chats)
+    names = [one_line(described(own), 1000).replace("=", " ") or "none" for own in stated]
+    return names, [one_line(key, 40) for key in pooled]
 
 
 def _factors(subject: Understood, system: str, treatment: str) -> Factors:

@@ -15,8 +15,8 @@ _LONGEST_NAME = 80
 _THOUGHTS = ("thinking", "reasoning", "reasoning_text")
 _SYSTEM, _MODEL = ("system", "developer"), ("assistant", "model", "ai")
 _SYSTEM_FIELDS = ("system", "system_prompt", "instructions")
-_TREATMENT_FIELDS = {*CONDITIONS, "treatment", "condition"} - {"answer", "explain"}
-"""A field called `answer` may as well hold the reply."""
+_TREATMENT_FIELDS = {*CONDITIONS, "treatment", "condition"} - {"answer", "explain", "chat"}
+"""Fields of those names may as well hold the reply, or the conversation's id."""
 _ROLES = (*_SYSTEM, *_MODEL, "user", "human", "tool", "function")
 
 
