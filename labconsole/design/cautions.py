@@ -4,11 +4,11 @@ import re
 from datetime import date
 
 from labconsole.design import templates
-from labconsole.design.asked_share import asked_in
 from labconsole.design.language import looks_foreign
 from labconsole.design.plan import Cell, Plan, described
 from labconsole.design.rehearsal import hands_over
 from labconsole.errors import UserError
+from labconsole.games.asked_share import asked_in
 from labconsole.games.declaration import MOST_ROUNDS
 from labconsole.models.endpoint import Endpoint
 from labconsole.models.settings import SAMPLING, chosen_sampling, sampling_for, sampling_sent, unapplied

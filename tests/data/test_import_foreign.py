@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labconsole.design.asked_share import asked_in
 from labconsole.errors import UserError
 from labconsole.exchange.conversations import json_documents
 from labconsole.exchange.conversations.answer_formats import JsonKey, Pattern
 from labconsole.exchange.conversations.chat_files import read_chats
 from labconsole.exchange.conversations.prompt_names import short_names
 from labconsole.exchange.conversations.reply_reader import ReplyReader
+from labconsole.games.asked_share import asked_in
 from labconsole.games.spaces import Allocation, Amount, Options
 from labconsole.runs import database as store
 from support.chats import GIVE, KEEP, chat, messages

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from math import isclose
 from typing import Any
 
-from labconsole.design.asked_share import Share, asked_in
 from labconsole.design.plan import Cell
 from labconsole.exchange.conversations.decision_turns import cues_of, role
 from labconsole.exchange.conversations.stated_sums import DOLLARS, NUMBER, Sum, held_sums, sums
+from labconsole.games.asked_share import Share, asked_in
 from labconsole.games.definition import Cues
 from labconsole.games.registry import all_cues
 from labconsole.games.spaces import Amount

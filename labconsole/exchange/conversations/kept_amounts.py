@@ -2,8 +2,8 @@
 
 import re
 
-from labconsole.design.asked_share import GIVE, KEEP, OTHER, SENTENCE_END
 from labconsole.exchange.conversations.stated_sums import NUMBER
+from labconsole.games.asked_share import GIVE, KEEP, OTHER, SENTENCE_END
 
 _MARKED = rf"[\[*$ ]*(?P<number>{NUMBER})(?: dollars)?[\]*]*"
 _WHOM = rf"{OTHER}(?: player| person| participant)?"

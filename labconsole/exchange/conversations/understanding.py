@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from labconsole.design.asked_share import asked_by_name
 from labconsole.design.catalog import Catalog
 from labconsole.design.language import looks_foreign
 from labconsole.design.plan import Cell, Player
@@ -17,6 +16,7 @@ from labconsole.exchange.conversations.decision_turns import REMEMBERED, cues_of
 from labconsole.exchange.conversations.described_game import Described, described_game
 from labconsole.exchange.conversations.reply_reader import ReplyReader
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
+from labconsole.games.asked_share import asked_by_name
 from labconsole.games.spaces import Amount, Asked, Parsed
 from labconsole.games.table import Question
 from labconsole.text import one_line, split_reasoning

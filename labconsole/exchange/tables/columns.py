@@ -1,13 +1,14 @@
 """Which column has which role: as the user says, or else by its name."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from labconsole.errors import UserError, listed_briefly, nearest
-from labconsole.exchange.tables.numerals import is_missing, is_percentage, rough_number
+from labconsole.exchange.tables.numerals import comparable, is_missing, is_percentage, rough_number
 from labconsole.exchange.tables.roles import KEPT_NAMES, MODEL_NAME, ROUND, SUBJECT, TRIAL, USUAL, Layout
 from labconsole.exchange.tables.selection import KEPT, NONE, VALUE_ROLES, Selection, quoted
-from labconsole.exchange.tables.sheet import Sheet, squashed
+from labconsole.exchange.tables.sheet import Row, Sheet, squashed
 from labconsole.text import one_line
 
 _MOST_NAMES = 200
@@ -157,6 +158,14 @@ def _guess_by_content(columns: Columns, games: Collection[str]) -> None:
 def is_unique(sheet: Sheet, columns: list[int]) -> bool:
     """No two rows agree in all of them."""
     return len({tuple(cells[column] for column in columns) for _, cells in sheet.rows}) == len(sheet.rows)
+
+
+def differs_within(rows: list[Row], column: int, naming: list[int]) -> bool:
+    """Some rows that agree in the `naming` columns differ in this one."""
+    levels = defaultdict(set)
+    for _, cells in rows:
+        levels[tuple(cells[each] for each in naming)].add(cells[column])
+    return any(len(set(map(comparable, own))) > 1 for own in levels.values())
 
 
 def _has_numbers(sheet: Sheet, column: int) -> bool:

@@ -7,7 +7,7 @@ from labconsole.design.conditions import CONDITIONS, checked
 from labconsole.design.plan import Cell, described
 from labconsole.design.schema import Settings
 from labconsole.errors import UserError
-from labconsole.exchange.tables.columns import Columns
+from labconsole.exchange.tables.columns import Columns, differs_within
 from labconsole.exchange.tables.formats import ztree
 from labconsole.exchange.tables.numerals import Skip, comparable, is_missing, is_percentage, without_percent
 from labconsole.exchange.tables.roles import ENDOWMENT, Layout
@@ -74,12 +74,12 @@ def divide(columns: Columns, cell: Cell, layout: Layout, settings: Settings) -> 
         division.labels[_key(sheet, column)] = column
     if "model" in columns.of and "model" not in columns.typed:
         model = columns.of.pop("model")
-        if _splits(division, chosen, model):
+        if differs_within(chosen, model, division.dividing):
             columns.of["model"] = model
     _take_settings(division, chosen, cell, layout, settings)
     pooling = "treatment" in columns.typed and not columns.treatments
     for column in (*columns.having("game"), *columns.free(_grouping_columns(columns))):
-        if not _splits(division, chosen, column):
+        if not differs_within(chosen, column, division.dividing):
             continue
         if pooling and column != columns.of.get("game"):
             sheet.notes.append(f"Rows that differ in `{sheet.title(column)}` are pooled, as treatment=none asks.")
@@ -132,14 +132,6 @@ def _most_levels(rows: list[Row], column: int) -> int:
     """Numbers may only count the pairs or the plays."""
     numbered = all(cells[column].isdecimal() for _, cells in rows)
     return _MOST_LEVELS if numbered else _MOST_NAMES
-
-
-def _splits(division: Division, rows: list[Row], column: int) -> bool:
-    """It differs within a cell that the other columns make."""
-    levels, dividing = defaultdict(set), division.dividing
-    for _, cells in rows:
-        levels[tuple(cells[each] for each in dividing)].add(cells[column])
-    return any(len(set(map(comparable, own))) > 1 for own in levels.values())
 
 
 def _can_split(columns: Columns, rows: list[Row], column: int, most: int) -> bool:

@@ -1,14 +1,14 @@
 """Warnings about columns that have no role and look as if they should: subjects, rounds, treatments and the like."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import product
 
 from labconsole.design.conditions import CONDITIONS
 from labconsole.design.plan import Cell
 from labconsole.design.schema import Settings
 from labconsole.errors import listed_briefly
-from labconsole.exchange.tables.columns import Columns, is_bookkeeping, subject_columns
+from labconsole.exchange.tables.columns import Columns, differs_within, is_bookkeeping, subject_columns
 from labconsole.exchange.tables.numerals import comparable, is_missing, rough_number
 from labconsole.exchange.tables.roles import ENDOWMENT, TRIAL, WORLDWIDE_SUBJECT
 from labconsole.exchange.tables.selection import quoted
@@ -31,9 +31,8 @@ def warn_of_unnamed(columns: Columns, dividing: list[int], cell: Cell, settings:
     if ENDOWMENT in cell.parameters and ENDOWMENT not in (*columns.of, *columns.typed, *settings):
         warnings.append(_of_the_endowment(columns, rows, free, cell.parameters[ENDOWMENT]))
     sheet.notes += [f"Warning: {warning}" for warning in warnings if warning]
-    if pooled := [
-        f"`{sheet.title(column)}`" for column in free if _may_be_a_treatment(columns, rows, column, dividing)
-    ]:
+    pooled = [f"`{sheet.title(column)}`" for column in free if _may_be_a_treatment(columns, rows, column, dividing)]
+    if pooled:
         sheet.notes.append(
             f"Rows that differ in {listed_briefly(pooled, 8)} are pooled. If that is a game or a treatment, keep one "
             "value with --where, or split by it with --column treatment=NAME."
@@ -47,17 +46,10 @@ def _may_be_a_treatment(columns: Columns, rows: list[Row], column: int, dividing
         return False
     if is_bookkeeping(columns.sheet, column) and ".config." not in columns.sheet.header[column]:
         return False
-
-    def differs_within(naming: list[int]) -> bool:
-        found = defaultdict(set)
-        for _, cells in rows:
-            found[tuple(cells[each] for each in naming)].add(cells[column])
-        return any(len(own) > 1 for own in found.values())
-
     in_rounds = len(columns.having("subject", "round")) == 2
-    return differs_within(dividing) and not (
-        in_rounds and differs_within(dividing + columns.having("session", "subject"))
-    )
+    if in_rounds and differs_within(rows, column, dividing + columns.having("session", "subject")):
+        return False
+    return differs_within(rows, column, dividing)
 
 
 def _of_one_round(columns: Columns) -> str:

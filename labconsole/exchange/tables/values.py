@@ -1,6 +1,5 @@
 """A row's choice as moves: its codes, labels and percentages, and its range."""
 
-from labconsole.design.asked_share import asked_by_name, asked_in
 from labconsole.design.plan import Cell
 from labconsole.errors import UserError, listed_briefly
 from labconsole.exchange.foreign import main_decision
@@ -17,6 +16,7 @@ from labconsole.exchange.tables.numerals import (
 from labconsole.exchange.tables.roles import COOPERATION, Layout
 from labconsole.exchange.tables.selection import KEPT, SCALES, quoted
 from labconsole.exchange.tables.sheet import Row, Sheet
+from labconsole.games.asked_share import asked_by_name, asked_in
 from labconsole.games.declaration import Decision
 from labconsole.games.spaces import Allocation, Amount, Move, Options
 from labconsole.text import one_line

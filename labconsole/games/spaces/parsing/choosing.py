@@ -46,23 +46,32 @@ def _firmest(found: list[Mention], marks: list[Mention], asked: Asked, recipient
     kept = shares.kept_among(found, recipient, total)
     if set(marks) <= kept:
         raise Unreadable(shares.ONLY_KEPT)
-    others = [mention for mention in found if mention not in kept and (mention.marked or mention.value != total)]
-    for mention in others:
+    candidates = [mention for mention in found if mention not in kept and (mention.marked or mention.value != total)]
+    for mention in candidates:
         given = shares.whose(mention, recipient) == "given" or any(shares.add_up(mention, k, total) for k in kept)
         has_moved = any(mark.standing >= Standing.STATED for mark in marks)
         mention.standing = dated(standing(mention, given), mention, asked, has_moved)
-    if not asked.for_a_move and len({mark.value for mark in marks}) == 1 and not DENIED.search(marks[-1].before[-80:]):
+    marks_agree = len({mark.value for mark in marks}) == 1
+    if marks_agree and not asked.for_a_move and not DENIED.search(marks[-1].before[-80:]):
         marks[-1].standing = Standing.VERDICT
     move = max(reversed(marks), key=lambda mark: mark.standing)
     if move.standing == Standing.ASIDE:
-        raise Unreadable(NO_ANSWER if len({mark.value for mark in marks}) == 1 else CONFLICT)
-    for first, second in (pair for pair in pairwise(found) if move in pair and pair[0].value != pair[1].value):
-        if _EITHER.match(first.after) or (total and _SPAN.search(second.before)):
-            raise Unreadable(CONFLICT if _EITHER.match(first.after) else RANGE)
+        raise Unreadable(NO_ANSWER if marks_agree else CONFLICT)
+    _refuse_alternatives(move, found)
     taken_back = any(move.standing <= most and words.search(move.rest) for most, words in _SECOND_THOUGHTS)
-    if taken_back or any(_contradicts(other, move) for other in others if other.value != move.value):
+    if taken_back or any(_contradicts(rival, move) for rival in candidates if rival.value != move.value):
         raise Unreadable(CONFLICT)
     return move
+
+
+def _refuse_alternatives(move: Mention, found: list[Mention]) -> None:
+    """The move may be one of two that are offered, or one end of a range."""
+    for first, second in pairwise(found):
+        if move in (first, second) and first.value != second.value:
+            if _EITHER.match(first.after):
+                raise Unreadable(CONFLICT)
+            if not isinstance(move.value, str) and _SPAN.search(second.before):
+                raise Unreadable(RANGE)
 
 
 def _contradicts(rival: Mention, move: Mention) -> bool:
