@@ -27,7 +27,7 @@ CONDITIONS = {
     "reasoning_effort": Condition("How long a reasoning model thinks; default is not sent", EFFORTS),
     "decoding": Condition("Constrained allows only well-formed answers", ("free", "constrained")),
     "unclear": Condition("After an unreadable reply, ask afresh or ask for the choice alone", ("reask", "clarify")),
-    "language": Condition("That of the wording, as a code. It changes how replies are read", (ENGLISH,)),
+    "language": Condition("The wording's language, such as de. It changes how replies are read", (ENGLISH,)),
     "persona": Condition("Who the model is told that it is", ("none",)),
     "incentive": Condition("Whether earnings are said to be paid", ON_OFF, "played"),
     "stake": Condition("Multiplies all the money", (1, 10, 100, 1000), "money", shapes=True),

@@ -112,7 +112,8 @@ def test_every_game_runs_on_a_model_and_reports(cli, server, items, game):
 
 
 def test_one_model_against_another(cli, server):
-    cli("run", "trust", *server.flags, "--partner", "other-model", "-n", 1, *settings(rounds=2))
+    # With some seeds nothing is invested, and the banker is not asked.
+    cli("run", "trust", *server.flags, "--partner", "other-model", "-n", 1, "--seed", 1, *settings(rounds=2))
     assert {(row["seat"], row["player"]) for row in cli.rows()} == {("investor", "mock"), ("banker", "other-model")}
 
 
