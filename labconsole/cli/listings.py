@@ -101,8 +101,9 @@ def list_presets() -> None:
     from labconsole.views.table import Table
 
     catalog = options.load_catalog()
+    personas, game = list(catalog.personas), next(iter(catalog.games.values()))
     conditions = [
-        [key, ", ".join(map(str, choices(key, list(catalog.personas), ("first", "second")))) or "…", condition.summary]
+        [key, ", ".join(map(str, choices(key, personas, ("first", "second"), game))) or "…", condition.summary]
         for key, condition in CONDITIONS.items()
     ]
     experiments = [

@@ -67,6 +67,7 @@ outcomes = click.option(
     metavar="O",
     help="What to compare: first, mean, last, payoff, round:3, mean:2-5, or one of the game's own. Can be repeated.",
 )
+yes = click.option("--yes", "-y", is_flag=True, help="Do not ask before going ahead.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON, alone on standard output.")
 settings = click.option(
     "--set", "settings", multiple=True, metavar="KEY=VALUE", help="A condition. KEY=a,b makes a cell for each."
@@ -111,6 +112,17 @@ design = _all(
         "--tournament", is_flag=True, default=None, help="Pair every --model, strategies too, with every other."
     ),
     settings,
+    click.option("--personas", metavar="FILE", help="A table with one subject in each row, the same in every cell."),
+    click.option(
+        "--robustness",
+        is_flag=True,
+        default=None,
+        help="Cross the design with option order, neutral labels, the unit of money and other wordings.",
+    ),
+    click.option(
+        "--twin", is_flag=True, default=None, help="Add the game's twin, whose payoffs call for another answer."
+    ),
+    click.option("--without", multiple=True, metavar="GAME", help="Leave this game of a preset out."),
     click.option("-n", type=COUNT, metavar="N", help="Valid subjects per cell."),
     seed,
     concurrency,
@@ -152,6 +164,10 @@ def changes_of(flags: Flags) -> "Design":
         concurrency=flags.get("concurrency"),
         judge=flags.get("judge") or "",
         tournament=flags.get("tournament"),
+        personas=flags.get("personas"),
+        robustness=flags.get("robustness"),
+        twin=flags.get("twin"),
+        without=list(flags.get("without", ())),
         max_cost=flags.get("max_cost"),
         max_total_tokens=flags.get("max_tokens"),
         conditions=parse_settings(list(flags.get("settings", ()))) | ({"partner": partners} if partners else {}),

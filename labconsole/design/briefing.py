@@ -1,15 +1,19 @@
 """Words the messages that one seat is sent."""
 
+import re
 from typing import Any
 
 import msgspec
 
 from labconsole.design import templates
+from labconsole.design.people import description
 from labconsole.design.plan import Cell, Plan
 from labconsole.design.plugins import outside_code
-from labconsole.errors import UserError
-from labconsole.games.procedure import replay, with_preamble
-from labconsole.games.spaces import Move
+from labconsole.design.schema import Persona, PersonRow
+from labconsole.errors import UserError, listed_briefly
+from labconsole.games.presentation import DOLLARS, from_dollars
+from labconsole.games.procedure import presenting, replay, with_preamble
+from labconsole.games.spaces import Move, Options, Space
 from labconsole.games.stepping import Waves, in_waves
 from labconsole.games.table import Question, Table, Tell
 from labconsole.games.talk import with_talk
@@ -19,9 +23,12 @@ _SUBJECT_ONLY = {"persona": "none", "explain": "off", "witness": "off", "partner
 
 
 class Briefing:
-    def __init__(self, plan: Plan, cell: Cell, seat: str) -> None:
+    def __init__(self, plan: Plan, cell: Cell, seat: str, world: tuple[int, int] | None = None) -> None:
+        """`world` is the subject's, and by default the first one's."""
         self._plan, self._cell, self.seat = plan, cell, seat
-        self._wording = plan.games[cell.game].wording
+        world = world or plan.world(1)
+        self._wording, self._shown = plan.wording(cell), cell.presentation(seat, world)
+        self._money_unit = DOLLARS if cell.players[seat].kind == "person" else cell.money_unit
         conditions = cell.conditions | ({} if seat == cell.seat else _SUBJECT_ONLY)
         if cell.model == PERSON and "explain" in cell.conditions:  # You give no reasons, so it means your partner.
             conditions["explain"] = cell.conditions["explain"]
@@ -31,6 +38,8 @@ class Briefing:
         parameters = cell.staked
         with outside_code():
             facts = cell.rules.facts(parameters, seat)
+        if cell.rules.presented:
+            facts |= cell.rules.presented(parameters, seat, self._shown)
         self._variables: dict[str, Any] = {
             "stake": 1,
             "rounds": cell.horizon.rounds,
@@ -45,20 +54,73 @@ class Briefing:
             "seat": seat,
             "role": seat,
         }
-        persona = plan.personas.get(conditions["persona"])
-        self._variables["persona"] = self.fill("persona", **msgspec.structs.asdict(persona)) if persona else ""
+        person = plan.person(world)
+        self.shadowed = [name for name in person if name in self._variables and name != "persona"]
+        """The persona file's columns that have the name of one of the game's variables."""
+        if person:
+            self._take_in(person, world[1], plan.personas.get(conditions["persona"]))
+        else:
+            self._variables["persona"] = self._persona(plan.personas.get(conditions["persona"]))
         self.feedback: list[Tell] = []
         """What the seat has not been told yet."""
         self._begun = False
         self._role: str | None = None
 
-    def fill(self, key: str, **facts: Any) -> str:
+    def _persona(self, persona: Persona | None) -> str:
+        return self.fill("persona", **msgspec.structs.asdict(persona)) if persona else ""
+
+    def _take_in(self, person: PersonRow, row: int, persona: Persona | None) -> None:
+        """Another model at the table is not that person."""
+        remedy = "Fill it in, or put it inside {% if NAME %} and {% endif %}"
+        columns: dict[str, Any] = {
+            name: templates.absent(f"persona {row} has no `{name}`. {remedy}") if value == "" else value
+            for name, value in person.items()
+        }
+        if self.seat != self._cell.seat and self._cell.players[self.seat].kind == "model":
+            not_theirs = templates.absent("the partner has no persona. Use the file's columns in `wording.person`")
+            self._variables = dict.fromkeys([*person, "person"], not_theirs) | self._variables | {"persona": ""}
+            return
+        self._variables = columns | self._variables | {"person": columns}
+        told = [(name, value) for name, value in person.items() if value != "" and name not in ("id", "row")]
+        listed = [{"name": name.replace("_", " "), "value": value} for name, value in told]
+        own = self.fill("person", **columns | {"characteristics": listed, "description": description(person)})
+        self._variables["persona"] = _paragraphs(own, self._persona(persona))
+
+    def fill(self, key: str, /, **facts: Any) -> str:
         try:
             if key not in self._wording:
                 raise UserError("this game needs that template. Add it under its wording.")
-            return templates.render(self._wording[key], self._variables | facts)
+            text = templates.render(self._wording[key], self._variables | facts)
         except UserError as error:
-            raise UserError(f"`wording.{key}` of {self._cell.game}: {error}") from None
+            raise UserError(f"`wording.{key}` of {self._cell.game}: {self._naming_columns(error)}") from None
+        # What somebody said is passed on as they said it.
+        return text if "message" in facts else from_dollars(text, self._money_unit)
+
+    def _naming_columns(self, error: UserError) -> str:
+        people = self._plan.design.people
+        # "there is no variable 'age'", "'dict object' has no attribute 'age'"
+        missing = re.search(r"no (?:variable|attribute) '(\w+)'", str(error))
+        if not people or not missing:
+            return str(error)
+        return (
+            f"the persona file has no column `{missing[1]}`, and the game no such variable. "
+            f"Its columns are {listed_briefly(list(people[0]), 30)}."
+        )
+
+    def _told(self, told: Tell) -> str:
+        """Feedback calls an option what the rules did."""
+        if not self._shown.letters or not self._cell.rules.presented:
+            return self.fill(told.template, **told.facts)
+        facts = {key: self._shown.name(value) if isinstance(value, str) else value for key, value in told.facts.items()}
+        said = {key: told.facts[key] for key in ("message", "sender") if key in told.facts}
+        return self.fill(told.template, **facts | said)
+
+    def _about(self, space: Space) -> dict[str, Any]:
+        facts = space.facts()
+        if isinstance(space, Options):
+            # Where the rules use the game's own names, the format says which letter stands for which.
+            return facts | {"keyed_options": []} if self._cell.rules.presented else facts
+        return facts | {"choices": self._shown.listed(facts["choices"])} if facts.get("choices") else facts
 
     def checks(self) -> list[tuple[str, float, bool]]:
         def filled(source: str) -> str:
@@ -91,7 +153,7 @@ class Briefing:
         parts = []
         if question.purpose != "greeting" and (question.fresh or role != self._role):
             parts += self._instructions(role, switching=self._role not in (None, role))
-        parts += [self.fill(told.template, **told.facts) for told in self.feedback]
+        parts += map(self._told, self.feedback)
         parts.append(self.asking(question, typed))
         self.sent(question)
         return system, _paragraphs(*parts)
@@ -100,7 +162,7 @@ class Briefing:
         """The end of a message: the question alone."""
         role = question.role or self.seat
         facts: dict[str, Any] = {"round": question.own_round, "match": question.match, "role": role}
-        facts |= question.space.facts() | question.facts
+        facts |= self._about(question.space) | question.facts
         asked = self.fill(question.template or f"ask_{question.name}", **facts)
         if typed:
             return asked
@@ -138,6 +200,7 @@ class Briefing:
         wanted = {
             "switch_role": switching and self._cell.conditions.get("prior_role") == "on",
             "rules": True,
+            "extra_rule": "extra_rule" in self._wording,
             "repetition": "repetition" in self._wording and self._cell.horizon.repeats,
             "horizon": self._cell.continuation is not None,
             "talk": bool(self._cell.conditions.get("chat")),
@@ -162,11 +225,14 @@ def waves_of(plan: Plan, cell: Cell, table: Table, moves: list[Move]) -> Waves:
     if plan.recorded is not None:
         script = replay(cell.seat, cell.declared.of(cell.seat)[0].name, plan.recorded)
         return (yield from in_waves(script, table.seats, moves))
-    checks = Briefing(plan, cell, cell.seat).checks() if table.on("comprehension") else []
+    checks = Briefing(plan, cell, cell.seat, table.world).checks() if table.on("comprehension") else []
     with outside_code():
         game = cell.rules.script(table)
         if cell.conditions.get("chat"):
             game = with_talk(table, game)
+        shown = {seat: cell.presentation(seat, table.world) for seat in cell.players}
+        if not all(each.is_plain for each in shown.values()):
+            game = presenting(game, shown)
         script = with_preamble(table, game, checks, cell.declared.has("narrated"))
         return (yield from in_waves(script, table.seats, moves))
 

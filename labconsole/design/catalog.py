@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from labconsole import paths
-from labconsole.design.inheritance import as_extended, is_another_game
+from labconsole.design.inheritance import as_extended, is_another_game, rewordings, twin
 from labconsole.design.overrides import overlay
 from labconsole.design.plugins import games_folder, installed_presets, rules_named, rules_names
 from labconsole.design.schema import Design, Game, Persona, Preset, located, read_preset
@@ -36,7 +36,7 @@ def _from_template(blank: Game, game: Game, games: dict[str, Game]) -> Game:
     usual = _usual_for(game.rules)
     if template := games.get(usual.extends):
         partner = game.partner or rules_named(game.rules).template_partner(game.parameters)
-        shared = {"wording": template.wording, "checks": template.checks}
+        shared = {"wording": template.wording, "checks": template.checks, "rewording": template.rewording}
         return msgspec.structs.replace(blank, rules=game.rules, partner=partner, **shared)
     return msgspec.structs.replace(blank, wording=blank.wording | usual.wording)
 
@@ -60,11 +60,12 @@ class Catalog:
         self.untrusted: set[str] = set()
         """Models and providers from a file outside the config folder, which may be a stranger's."""
         bundled = paths.bundled("presets")
-        self._wording = read_preset(bundled / "wording.toml", bundled=True).design.wording
+        self.usual_wording = read_preset(bundled / "wording.toml", bundled=True).design.wording
         self._bundled_keys: set[str] | None = None
         for path in (file for pattern in ("*", "games/*", "experiments/*") for file in _toml_files(bundled, pattern)):
             self._add(read_preset(path, bundled=True))
         self._bundled_keys = {key for game in self.games.values() for key in game.wording}
+        self._bundled = dict(self.games), [preset.design for preset in self.experiments.values()]
         self.games = dict(sorted(self.games.items(), key=lambda item: item[1].order or math.inf))
         folders = ((games_folder(), "*"), (paths.config_folder(), "*"), (user_presets(), "**/*"))
         self._add_own([*installed_presets(), *(file for place in folders for file in _toml_files(*place))])
@@ -105,7 +106,7 @@ class Catalog:
     def _inherited(self, name: str, game: Game, games: dict[str, Game]) -> Game:
         if game.extends and game.extends not in games:
             raise UserError(f"`extends`: there is no game '{game.extends}'. {nearest(game.extends, games)}")
-        blank = Game(title=name, wording=self._wording)
+        blank = Game(title=name, wording=self.usual_wording)
         parent = games.get(game.extends or name, blank)
         if parent.added and game.rules and not game.extends:
             parent = blank
@@ -117,6 +118,9 @@ class Catalog:
             parent = _from_template(parent, game, games)
         elif parent.added and is_another_game(game, parent):
             parent = msgspec.structs.replace(parent, humans=None, theory=None)
+        for key in (key for own in game.rewording.values() for key in own):
+            if key not in parent.wording | game.wording:
+                raise UserError(f"`rewording` has the unknown template `{key}`. {nearest(key, parent.wording)}")
         for key in game.wording:
             if self._bundled_keys and key not in self._bundled_keys and not _is_a_question(key, game, parent):
                 raise UserError(f"unknown key `wording.{key}`. {nearest(key, parent.wording)}")
@@ -130,8 +134,16 @@ class Catalog:
             "parameters": (parent.parameters if same_rules else {}) | game.parameters,
             "conditions": parent.conditions | game.conditions,
             "wording": parent.wording | game.wording,
+            "rewording": rewordings(game, parent),
+            "twin": twin(game, parent),
         }
         return msgspec.structs.replace(parent, **{k: v for k, v in own.items() if v not in ("", None)} | merged)
+
+    def is_bundled(self, game: str, key: str, template: str) -> bool:
+        """Whether the game has that template as it comes, or in a bundled experiment."""
+        games, designs = self._bundled
+        usual = games[game].wording if game in games else self.usual_wording
+        return any(wording.get(key) == template for wording in (usual, *(design.wording for design in designs)))
 
     def game(self, name: str) -> Game:
         if name not in self.games:

@@ -1,9 +1,9 @@
 """Holding a design against what is known of its models: what is refused, and what is only warned of."""
 
-import re
 from datetime import date
 
 from labconsole.design import templates
+from labconsole.design.briefing import Briefing
 from labconsole.design.language import looks_foreign
 from labconsole.design.plan import Cell, Plan, described
 from labconsole.design.rehearsal import hands_over
@@ -50,15 +50,16 @@ def _refuse_in(cell: Cell, label: str, endpoint: Endpoint, varied: set[str]) -> 
 
 def cautions(plan: Plan) -> list[str]:
     found = [endpoint.retirement(endpoint.name, date.today()) for endpoint in plan.endpoints.values()]
+    found += [*plan.left_out, *_shadowed_columns(plan)]
     found += [
         f"The seed in the preset of {label} is not sent: each request has its own."
         for label, endpoint in plan.endpoints.items()
         if "seed" in endpoint.extra
     ]
     for cell in plan.cells:
-        if cell.declared.has("tells") and not plan.games[cell.game].wording["feedback"]:
+        if cell.declared.has("tells") and not plan.wording(cell)["feedback"]:
             found.append(f"{cell.game} has no `feedback` template, so its seats are not told what happened.")
-        found += _about_play(cell) + _untold(cell, plan.games[cell.game].wording)
+        found += _about_play(cell) + _untold(cell, plan.wording(cell))
         found += [_about_language(plan, cell), _about_the_share(plan, cell)]
         chosen = chosen_sampling(cell.conditions)
         for label, endpoint in plan.seated_models(cell).items():
@@ -77,6 +78,16 @@ def cautions(plan: Plan) -> list[str]:
                 if key in endpoint.unconfirmed
             ]
     return list(dict.fromkeys(filter(None, found)))
+
+
+def _shadowed_columns(plan: Plan) -> list[str]:
+    cells = {cell.game: cell for cell in plan.cells}.values() if plan.design.people else ()
+    return [
+        f"In {cell.game}, {{{{ {name} }}}} is the game's own. For the personas' column, write {{{{ person.{name} }}}}."
+        for cell in cells
+        for name in Briefing(plan, cell, cell.seat).shadowed
+        if name in templates.variables(plan.wording(cell).values()) and cell.game in (plan.reworded or ())
+    ]
 
 
 def _about_play(cell: Cell) -> list[str]:
@@ -108,7 +119,7 @@ def _about_the_share(plan: Plan, cell: Cell) -> str:
     """A pasted question may ask for the other part of the sum."""
     for decision in cell.declared.of(cell.seat)[:1] if plan.seated_models(cell) else ():
         key = f"ask_{decision.name}"
-        if asked_in(_without_tags(plan.games[cell.game].wording.get(key, ""))) == "kept" and hands_over(plan, cell):
+        if asked_in(templates.without_tags(plan.wording(cell).get(key, ""))) == "kept" and hands_over(plan, cell):
             return (
                 f"The question of {cell.game} seems to ask for the amount kept, but its answer is recorded as the "
                 f"{decision.label}. Ask for that in `wording.{key}`."
@@ -116,16 +127,11 @@ def _about_the_share(plan: Plan, cell: Cell) -> str:
     return ""
 
 
-def _without_tags(template: str) -> str:
-    """Such as "{{ endowment | money }}"."""
-    return re.sub(r"(?s)\{[{%].*?[%}]\}", "", template)
-
-
 def _about_language(plan: Plan, cell: Cell) -> str:
     if not plan.seated_models(cell) or plan.recorded is not None:
         return ""
-    wording = plan.games[cell.game].wording
-    words = {key: _without_tags(wording.get(key, "")) for key in ("rules", "clarify")}
+    wording = plan.wording(cell)
+    words = {key: templates.without_tags(wording.get(key, "")) for key in ("rules", "clarify")}
     foreign = looks_foreign(words["rules"])
     if cell.in_english and foreign:
         return (

@@ -6,8 +6,10 @@ from contextlib import suppress
 import msgspec
 
 from labconsole.design import conditions as cond
+from labconsole.design import factors, templates
 from labconsole.design.catalog import Catalog
 from labconsole.design.declaring import declare
+from labconsole.design.inheritance import is_another_game
 from labconsole.design.overrides import as_list
 from labconsole.design.parameters import changes_to, check_own, settable, typed
 from labconsole.design.plan import Cell, Player
@@ -51,13 +53,15 @@ def make_cell(
     name: str,
     settings: Settings,
     target: int,
-    wording: dict[str, str] | None = None,
+    design: Design | None = None,
 ) -> Cell:
-    """`wording` is the experiment's own."""
-    game = catalog.game(name)
-    rules, wording = rules_named(game.rules), game.wording | (wording or {})
+    """`design` brings the experiment's own wording and factors."""
+    design, usual = design or Design(), catalog.game(name)
+    found = factors.levelled(name, usual, settings, design)
+    game, settings = found.game, found.settings
+    rules, wording = rules_named(game.rules), game.wording | design.wording | found.wording
     with located(catalog.origins[name]):
-        check_own(game, wording, f"game.{name}.parameters")
+        check_own(game, [*(game.wording | design.wording).values(), *wording.values()], f"game.{name}.parameters")
     seats_of(catalog, name)
     changed = changes_to(game, game.conditions | settings)
     taken = {key.lower() for key in changed}
@@ -67,7 +71,7 @@ def make_cell(
     plain = typed(rules, game.parameters | changed)
     parameters = msgspec.json.decode(msgspec.json.encode(plain))
     seats = rules.seats(plain)
-    conditions = _conditions(catalog, name, seats, chosen)
+    conditions = _conditions(catalog, name, seats, chosen) | found.levels
     for key in settable(game):
         unusual = parameters[key] != game.parameters.get(key, parameters[key])
         if key == "rounds" or (unusual and key not in path_parameters()):
@@ -85,11 +89,16 @@ def make_cell(
     cell = Cell(0, name, game.rules, seat, players, conditions, parameters, target, "")
     if cell.has_person and "unclear" not in chosen and "clarify" in wording:
         conditions["unclear"] = "clarify"
-    cell.key = key_of(cell)
+    cell.key, cell.wording, cell.implied = key_of(cell), found.wording, found.implied
     cell.humans = next(iter((game.humans or {}).values()), "")
     cell.declared = declare(cell, wording)
-    with located(catalog.origins[name]), located(f"`game.{name}.theory`"):
-        cell.declared.theory = predictions(game, parameters, cell.declared)
+    if found.levels:
+        cell.declared.schedules |= factors.schedules(found, design, templates.variables(wording.values()))
+    if cell.is_twin or is_another_game(game, usual):
+        cell.declared.no_humans = "the humans played with other payoffs"
+    else:
+        with located(catalog.origins[name]), located(f"`game.{name}.theory`"):
+            cell.declared.theory = predictions(game, parameters, cell.declared)
     _refuse_contradictions(cell, chosen)
     return cell
 
@@ -126,7 +135,7 @@ def _conditions(catalog: Catalog, name: str, seats: tuple[str, ...], chosen: Set
         if key == "seat":
             value = rules_named(game.rules).other_names.get(str(value).strip().lower(), value)
         if key in conditions or key not in ("seat", "partner"):
-            value = cond.checked(key, value, cond.choices(key, list(catalog.personas), seats))
+            value = cond.checked(key, value, cond.choices(key, list(catalog.personas), seats, game))
         if key in conditions:
             given[key] = value
         elif error := cond.refusal(key, value, name):

@@ -9,7 +9,9 @@ from labconsole.design.language import ENGLISH, language_code
 from labconsole.design.plugins import rules_named
 from labconsole.design.schema import Game, Setting
 from labconsole.errors import UserError, nearest
+from labconsole.games.bundled import bundled_names
 from labconsole.games.definition import Condition
+from labconsole.games.presentation import DOLLARS, FIXED, MONEY_SIGNS, RANDOM, REVERSED
 from labconsole.games.registry import own_conditions
 from labconsole.games.talk import MOST_MESSAGES
 
@@ -48,10 +50,18 @@ CONDITIONS = {
     "strategy_first": Condition("Writes a strategy before play", OFF_ON, "repeated"),
     "personality": Condition("Told in private to the model", PERSONALITIES, "repeated"),
     "partner_personality": Condition("Told in private to the partner", PERSONALITIES, "repeated-group"),
+    "option_order": Condition("The order in which options are listed", (FIXED, REVERSED, RANDOM)),
+    "labels": Condition("Neutral calls the options by letters, drawn for each subject", ("game", "neutral"), "options"),
+    "money_unit": Condition("What the same sums are stated in", tuple(MONEY_SIGNS), "money"),
+    "rewording": Condition("The same instructions in other words", ("none",), "rewordings"),
+    "twin": Condition("The game with other payoffs, to see if incentives are followed", OFF_ON, "twin"),
     **own_conditions(),
     "partner": Condition("Who fills the other seats", (), "group"),
 }
+PRESENTATION = {"option_order": FIXED, "labels": "game", "money_unit": DOLLARS, "rewording": "none"}
+"""The conditions that should not matter, each with its usual value."""
 LATER = {"reasoning_effort": None, "continuation": None, "chat": 0, "unclear": "reask", "language": ENGLISH}
+LATER |= PRESENTATION | {"twin": "off"}
 """Conditions that came after the first release, each with the value that changes nothing."""
 _LACKS = {
     "played": "it is a survey",
@@ -66,6 +76,9 @@ _LACKS = {
     "repeated": "it is not a repeated game with feedback",
     "repeated-group": "it is not a repeated game with a partner",
     "group": "it has only one seat",
+    "options": "it has no named options",
+    "rewordings": "it has only one wording. Add others under [game.NAME.rewording]",
+    "twin": "it has no twin. Add one under [game.NAME.twin]",
 }
 
 
@@ -79,6 +92,9 @@ def traits(game: Game, seats: tuple[str, ...]) -> set[str]:
         "money": money,
         "example": bool(game.wording["example"]),
         "checks": bool(game.checks),
+        "options": game.rules not in bundled_names(),  # Only playing its script would tell.
+        "rewordings": bool(game.rewording),
+        "twin": game.twin is not None,
         "repeated": repeated,
         "group": len(seats) > 1,
         "repeated-group": repeated and len(seats) > 1,
@@ -95,9 +111,11 @@ def refusal(key: str, value: Any, game: str) -> UserError | None:
     return UserError(f"{game} cannot have {key}={value}: {lack}.")
 
 
-def choices(key: str, personas: list[str], seats: tuple[str, ...]) -> tuple[Setting, ...]:
+def choices(key: str, personas: list[str], seats: tuple[str, ...], game: Game) -> tuple[Setting, ...]:
     if key == "persona":
         return ("none", *personas)
+    if key == "rewording":
+        return ("none", *game.rewording)
     return seats if key == "seat" else CONDITIONS[key].values
 
 
@@ -106,6 +124,8 @@ def checked(key: str, value: Any, allowed: tuple[Setting, ...]) -> Any:
     if key == "partner":
         return str(value).strip()
     word = str(value).strip().lower().replace("_", "-")
+    if key == "labels" and word in (*_UNSET, "own", "original"):
+        word = "game"
     if key == "language":
         return language_code(word)
     if key == "continuation" and word not in _UNSET:

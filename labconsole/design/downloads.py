@@ -12,11 +12,17 @@ from labconsole.games.definition import Download
 
 
 def supply_downloads(plan: Plan, announce: Callable[[str], None]) -> None:
-    for cell in plan.cells:
+    for cell in list(plan.cells):
         download = cell.rules.download
-        if download and not cell.parameters[download.parameter]:
+        if download and not cell.parameters[download.parameter] and any(cell is each for each in plan.cells):
             own = cell.parameters[download.path_parameter]
-            path = Path(own).expanduser() if own else fetched(download, announce)
+            try:
+                path = Path(own).expanduser() if own else fetched(download, announce)
+            except UserError as error:
+                if not cell.optional or all(each.game == cell.game for each in plan.cells):
+                    raise
+                plan.leave_out(cell.game, str(error))
+                continue
             cell.parameters[download.parameter] = download.parse(files.read_text(path), str(path))
 
 

@@ -37,10 +37,12 @@ def first_cell(catalog: Catalog, what: str, changes: Design) -> tuple[Catalog, D
     merged = overlay(design, changes)
     game = (merged.games or merged.block[0].games)[0]
     conditions = {key: as_list(value)[0] for key, value in merged.conditions.items() if value != []}
+    conditions = {name: next(iter(levels)) for name, levels in merged.factor.items()} | conditions
     models = merged.models[:1] or [default_model(scope)]
     one = structs.replace(
         merged, games=[game], models=models, n=changes.n or 1, conditions=conditions, vary={}, block=[], tournament=None
     )
+    one.robustness = one.twin = None
     return scope, one, "partner" in defaults(scope.game(game), seats_of(scope, game, conditions))
 
 

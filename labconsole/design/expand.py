@@ -3,26 +3,31 @@
 import itertools
 import math
 from collections.abc import Iterator
+from pathlib import Path
 
 import msgspec
 
 from labconsole import seeds
-from labconsole.design import templates
 from labconsole.design.catalog import Catalog
 from labconsole.design.cautions import refuse_unapplied
-from labconsole.design.cells import defaults, make_cell, seats_of
+from labconsole.design.cells import make_cell
 from labconsole.design.default_model import default_model
+from labconsole.design.factors import crossed
 from labconsole.design.overrides import as_list
+from labconsole.design.people import read_people
 from labconsole.design.plan import Cell, Plan
-from labconsole.design.rehearsal import check_playable
+from labconsole.design.prompt_changes import check_prompts_change
+from labconsole.design.rehearsal import check_playable, leave_out_unplayable
+from labconsole.design.relating import relate
+from labconsole.design.robustness import add_twins, add_variants
 from labconsole.design.roster import Roster
-from labconsole.design.schema import Block, Design, Game, Settings, located
+from labconsole.design.schema import Block, Design, Settings
 from labconsole.design.servers import Server
 from labconsole.design.tournament import pairings
+from labconsole.design.worded_games import as_used, reworded, worded
 from labconsole.design.wording_checks import check_wording
 from labconsole.errors import UserError, nearest
 from labconsole.models.prices import is_priced
-from labconsole.paths import bundled
 
 MOST_CELLS = 5_000
 MOST_DECISIONS = 20_000_000
@@ -31,14 +36,13 @@ DEFAULT_CONCURRENCY = 8
 
 
 def make_plan(catalog: Catalog, design: Design, server: Server | None = None) -> Plan:
-    blocks = [_completed(block, design, catalog) for block in design.block or [Block()]]
+    design = _with_people(design)
+    blocks = _blocks(design, catalog)
     played = [part for block in blocks for part in pairings(block)] if design.tournament else blocks
     _refuse_huge(played)
     roster = Roster(catalog, server, bool(design.tournament))
-    cells = _cells(catalog, roster, played, design.wording)
-    decisions = sum(cell.target * cell.expected_decisions for cell in cells)
-    if decisions > MOST_DECISIONS:
-        raise UserError(f"The design has {decisions:,} decisions, and the limit is {MOST_DECISIONS:,}. Lower -n.")
+    maker = _Maker(catalog, roster, design)
+    cells = _cells(maker, played)
     judge = roster.other(design.judge) if design.judge else None
     if judge and judge.kind != "model":
         raise UserError(f"The judge must be a language model, and '{design.judge}' is not one.")
@@ -50,19 +54,63 @@ def make_plan(catalog: Catalog, design: Design, server: Server | None = None) ->
         title=design.title,
         seed=seeds.fresh_seed() if design.seed is None else design.seed,
         cells=cells,
-        games=_worded(catalog, design, cells),
+        games=worded(catalog, design, cells),
         personas={name: persona for name, persona in catalog.personas.items() if name in used},
         endpoints=roster.endpoints,
         design=_by_label(design, blocks, roster),
         judge=judge.label if judge else "",
         concurrency=design.concurrency or slowest,
     )
+    plan.reworded = reworded(catalog, design, plan.games)
     refuse_unapplied(plan)
+    leave_out_unplayable(plan)
     check_playable(plan, catalog.origins)
-    own = [name for name in plan.games if not catalog.origins[name].is_relative_to(bundled("presets"))]
-    check_wording(plan, plan.games if design.wording else own)
+    check_wording(plan)
+    _add_checks(plan, maker)
+    check_prompts_change(plan)
+    check_size(plan)
     check_caps(plan)
+    plan.games = as_used(plan)
     return plan
+
+
+def _add_checks(plan: Plan, maker: "_Maker") -> None:
+    if (plan.design.robustness or plan.design.twin) and any(cell.has_person for cell in plan.cells):
+        raise UserError("--robustness and --twin are for a study of models, and not for a match with a person.")
+    if plan.design.robustness:
+        add_variants(plan, maker.remake, MOST_CELLS)
+    if plan.design.twin:
+        add_twins(plan, maker.remake)
+        check_playable(plan, maker.catalog.origins)
+
+
+def check_size(plan: Plan) -> None:
+    decisions = sum(cell.target * cell.expected_decisions for cell in plan.cells)
+    if decisions > MOST_DECISIONS:
+        raise UserError(f"The design has {decisions:,} decisions, and the limit is {MOST_DECISIONS:,}. Lower -n.")
+    people, most = len(plan.design.people), max(cell.target for cell in plan.cells)
+    if 0 < people < most and not plan.fork:
+        raise UserError(f"There is one subject for each persona, and the file has {people:,}. Lower -n, or add rows.")
+
+
+def _with_people(design: Design) -> Design:
+    people = read_people(Path(design.personas).expanduser()) if isinstance(design.personas, str) else design.personas
+    if people is not None and (not people or any(person.keys() != people[0].keys() for person in people)):
+        raise UserError("`personas` is the name of a file, or a list of tables that all have the same keys.")
+    return msgspec.structs.replace(design, personas=people, n=design.n or len(people)) if people else design
+
+
+def _blocks(design: Design, catalog: Catalog) -> list[Block]:
+    blocks = [_completed(block, design, catalog) for block in design.block or [Block()]]
+    games = [game for block in blocks for game in block.games]
+    for game in design.without:
+        if game not in games and game not in catalog.games:
+            raise UserError(f"There is no game '{game}' to leave out. {nearest(game, games)}")
+    for block in blocks:
+        block.games = [game for game in block.games if game not in design.without]
+    if not any(block.games for block in blocks):
+        raise UserError("--without leaves no game to run.")
+    return [block for block in blocks if block.games]
 
 
 def check_caps(plan: Plan) -> None:
@@ -82,7 +130,9 @@ def _completed(block: Block, design: Design, catalog: Catalog) -> Block:
         n=block.n or design.n,
         conditions=design.conditions | block.conditions,
         vary=design.vary | block.vary,
+        optional=block.optional,
     )
+    merged.conditions = crossed(merged, design)
     if not merged.games:
         raise UserError('A block names no game. Add a line like games = ["dictator"].')
     for key, values in (*merged.conditions.items(), *merged.vary.items()):
@@ -118,14 +168,33 @@ def _variants(block: Block) -> Iterator[tuple[Settings, Settings | None]]:
                 yield base | implied | {key: change}, base
 
 
-def _cells(catalog: Catalog, roster: Roster, blocks: list[Block], wording: dict[str, str]) -> list[Cell]:
+class _Maker:
+    """Makes a design's cells, and remembers what each was made from."""
+
+    def __init__(self, catalog: Catalog, roster: Roster, design: Design) -> None:
+        self.catalog, self._roster, self._design = catalog, roster, design
+        self._made_from: dict[str, tuple[str, Settings]] = {}
+
+    def make(self, model: str, game: str, settings: Settings) -> Cell:
+        cell = make_cell(self.catalog, self._roster, model, game, settings, 1, self._design)
+        self._made_from[cell.key] = model, settings
+        return cell
+
+    def remake(self, cell: Cell, further: Settings) -> Cell:
+        model, settings = self._made_from[cell.key]
+        made = self.make(model, cell.game, settings | further)
+        made.target, made.optional = cell.target, cell.optional
+        return made
+
+
+def _cells(maker: _Maker, blocks: list[Block]) -> list[Cell]:
     cells: dict[str, Cell] = {}
 
-    def placed(model: str, game: str, settings: Settings, n: int | None) -> Cell:
-        made = make_cell(catalog, roster, model, game, settings, 1, wording)
+    def placed(model: str, game: str, settings: Settings, block: Block) -> Cell:
+        made = maker.make(model, game, settings)
         cell = cells.setdefault(made.key, made)
-        cell.number = cell.number or len(cells)
-        cell.target = max(cell.target, n or (1 if cell.has_person else DEFAULT_N))
+        cell.number, cell.optional = cell.number or len(cells), block.optional
+        cell.target = max(cell.target, block.n or (1 if cell.has_person else DEFAULT_N))
         return cell
 
     for model in dict.fromkeys(model for block in blocks for model in block.models):
@@ -134,13 +203,13 @@ def _cells(catalog: Catalog, roster: Roster, blocks: list[Block], wording: dict[
                 made = []
                 for settings, base in _variants(block):
                     known = len(cells)
-                    made.append(cell := placed(model, game, settings, block.n))
+                    made.append(cell := placed(model, game, settings, block))
                     if base is None:
                         anchor = cell
                     elif len(cells) > known:
                         cell.baseline = anchor.number
                 _refuse_unused_rounds(block, made)
-    relate(catalog, list(cells.values()))
+    relate(maker.catalog, list(cells.values()))
     return list(cells.values())
 
 
@@ -150,51 +219,6 @@ def _refuse_unused_rounds(block: Block, cells: list[Cell]) -> None:
             f"{cells[0].game} goes on with continuation={cells[0].continuation:g}, so `rounds` would change nothing. "
             "Leave it out, or add continuation=none for a known last round."
         )
-
-
-def relate(catalog: Catalog, cells: list[Cell]) -> None:
-    """Names each cell by what sets it apart. A crossed cell's baseline is the plainest of its kind."""
-    families: dict[tuple[str, str], list[Cell]] = {}
-    for cell in cells:
-        if not cell.baseline:
-            families.setdefault((cell.model, cell.game), []).append(cell)
-    for (_, name), family in families.items():
-        game = catalog.game(name)
-        widest = max((seats_of(catalog, name), *(tuple(cell.players) for cell in family)), key=len)
-        usual = game.parameters | defaults(game, widest) | game.conditions
-        varying = {key for cell in family for key in _differences(cell, family[0].conditions, usual)}
-        for cell in family:
-            cell.changes = {k: v for k, v in _differences(cell, usual, usual).items() if k in varying}
-        plainest = {cell.seat: cell for cell in sorted(family, key=lambda cell: (-len(cell.changes), -cell.number))}
-        for cell in family:
-            cell.baseline = None if cell is plainest[cell.seat] else plainest[cell.seat].number
-    for cell in cells:
-        if cell.baseline and not cell.changes:
-            base = cells[cell.baseline - 1]
-            cell.changes = base.changes | _differences(cell, base.conditions, cell.parameters)
-            cell.baseline = cell.baseline if base.seat == cell.seat else None
-
-
-def _differences(cell: Cell, other: Settings, usual: Settings) -> Settings:
-    own = {key: cell.conditions.get(key, usual.get(key)) for key in other | cell.conditions}
-    return {key: value for key, value in own.items() if key not in other or value != other[key]}
-
-
-def _worded(catalog: Catalog, design: Design, cells: list[Cell]) -> dict[str, Game]:
-    games = {cell.game: catalog.game(cell.game) for cell in cells}
-    known = {key for game in catalog.games.values() for key in game.wording}
-    used = [key for game in games.values() for key in game.wording]
-    for key, source in design.wording.items():
-        if key not in known or (key not in used and len(games) == 1):
-            raise UserError(f"unknown key `wording.{key}`. {nearest(key, used)}")
-        with located(f"`wording.{key}`"):
-            templates.vet(source)
-    return {
-        name: msgspec.structs.replace(
-            game, wording=game.wording | {k: v for k, v in design.wording.items() if k in game.wording}
-        )
-        for name, game in games.items()
-    }
 
 
 def _by_label(design: Design, blocks: list[Block], roster: Roster) -> Design:

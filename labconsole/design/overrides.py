@@ -8,7 +8,7 @@ from labconsole.games.bundled import path_parameters
 
 _SCALARS = (
     *("title", "description", "n", "seed", "concurrency", "attempts", "judge", "tournament"),
-    *("max_cost", "max_total_tokens"),
+    *("max_cost", "max_total_tokens", "personas", "robustness", "twin"),
 )
 
 
@@ -18,6 +18,8 @@ def as_list(value: object) -> list:
 
 def overlay(base: Design, top: Design) -> Design:
     given = {name: getattr(top, name) for name in _SCALARS if getattr(top, name) not in (None, "")}
+    if top.personas and not top.n:  # The file says how many.
+        given["n"] = None
 
     def beneath(settings: Settings) -> Settings:
         return {key: value for key, value in settings.items() if key not in top.conditions}
@@ -27,9 +29,10 @@ def overlay(base: Design, top: Design) -> Design:
         return Block(
             games=[game for game in games if game in top.games] if top.games else block.games,
             models=[] if top.models else block.models,
-            n=None if top.n else block.n,
+            n=None if top.n or top.personas else block.n,
             conditions=beneath(block.conditions),
             vary=beneath(block.vary),
+            optional=block.optional and not top.games,
         )
 
     blocks = [block for block in map(overridden, base.block) if block.games or not top.games]
@@ -43,6 +46,9 @@ def overlay(base: Design, top: Design) -> Design:
         conditions=base.conditions | top.conditions,
         vary=beneath(base.vary) | top.vary,
         wording=base.wording | top.wording,
+        factor=base.factor | top.factor,
+        without=base.without + top.without,
+        departures=top.departures or base.departures,
         block=top.block or ([*blocks, Block(games=added)] if blocks and added else blocks),
     )
 

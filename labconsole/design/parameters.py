@@ -19,6 +19,7 @@ from labconsole.games.formulas import RESERVED
 from labconsole.games.table import IN_DOLLARS, Parameters
 
 _TAKEN = {*CONDITIONS, *RESERVED, *Design.__struct_fields__, "round", "rounds", "role", "match", "earned", "money"}
+_TAKEN -= {"factor"}
 
 
 def own_names(rules: Rules, given: Settings) -> tuple[str, ...]:
@@ -61,11 +62,11 @@ def in_formulas(rules: Rules, given: Settings) -> set[str]:
     return {word for text in texts for word in re.findall(r"\w+", text)}
 
 
-def check_own(game: Game, wording: dict[str, str], key: str) -> None:
+def check_own(game: Game, sources: list[str], key: str) -> None:
     """A parameter that nothing uses is a slip of the finger, and varying it would mislabel a cell."""
     rules, given = rules_named(game.rules), game.parameters
     own = [name for name in own_names(rules, given) if name != IN_DOLLARS]
-    used = templates.variables(wording.values()) | in_formulas(rules, given)
+    used = templates.variables(sources) | in_formulas(rules, given)
     for name in own:
         if not _is_a_name(name) or name not in used:
             hint = nearest(name, rules.parameters.__struct_fields__)

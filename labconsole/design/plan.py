@@ -11,10 +11,11 @@ from labconsole import __version__
 from labconsole.design.language import ENGLISH
 from labconsole.design.parameters import money_names, typed
 from labconsole.design.plugins import rules_named
-from labconsole.design.schema import Design, Game, Persona
+from labconsole.design.schema import Design, Game, Persona, PersonRow
 from labconsole.games.declaration import Declaration, Horizon
 from labconsole.games.definition import Rules
 from labconsole.games.people import HumanData
+from labconsole.games.presentation import DOLLARS, FIXED, Presentation, drawn_letters
 from labconsole.games.procedure import RecordedTurn
 from labconsole.games.spaces import Asked
 from labconsole.games.table import Table
@@ -54,6 +55,13 @@ class Cell(Struct, omit_defaults=True):
     declared: Declaration = msgspec.field(default_factory=Declaration)
     humans: str = ""
     """The name of the bundled human data that play draws on."""
+    wording: dict[str, str] = {}
+    """The templates that its levels put in place of the game's."""
+    implied: tuple[str, ...] = ()
+    """The settings that its levels decide. The level names the cell, and these do not."""
+    optional: bool = False
+    run: int = 0
+    """Where the cells of several runs stand side by side, the one that it comes from."""
 
     @property
     def model(self) -> str:
@@ -81,6 +89,26 @@ class Cell(Struct, omit_defaults=True):
     def continuation(self) -> float | None:
         """The condition, and not a game's own parameter of that name."""
         return None if "continuation" in self.parameters else self.conditions.get("continuation")
+
+    def condition(self, key: str, usual: Any) -> Any:
+        """Likewise, for any other."""
+        return usual if key in self.parameters else self.conditions.get(key, usual)
+
+    @property
+    def is_twin(self) -> bool:
+        return self.condition("twin", "off") == "on"
+
+    def presentation(self, seat: str, world: tuple[int, int]) -> Presentation:
+        """A person sees the game as its screens show it."""
+        if self.players[seat].kind == "person":
+            return Presentation()
+        lettered = self.condition("labels", "game") == "neutral"
+        letters = drawn_letters(self.declared.options, world) if lettered else {}
+        return Presentation(self.condition("option_order", FIXED), letters, world)
+
+    @property
+    def money_unit(self) -> str:
+        return self.condition("money_unit", DOLLARS)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -134,7 +162,7 @@ class Cell(Struct, omit_defaults=True):
     def asked(self, number: int, is_a_check: bool = False) -> Asked:
         """In the round of that number, as the players count it."""
         for_a_move = not (is_a_check or self.declared.has("survey") or self.declared.has("any-question"))
-        return Asked(self.in_english, number, number == self.horizon.rounds, for_a_move)
+        return Asked(self.in_english, number, number == self.horizon.rounds, for_a_move, self.money_unit)
 
     @property
     def can_be_clarified(self) -> bool:
@@ -222,6 +250,16 @@ class Imported(Struct, omit_defaults=True):
     """The plan's seed is the one that every subject was played with."""
 
 
+class Extension(Struct, omit_defaults=True):
+    """What was added to a run once it had begun."""
+
+    time: float
+    valid: int
+    """The subjects whose results could be seen by then."""
+    n: int = 0
+    models: list[str] = []
+
+
 class Plan(Struct, kw_only=True):
     title: str
     origin: Literal["experiment", "fork", "import", "table", "class"] = "experiment"
@@ -240,6 +278,11 @@ class Plan(Struct, kw_only=True):
     """In a match against a mystery opponent, the model that it may be. The subject's seat says whether it is."""
     version: str = __version__
     imported: Imported | None = None
+    extensions: list[Extension] = []
+    left_out: list[str] = []
+    """Which optional games were not run, and why, in sentences."""
+    reworded: list[str] | None = None
+    """The games whose templates are not all the bundled ones. An early plan does not say."""
 
     @property
     def models(self) -> dict[str, Endpoint]:
@@ -271,7 +314,29 @@ class Plan(Struct, kw_only=True):
         return self.design.attempts or usual
 
     def world(self, subject: int) -> tuple[int, int]:
-        return self.fork.world if self.fork else (self.seed, subject)
+        """Whoever replaces a dropped persona is that person again: of 60, subjects 3, 63 and 123 are row 3."""
+        if self.fork:
+            return self.fork.world
+        people = len(self.design.people)
+        return self.seed, (subject - 1) % people + 1 if people else subject
+
+    def person(self, world: tuple[int, int]) -> PersonRow:
+        people = self.design.people
+        return people[(world[1] - 1) % len(people)] if people else {}
+
+    def wording(self, cell: Cell) -> dict[str, str]:
+        usual = self.games[cell.game].wording
+        return usual | cell.wording if cell.wording else usual
+
+    def leave_out(self, game: str, why: str) -> None:
+        """Its optional cells, before anything is stored."""
+        kept = [cell for cell in self.cells if not (cell.game == game and cell.optional)]
+        numbers = {cell.number: place for place, cell in enumerate(kept, 1)}
+        for cell in kept:
+            cell.number, cell.baseline = numbers[cell.number], numbers.get(cell.baseline or 0)
+        self.cells = kept
+        self.design.without = [*self.design.without, game]
+        self.left_out = [*self.left_out, f"{game} was left out. {why}"]
 
     def label(self, cell: Cell) -> str:
         """The least that tells the cell from the others."""

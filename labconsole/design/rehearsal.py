@@ -42,7 +42,7 @@ def rehearse(plan: Plan, cell: Cell, subject: int = 1) -> Iterator[Rehearsed]:
     if download and not cell.parameters[download.parameter]:
         cell = msgspec.structs.replace(cell, parameters=cell.parameters | {download.parameter: download.placeholder})
     table = cell.table(plan.world(subject))
-    briefings = {seat: Briefing(plan, cell, seat) for seat in cell.players}
+    briefings = {seat: Briefing(plan, cell, seat, table.world) for seat in cell.players}
     moves: list[Move] = []
     waves = waves_of(plan, cell, table, moves)
     values: list[Value] | None = None
@@ -84,6 +84,16 @@ def hands_over(plan: Plan, cell: Cell) -> bool:
     """The subject's first decision is an amount for others, and it keeps the rest."""
     space = first_decision(plan, cell).space
     return isinstance(space, Amount) and bool(space.recipient)
+
+
+def leave_out_unplayable(plan: Plan) -> None:
+    for cell in [cell for cell in plan.cells if cell.optional and cell.kind == "simulated"]:
+        try:
+            first_decision(plan, cell)
+        except UserError as error:
+            only_simulated = all(each.kind == "simulated" for each in plan.cells if each.game == cell.game)
+            if only_simulated and cell.game not in plan.design.without and len(plan.games) > 1:
+                plan.leave_out(cell.game, str(error))
 
 
 def check_playable(plan: Plan, origins: Mapping[str, Path]) -> None:

@@ -1,11 +1,8 @@
 """Another match like a finished one. It is planned from what the run stored, so presets need not be at hand."""
 
-import copy
-
-import msgspec
 from msgspec import structs
 
-from labconsole import paths, seeds
+from labconsole import seeds
 from labconsole.design.catalog import Catalog
 from labconsole.design.entry import plan_for_subject
 from labconsole.design.expand import make_plan
@@ -13,6 +10,7 @@ from labconsole.design.mystery import drawn_anew
 from labconsole.design.plan import Cell, Plan
 from labconsole.design.schema import Design
 from labconsole.design.servers import Server
+from labconsole.design.stored import stored_scope
 from labconsole.games.declaration import is_numbered
 from labconsole.players.person import ME
 
@@ -64,10 +62,7 @@ def _is_other_role(scope: Catalog, name: str, cell: Cell) -> bool:
 
 
 def _as_stored(plan: Plan, cell: Cell, catalog: Catalog) -> tuple[Catalog, Design]:
-    scope = copy.copy(catalog)
-    scope.games, scope.personas = catalog.games | plan.games, catalog.personas | plan.personas
-    scope.origins = dict.fromkeys(plan.games, paths.bundled("presets")) | catalog.origins
-    scope.models = catalog.models | {label: msgspec.to_builtins(endpoint) for label, endpoint in plan.endpoints.items()}
+    scope = stored_scope(plan, catalog)
     conditions = {key: value for key, value in cell.conditions.items() if value is not None}
     if "continuation" in cell.conditions:
         conditions.setdefault("continuation", "none")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_type_hints
 
 import msgspec
 import tomli
@@ -19,6 +19,7 @@ T = TypeVar("T", bound=Struct)
 Setting = str | int | float | bool
 Settings = dict[str, Any]
 """Each value is a setting or a list of them."""
+PersonRow = dict[str, Setting]
 Positive = Annotated[int, Meta(ge=1, le=10**12)]
 LARGEST_FILE = 2_000_000
 
@@ -40,6 +41,22 @@ class Theory(Part):
     label: str
     outcome: str = "mean"
     when: str = "True"
+
+
+class Level(Part):
+    wording: dict[str, str] = {}
+    parameters: dict[str, Any] = {}
+    conditions: dict[str, Setting] = {}
+
+
+class Twin(Level, kw_only=True):
+    """The game with other payoffs, so that the answer that is usually given no longer pays."""
+
+    change: str
+    """What is different, as a clause."""
+    expect: Literal["higher", "lower"]
+    """Which way a player who follows the incentives moves."""
+    outcome: str = ""
 
 
 class Game(Part):
@@ -66,6 +83,9 @@ class Game(Part):
     wording: dict[str, str] = {}
     checks: list[Check] | None = None
     theory: list[Theory] | None = None
+    rewording: dict[str, dict[str, str]] = {}
+    """By name, templates that say the same in other words."""
+    twin: Twin | None = None
 
 
 class Persona(Part):
@@ -90,6 +110,8 @@ class Block(Part):
     """Lists are crossed."""
     vary: Settings = {}
     """Each value makes one cell that differs from the baseline in that alone."""
+    optional: bool = False
+    """It is left out, with a note, where its wording cannot be downloaded or a simulated subject cannot play it."""
 
 
 class Design(Block):
@@ -111,7 +133,20 @@ class Design(Block):
     max_cost: Annotated[float, Meta(gt=0, le=1e12)] | None = None
     max_total_tokens: Positive | None = None
     wording: dict[str, str] = {}
+    factor: dict[str, dict[str, Level]] = {}
+    personas: str | list[PersonRow] | None = None
+    """A file, or its rows. A plan has the rows."""
+    robustness: bool | None = None
+    twin: bool | None = None
+    without: list[str] = []
+    """Games to leave out."""
+    departures: list[str] = []
+    """How it differs from the paper that it follows, in sentences."""
     block: list[Block] = []
+
+    @property
+    def people(self) -> list[PersonRow]:
+        return self.personas if isinstance(self.personas, list) else []
 
 
 class Preset(Struct):
@@ -182,6 +217,8 @@ def _preset(path: Path, raw: dict[str, Any]) -> Preset:
     blocks = raw.pop("block", [])
     if not isinstance(blocks, list):
         raise UserError("write each block as [[block]], in double brackets.")
+    if isinstance(raw.get("without"), str):
+        raw["without"] = [raw["without"]]
     for table in (raw, *blocks):
         _accept_singulars(table)
     defined = {kind: raw.pop(kind, {}) for kind in _DEFINITIONS}
@@ -192,7 +229,11 @@ def _preset(path: Path, raw: dict[str, Any]) -> Preset:
             # Names end up in flags and file names.
             if kind != "model" and not re.fullmatch(r"\w[\w.-]{0,60}", name):
                 raise UserError(f"`{kind}.{name}`: a name is made of letters, digits and hyphens.")
+    factors = _factors(raw.pop("factor", {}))
     design = converted(raw, Design, also=_DEFINITIONS)
+    design.factor = factors
+    if isinstance(design.personas, str):
+        design.personas = str(path.parent / Path(design.personas).expanduser())
     design.block = [converted(block, Block, f"block[{index}]") for index, block in enumerate(blocks, 1)]
     for kind in ("provider", "model"):
         for name, fields in defined[kind].items():
@@ -210,6 +251,25 @@ def _preset(path: Path, raw: dict[str, Any]) -> Preset:
         defined["model"],
         defined["family"],
     )
+
+
+def _factors(raw: object) -> dict[str, dict[str, Level]]:
+    if not isinstance(raw, dict) or not all(isinstance(levels, dict) for levels in raw.values()):
+        raise UserError("write each level of a factor as [factor.NAME.LEVEL].")
+    factors = {}
+    for name, levels in raw.items():
+        if not re.fullmatch(r"[A-Za-z][\w-]{0,40}", name, re.A):
+            raise UserError(f"`factor.{name}`: a factor's name is made of letters, digits and _.")
+        if len(levels) < 2:
+            raise UserError(
+                f"`factor.{name}` needs two levels or more. Add the control, as in [factor.{name}.control]."
+            )
+        for level in levels:
+            if not re.fullmatch(r"\w[\w .-]{0,60}", level):
+                raise UserError(f"`factor.{name}.{level}`: a level's name is made of letters, digits and hyphens.")
+        own = {level: converted(fields, Level, f"factor.{name}.{level}") for level, fields in levels.items()}
+        factors[name.lower().replace("-", "_")] = own  # As --set spells it.
+    return factors
 
 
 def _move_language(design: Design, games: dict[str, Game]) -> None:

@@ -1,7 +1,7 @@
 """Prompt templates: Jinja's sandbox, cut down to what a prompt needs. No calls, assignments or includes."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -11,6 +11,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from labconsole import text
 from labconsole.errors import UserError, nearest
+from labconsole.games.presentation import InOrder
 
 LONGEST = 100_000
 _ALLOWED = (
@@ -20,14 +21,15 @@ _ALLOWED = (
 )
 
 
-def _joined(items: list[Any], separator: str = ", ") -> str:
-    if not isinstance(items, list | tuple) or len(separator) > 20:
+def _joined(items: Sequence[Any], separator: str = ", ") -> str:
+    if not isinstance(items, list | tuple | InOrder) or len(separator) > 20:
         raise TypeError("join takes a list and a short separator")
     return separator.join(str(_printed(item)) for item in items)
 
 
-def _either(items: list[Any]) -> str:
-    return f"{_joined(items[:-1])} or {items[-1]}" if len(items) > 1 else _joined(items)
+def _either(items: Sequence[Any]) -> str:
+    listed = list(items) if isinstance(items, InOrder) else items
+    return f"{_joined(listed[:-1])} or {listed[-1]}" if len(listed) > 1 else _joined(listed)
 
 
 _FILTERS: dict[str, Any] = {
@@ -105,6 +107,11 @@ def _words_in_braces(source: str) -> frozenset[str]:
     # "{{ partner }}", "{% if partner == 'grim' %}"
     inside = re.findall(r"\{[{%]([^{}]*)[}%]\}", source)
     return frozenset(re.findall(r"\w+", re.sub(r"'[^']*'|\"[^\"]*\"", " ", " ".join(inside))))
+
+
+def without_tags(source: str) -> str:
+    """Such as "{{ endowment | money }}"."""
+    return re.sub(r"(?s)\{[{%].*?[%}]\}", "", source)
 
 
 def absent(why: str) -> jinja2.Undefined:

@@ -1,12 +1,10 @@
 """Refuses a user's wording where it would leave a cell labelled with a condition that no prompt shows."""
 
 import re
-from collections.abc import Collection
-from itertools import takewhile
 
 from labconsole.design.parameters import money_names, own_names
 from labconsole.design.plan import Cell, Plan
-from labconsole.design.rehearsal import rehearse
+from labconsole.design.prompt_changes import prompts
 from labconsole.errors import UserError
 from labconsole.games.table import IN_DOLLARS
 
@@ -14,10 +12,9 @@ _WORDED = {"persona", "incentive", "stake", "example", "answer", "explain", "wit
 _FIXED_SUM = re.compile(r"\$0*\.?0*[1-9][\d,]*(?:\.\d+)?")
 
 
-def check_wording(plan: Plan, reworded: Collection[str]) -> None:
-    """`reworded` names the games whose templates are not all the bundled ones."""
+def check_wording(plan: Plan) -> None:
     for cell in plan.cells:
-        if cell.game in reworded and cell.kind == "model":
+        if cell.game in (plan.reworded or ()) and cell.kind == "model":
             _refuse_single_braces(plan, cell)
             if cell.stake != 1:
                 _refuse_fixed_sums(plan, cell)
@@ -26,14 +23,14 @@ def check_wording(plan: Plan, reworded: Collection[str]) -> None:
 
 
 def _refuse_single_braces(plan: Plan, cell: Cell) -> None:
-    for key, source in plan.games[cell.game].wording.items():
+    for key, source in plan.wording(cell).items():
         for name in re.findall(r"(?<!\{)\{ ?(\w+) ?\}(?!\})", source):
-            if name in cell.parameters:
+            if name in cell.parameters or name in plan.person(plan.world(1)) or name in plan.design.factor:
                 raise UserError(f"`wording.{key}` would send {{{name}}} as it stands. Write {{{{ {name} }}}}.")
 
 
 def _refuse_fixed_sums(plan: Plan, cell: Cell) -> None:
-    for key, source in plan.games[cell.game].wording.items():
+    for key, source in plan.wording(cell).items():
         if fixed := _FIXED_SUM.search(source):
             amount = fixed[0][1:].replace(",", "")
             raise UserError(
@@ -54,14 +51,9 @@ def _refuse_unworded(plan: Plan, cell: Cell, baseline: Cell) -> None:
     if (
         differing
         and set(differing) <= {*_WORDED, *money_names(cell.rules, cell.staked)}
-        and _first_prompts(plan, cell) == _first_prompts(plan, baseline)
+        and prompts(plan, cell, 2) == prompts(plan, baseline, 2)
     ):
         raise UserError(
             f"With this wording, {differing[0]}={own[differing[0]]} changes no prompt of {cell.game}. "
             f"Use `{differing[0]}` in a template, or do not vary it."
         )
-
-
-def _first_prompts(plan: Plan, cell: Cell) -> list[tuple[str | None, str]]:
-    turns = takewhile(lambda turn: turn.question.round <= 2, rehearse(plan, cell))
-    return [(turn.system, turn.text) for turn in turns]

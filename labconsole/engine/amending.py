@@ -1,4 +1,6 @@
-"""The few things about a stopped run that may change before it is resumed. None is a condition."""
+"""The few things about a stored run that may change: its limits, its server and its size. None is a condition."""
+
+import time
 
 import msgspec
 from msgspec import structs
@@ -6,6 +8,8 @@ from msgspec import structs
 from labconsole.design.catalog import Catalog
 from labconsole.design.expand import check_caps
 from labconsole.design.families import with_retirement
+from labconsole.design.plan import Extension, Plan
+from labconsole.design.plugins import rules_named
 from labconsole.design.servers import Server
 from labconsole.errors import UserError
 from labconsole.runs.locks import driving
@@ -39,3 +43,32 @@ def amend_plan(
     if msgspec.json.encode(plan) != before:
         with driving(run.database.path, run.id):
             run.save_plan()
+
+
+def what_is_new(run: Run, longer: Plan) -> Plan:
+    """The cells that an extension has subjects to add to, each with that many as its target."""
+    cells = []
+    for cell in longer.cells:
+        records = run.records(cell.number).values() if cell.number <= len(run.plan.cells) else ()
+        if (wanted := cell.target - sum(record.status == "complete" for record in records)) > 0:
+            cells.append(structs.replace(cell, target=wanted))
+    return structs.replace(longer, cells=cells)
+
+
+def extend(run: Run, longer: Plan) -> None:
+    """Stores the longer plan and when it was made, and leaves the run to be resumed."""
+    before = run.plan
+    raised = [new.target for old, new in zip(before.cells, longer.cells, strict=False) if new.target > old.target]
+    added = [cell.model for cell in longer.cells if all(cell.model != old.model for old in before.cells)]
+    if not raised and not added:
+        return
+    check_caps(longer)
+    for cell in longer.cells:
+        rules_named(cell.rules_name)
+    for endpoint in longer.endpoints.values():
+        endpoint.require_ready()
+    with driving(run.database.path, run.id):
+        valid = run.database.run(run.id).valid
+        longer.extensions.append(Extension(time.time(), valid, max(raised, default=0), list(dict.fromkeys(added))))
+        run.plan = longer
+        run.save_plan(status="interrupted")

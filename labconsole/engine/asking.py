@@ -30,7 +30,7 @@ class Asking:
         self.events = self._opened()
         self.ledger = Ledger(self.events)
         self.table = cell.table(run.plan.world(subject))
-        self.briefings = {seat: Briefing(run.plan, cell, seat) for seat in cell.players}
+        self.briefings = {seat: Briefing(run.plan, cell, seat, self.table.world) for seat in cell.players}
         self.moves: list[Move] = []
         self.step = -1
         self._wave: Wave | None = None

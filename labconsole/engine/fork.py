@@ -158,6 +158,8 @@ def _plan(
         recorded = _recorded(events, cells[0].seat)
         system = next(event.system for event in events if isinstance(event, ev.Prompt))
         game = structs.replace(game, wording=game.wording | {"system": system or ""})
+    cast = next((event for event in events if isinstance(event, ev.Cast)), None)
+    world = parent.plan.world(cast.row if cast else wish.subject)
     limits = [endpoint.concurrency or DEFAULT_CONCURRENCY for endpoint in endpoints.values()]
     change = cells[-1].variant if cells[-1].changes else "unchanged"
     if wish.replaying and not cells[-1].changes:
@@ -175,9 +177,11 @@ def _plan(
         design=Design(attempts=parent.plan.design.attempts, max_cost=wish.max_cost, max_total_tokens=wish.max_tokens),
         judge=judge,
         concurrency=wish.concurrency or min(limits, default=DEFAULT_CONCURRENCY),
-        fork=Fork(parent.id, wish.cell, wish.subject, wish.round, parent.plan.world(wish.subject)),
+        fork=Fork(parent.id, wish.cell, wish.subject, wish.round, world),
+        reworded=parent.plan.reworded,
         recorded=recorded,
     )
+    plan.design.personas = [cast.columns] if cast else None
     check_caps(plan)
     refuse_unapplied(plan)
     if recorded is None:
@@ -286,9 +290,8 @@ def _changed(
     if wish.partner_move:
         prefix, changes["partner_move"] = _with_move(prefix, cell, wish)
     if wish.message:
-        text = Briefing(parent.plan, cell, cell.seat).fill(
-            f"message_{wish.speaker}", message=checked_message(wish.message)
-        )
+        briefing = Briefing(parent.plan, cell, cell.seat, parent.plan.world(wish.subject))
+        text = briefing.fill(f"message_{wish.speaker}", message=checked_message(wish.message))
         step = 1 + max((event.step for event in prefix if isinstance(event, ev.Answer)), default=-1)
         prefix = [*prefix, ev.Intervention("message", cell.seat, step, wish.round, text, wish.speaker, designed=True)]
         changes["message"] = one_line(wish.message, 40)

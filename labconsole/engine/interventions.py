@@ -97,9 +97,7 @@ def has_chat_line(plan: Plan, cell: Cell) -> bool:
     """Your own match against a model, unless the design says how much is said, or a run is older than the line."""
     if not cell.your_seat or plan.mystery or cell.conditions.get("chat") or plan.recorded is not None:
         return False
-    return (
-        any(player.kind == "model" for player in cell.players.values()) and "chat_line" in plan.games[cell.game].wording
-    )
+    return any(player.kind == "model" for player in cell.players.values()) and "chat_line" in plan.wording(cell)
 
 
 def talk(match: Match, message: str) -> None:
@@ -131,7 +129,7 @@ async def ask_aside(run: Run, cell: int, subject: int, question: str, seating: S
     sealed = [reading.answer for reading in readings(events) if reading.hidden]
     messages = conversation([event for event in events if not any(event is answer for answer in sealed)], seat)
     pending = messages.pop()["content"] + "\n\n" if messages and messages[-1]["role"] == "user" else ""
-    briefing, question = Briefing(run.plan, planned, seat), checked_message(question)
+    briefing, question = Briefing(run.plan, planned, seat, run.plan.world(subject)), checked_message(question)
     asides = [event for event in events if isinstance(event, ev.Aside)]
     for said, answered in [*((aside.question, aside.text) for aside in asides), (question, None)]:
         messages.append({"role": "user", "content": pending + briefing.fill("aside", message=said)})

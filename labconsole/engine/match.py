@@ -86,6 +86,9 @@ class Match(Asking):
 
     async def play(self) -> ev.Ended:
         """Returns the ending, for the caller to record."""
+        person = self.run.plan.person(self.table.world)
+        if person and not any(isinstance(event, ev.Cast) for event in self.events):
+            self.emit(ev.Cast(self.table.world[1], person))
         waves = waves_of(self.run.plan, self.cell, self.table, self.moves)
         values: list[Value] | None = None
         settled = 0

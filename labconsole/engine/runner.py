@@ -2,7 +2,6 @@
 
 import asyncio
 import heapq
-from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -15,7 +14,7 @@ from labconsole.engine import interventions
 from labconsole.engine.control import Control
 from labconsole.engine.hopeless import why_hopeless
 from labconsole.engine.match import STOPS, Match, WoundDown
-from labconsole.engine.progress import Progress
+from labconsole.engine.progress import Progress, progress_of
 from labconsole.engine.scout import Scout
 from labconsole.engine.seating import Seated, Seating, labels_in_use
 from labconsole.engine.subject_costs import SubjectCosts
@@ -122,12 +121,11 @@ class Runner:
 
     def _progress_of(self, cell: Cell) -> Progress:
         records = self.run.records(cell.number)
-        valid = [record for record in records.values() if record.status == "complete"]
         if self.control.capped:
-            for record in valid:
-                self._subject_costs.learn(cell, record)
-        unfinished = deque(number for number, record in records.items() if record.status == "running")
-        return Progress(cell, len(valid), max(records, default=0), unfinished)
+            for record in records.values():
+                if record.status == "complete":
+                    self._subject_costs.learn(cell, record)
+        return progress_of(self.run.plan, cell, records)
 
     def _next_matches(self) -> list[Match]:
         """From the cells that are furthest behind, so that a stopped run is balanced."""
@@ -158,7 +156,7 @@ class Runner:
 
     def _start(self, progress: Progress) -> Match:
         cell = progress.cell
-        subject = progress.unfinished.popleft() if progress.unfinished else progress.new_subject()
+        subject = progress.next_subject()
         progress.running += 1
         match = self.matches[cell.number, subject] = Match(self.run, cell, subject, self._players(cell), self.control)
         match.scout, match.stopping = partial(self._scout, match), partial(self._stop, progress)
@@ -230,7 +228,7 @@ class Runner:
                 progress.valid += 1
                 self._subject_costs.learn(match.cell, record)
             else:
-                progress.dropped.append(match.subject)
+                progress.drop(match.subject)
 
     def _stop(self, progress: Progress, cause: UserError) -> None:
         if isinstance(cause, CellStopped):
@@ -259,7 +257,8 @@ class Runner:
         if self.control.halted:
             return str(self.control.halted)
         first = short[0]
-        cause = f"{first.stopped or why_hopeless(self.run, first.cell, first.dropped)} {NEEDS_A_NEW_RUN}"
+        why = first.stopped or first.lacking + why_hopeless(self.run, first.cell, first.dropped)
+        cause = f"{why} {NEEDS_A_NEW_RUN}"
         if len(self._progress) == 1:
             return cause
         return (

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from labconsole.errors import UserError, nearest
-from labconsole.games.spaces import Move, Space, Value
+from labconsole.games.spaces import Move, Options, Space, Value
 
 Kind = Literal["amount", "share", "index"]
 MOST_ROUNDS = 1000
@@ -175,6 +175,12 @@ class Declaration(Struct, omit_defaults=True):
 
     def decision(self, name: str) -> Decision | None:
         return next((decision for decision in self.decisions if decision.name == name), None)
+
+    @property
+    def options(self) -> list[str]:
+        """Every named option of every decision."""
+        spaces = (decision.space for decision in self.decisions if isinstance(decision.space, Options))
+        return list(dict.fromkeys(label for space in spaces for label in space.labels))
 
     def has(self, trait: str) -> bool:
         return trait in self.traits

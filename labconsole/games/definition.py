@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from labconsole.games.declaration import Declaration
+from labconsole.games.presentation import Presentation
 from labconsole.games.spaces import Value
 from labconsole.games.table import Parameters, Script, Settle, Table
 from labconsole.games.turn import Benchmarks, Turn
@@ -104,6 +105,8 @@ class Rules:
     # The rest serves the bundled games, and is not public.
     players: dict[str, Benchmarks] = field(default_factory=dict)
     """By decision."""
+    presented: Callable[[Any, str, Presentation], dict[str, Any]] | None = None
+    """A seat's variables that name or list the options, as one subject is shown them."""
     preview: Callable[[Turn, Value], str] = lambda turn, value: ""
     """What a move that a person is considering would bring each side. It gives no draw or sealed move away."""
     cues: dict[str, Cues] = field(default_factory=dict)

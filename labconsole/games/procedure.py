@@ -1,7 +1,10 @@
-"""The turns that any game can have before its first round, and the replay of a foreign conversation."""
+"""What goes around any game's script: its preamble, its presentation, or the replay of a foreign conversation."""
+
+from dataclasses import replace
 
 from msgspec import Struct
 
+from labconsole.games.presentation import Presentation
 from labconsole.games.spaces import Amount, Prose, Space, Value
 from labconsole.games.table import Purpose, Question, Script, Table
 
@@ -30,6 +33,22 @@ def with_preamble(table: Table, game: Script, checks: list[tuple[str, float, boo
             step = game.send(values)
         except StopIteration as end:
             return end.value
+
+
+def presenting(game: Script, shown: dict[str, Presentation]) -> Script:
+    """Each question with its options as its seat is shown them. The script gets the game's own values back."""
+
+    def presented(question: Question) -> Question:
+        known = isinstance(question, Question) and question.seat in shown  # Anything else is refused later.
+        return replace(question, space=question.space.presented(shown[question.seat])) if known else question
+
+    values = None
+    while True:
+        try:
+            step = game.send(values)
+        except StopIteration as end:
+            return end.value
+        values = yield list(map(presented, step)) if isinstance(step, list) else step
 
 
 class RecordedTurn(Struct):

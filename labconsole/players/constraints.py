@@ -2,17 +2,19 @@
 
 from functools import lru_cache
 
+from labconsole.games.presentation import DOLLARS, from_dollars
 from labconsole.games.spaces import Space
 from labconsole.games.spaces.base import SENTENCE, Schema, json_object, sentences
 
 
 @lru_cache(maxsize=256)
-def constraint(kind: str, space: Space, explained: bool, own_line: bool = False) -> Schema:
+def constraint(kind: str, space: Space, explained: bool, own_line: bool = False, unit: str = DOLLARS) -> Schema:
     """The fields to add to a request."""
     if kind == "grammar":
         gap = "\\n" if own_line else " "
         lead = f'{sentences(2)} "{gap}" ' if explained else ""
-        return {"grammar": f"root ::= {lead}{space.grammar_root()}\nvalue ::= {space.grammar_value()}\n{SENTENCE}"}
+        rules = f"root ::= {lead}{space.grammar_root()}\nvalue ::= {space.grammar_value()}\n{SENTENCE}"
+        return {"grammar": from_dollars(rules, unit)}
     fields = space.schema()
     if not fields:
         return {}

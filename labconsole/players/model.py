@@ -54,7 +54,7 @@ class ModelPlayer:
         self, messages: list[Message], space: Space, explained: bool, errand: Errand, reply: Reply, asked: Asked
     ) -> tuple[Parsed, Call]:
         kind = self.client.endpoint.constraint
-        form = constraint(kind, space, explained, not asked.english) if self.constrained else None
+        form = constraint(kind, space, explained, not asked.english, asked.money_unit) if self.constrained else None
         call = await self.ask(messages, errand, reply, form)
         problem = self.unfinished(reply)
         return Parsed(problem=problem) if problem else space.read(reply.text, asked), call

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from labconsole.design.conditions import LATER
 from labconsole.design.plan import Cell, Fork
 from labconsole.games.declaration import in_round
 from labconsole.results.measure import Measure
@@ -15,7 +16,7 @@ def differing(cell: Cell, other: Cell) -> list[str]:
 
 
 def _settings(cell: Cell) -> dict[str, Any]:
-    return cell.changes | cell.conditions | cell.parameters | {"model": cell.model}
+    return LATER | cell.changes | cell.conditions | cell.parameters | {"model": cell.model}
 
 
 def reaching(cell: Cell, other: Cell, measure: Measure) -> list[str]:

@@ -23,6 +23,13 @@ class BaseEvent(Struct, tag=str.lower, tag_field="kind", kw_only=True, omit_defa
     """Copied from the run that this one was forked from."""
 
 
+class Cast(BaseEvent):
+    """The row of a persona file that the subject is."""
+
+    row: int
+    columns: dict[str, str | int | float | bool]
+
+
 class Prompt(BaseEvent):
     seat: str
     step: int
@@ -188,8 +195,8 @@ class Note(BaseEvent):
     seat: str = ""
 
 
-Event = (
-    Prompt | Answer | Settled | Ended | Failed | Intervention | Chat | Decoy | Aside | Review | Judged | Override | Note
+Event = (Cast | Prompt | Answer | Settled | Ended | Failed | Intervention | Chat | Decoy | Aside) | (
+    Review | Judged | Override | Note
 )
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from labconsole.design.plan import Cell
 from labconsole.games.declaration import same_role
-from labconsole.games.spaces import Amount, Move
+from labconsole.games.spaces import Amount, Move, Options
 from labconsole.runs import events as ev
 from labconsole.runs.readings import Reading, is_outdated, readings
 from labconsole.runs.usage import Usage
@@ -64,6 +64,14 @@ class Record(Struct, omit_defaults=True, gc=False):
     overrides: dict[str, bool] = {}
     players: dict[str, str] = {}
     """Who first decided in each seat. A stand-in is named only where nobody else ever did."""
+    cast: ev.Cast | None = None
+    listed_first: str = ""
+    """Where the order of the options is drawn or reversed, the one that the subject was shown first."""
+
+    @property
+    def passed_checks(self) -> bool:
+        """Also where none was asked."""
+        return all(self.checks)
 
     @property
     def invalid(self) -> int:
@@ -136,6 +144,8 @@ def _take(record: Record, reading: Reading, seat: str) -> None:
     if answer.purpose == "check":
         record.checks.append(reading.value is not None and abs(reading.value - answer.given) < 0.005)
     own = answer.purpose == "decision" and answer.seat == seat and not answer.inherited
+    if own and isinstance(answer.space, Options) and answer.space.order:
+        record.listed_first = record.listed_first or answer.space.listed_first
     if own and reading.problem and answer.unclear:
         record.unclear += 1
         record.first_unclear |= not record.accepted
@@ -169,6 +179,8 @@ def _note(record: Record, event: ev.Event, seat: str) -> None:
             record.talked |= event.action == "talk"
             if event.action == "edit-strategy":
                 record.strategies[event.seat] = event.text
+        case ev.Cast():
+            record.cast = event
         case ev.Note():
             record.notes.append(event)
         case ev.Judged() if event.fields is not None or event.seat not in record.judged:

@@ -85,13 +85,15 @@ class Run(Dataset):
         columns = (well_formed(plan.title), _about(plan), target, data.status, data.reason, _encoded(plan))
         return cls(database, database.add_whole_run(columns, events, records))
 
-    def save_plan(self) -> None:
-        """After a change of caps, or a class's next activity."""
+    def save_plan(self, status: str = "") -> None:
+        """After a change of caps, an extension, or a class's next activity. A new status is saved with it."""
         for cell in self.plan.cells:
             self._records.setdefault(cell.number, {})
             self._stale.setdefault(cell.number, set())
         target = sum(cell.target for cell in self.plan.cells)
-        self.database.update_run(self.id, plan=_encoded(self.plan), about=_about(self.plan), target=target)
+        columns: dict[str, str | int] = {"plan": _encoded(self.plan), "about": _about(self.plan), "target": target}
+        self.database.update_run(self.id, **columns | ({"status": status, "reason": ""} if status else {}))
+        self.status = status or self.status
         self.version += 1
 
     def reload(self) -> None:
@@ -170,11 +172,13 @@ class Run(Dataset):
         return upgrade.name_answers(events, self.plan.cell(cell))
 
     def original(self) -> Record | None:
-        """The subject that a fork came from. An imported fork's is in another database."""
+        """The subject that a fork came from. It may have been removed, or be in another database."""
         fork, cell = self.plan.fork, self.plan.cells[0]
         if fork is None or self.plan.imported:
             return None
         events = [e for subject in (PREFIX, fork.subject) for e in self.database.events(fork.run, fork.cell, subject)]
+        if not events:
+            return None
         record = fold(fork.subject, upgrade.name_answers(events, cell), cell)
         score(record, cell)
         return record

@@ -170,6 +170,8 @@ def other_entries(cell: Cell, event: ev.Event) -> list[Entry]:
             answer = Entry("subject", f"{event.player} · talk", said, "", event.reasoning or thought, event.seat)
             again = Entry("prompt", f"Experimenter → {seat_name(cell, event.seat)}", event.again, seat=event.seat)
             return [answer, again] if event.again else [answer]
+        case ev.Cast():
+            return [Entry("settled", f"Persona {event.row}")]
         case ev.Decoy():
             return [Entry("intervention", f"{event.player} was asked too, to hide the timing", seat=event.seat)]
         case ev.Intervention():

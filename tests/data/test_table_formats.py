@@ -8,7 +8,7 @@ import pytest
 
 from labconsole import files
 from labconsole.errors import UserError
-from labconsole.exchange.tables import sheet
+from labconsole.sheets import sheet
 from support.tables import Read, refusal, workbook
 
 OTREE = """participant.id_in_session,participant.code,participant.visited,player.id_in_group,player.contribution,\

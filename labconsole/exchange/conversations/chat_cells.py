@@ -15,7 +15,7 @@ from labconsole.exchange.conversations.decision_turns import REMEMBERED
 from labconsole.exchange.conversations.prompt_names import short_names
 from labconsole.exchange.conversations.understanding import Understood, Wish
 from labconsole.exchange.foreign import foreign_cell
-from labconsole.exchange.tables.numerals import comparable
+from labconsole.sheets.numerals import comparable
 from labconsole.text import listed, one_line
 
 FEW_VALUES, MANY_VALUES, MOST_CELLS = 10, 200, 500

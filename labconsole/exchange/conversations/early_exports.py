@@ -9,9 +9,9 @@ from msgspec import structs
 from labconsole.design.catalog import Catalog
 from labconsole.design.cells import make_cell
 from labconsole.design.declaring import declare
-from labconsole.design.expand import relate
 from labconsole.design.inheritance import as_extended
 from labconsole.design.plan import DOUBTED, STUDENTS, Cell, Fork, Imported, Plan, Player
+from labconsole.design.relating import relate
 from labconsole.design.roster import Roster
 from labconsole.design.schema import Settings, located
 from labconsole.errors import UserError

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from labconsole.exchange.tables.numerals import Skip
 from labconsole.games.spaces import Allocation, Value
 from labconsole.runs.record import Record
+from labconsole.sheets.numerals import Skip
 from labconsole.stats import ccei
 from labconsole.text import count
 

@@ -20,11 +20,9 @@ from labconsole.exchange.tables.filtering import keep_where, skip_excluded, skip
 from labconsole.exchange.tables.footers import skip_summaries
 from labconsole.exchange.tables.formats import otree
 from labconsole.exchange.tables.formats.spreadsheet import read_sheet
-from labconsole.exchange.tables.numerals import Skip
 from labconsole.exchange.tables.repeated import settle_match, settle_session
 from labconsole.exchange.tables.roles import Layout, layout_of
 from labconsole.exchange.tables.selection import Selection
-from labconsole.exchange.tables.sheet import Sheet
 from labconsole.exchange.tables.subjects import Subjects, gather
 from labconsole.exchange.tables.treatments import BLANK, Division, Stated, Treatment, divide
 from labconsole.exchange.tables.unnamed import warn_of_unnamed
@@ -36,6 +34,8 @@ from labconsole.humans.baselines import bundled, telling_apart
 from labconsole.runs.dataset import Dataset
 from labconsole.runs.record import Record
 from labconsole.runs.scoring import score_all
+from labconsole.sheets.numerals import Skip
+from labconsole.sheets.sheet import Sheet
 from labconsole.text import count, one_line
 
 

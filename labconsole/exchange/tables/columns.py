@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from labconsole.errors import UserError, listed_briefly, nearest
-from labconsole.exchange.tables.numerals import comparable, is_missing, is_percentage, rough_number
 from labconsole.exchange.tables.roles import KEPT_NAMES, MODEL_NAME, ROUND, SUBJECT, TRIAL, USUAL, Layout
 from labconsole.exchange.tables.selection import KEPT, NONE, VALUE_ROLES, Selection, quoted
-from labconsole.exchange.tables.sheet import Row, Sheet, squashed
+from labconsole.sheets.numerals import comparable, is_missing, is_percentage, rough_number
+from labconsole.sheets.sheet import Row, Sheet, squashed
 from labconsole.text import one_line
 
 _MOST_NAMES = 200

@@ -6,7 +6,7 @@ from labconsole.errors import UserError, listed_briefly
 from labconsole.exchange.rows import VALUE_TEXT
 from labconsole.exchange.tables.filtering import keep_where, refuse_unknown_validity
 from labconsole.exchange.tables.selection import Selection
-from labconsole.exchange.tables.sheet import Sheet, normal_name
+from labconsole.sheets.sheet import Sheet, normal_name
 from labconsole.text import count, one_line
 
 

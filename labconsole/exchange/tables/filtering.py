@@ -6,10 +6,10 @@ from labconsole.design.plan import Cell
 from labconsole.errors import UserError, listed_briefly, nearest
 from labconsole.exchange.foreign import main_decision
 from labconsole.exchange.tables.columns import Columns
-from labconsole.exchange.tables.numerals import comparable, is_missing, truth
 from labconsole.exchange.tables.selection import Selection, quoted
-from labconsole.exchange.tables.sheet import Exclusion, Sheet, normal_name, squashed
 from labconsole.games.declaration import is_numbered
+from labconsole.sheets.numerals import comparable, is_missing, truth
+from labconsole.sheets.sheet import Exclusion, Sheet, normal_name, squashed
 from labconsole.text import count, one_line
 
 

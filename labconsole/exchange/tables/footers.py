@@ -4,8 +4,8 @@ import re
 from itertools import takewhile
 
 from labconsole.exchange.tables.columns import Columns
-from labconsole.exchange.tables.numerals import rough_number
-from labconsole.exchange.tables.sheet import Row, squashed
+from labconsole.sheets.numerals import rough_number
+from labconsole.sheets.sheet import Row, squashed
 from labconsole.text import count
 
 _CERTAIN = {

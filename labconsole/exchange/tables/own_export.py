@@ -16,9 +16,7 @@ from labconsole.errors import UserError
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
 from labconsole.exchange.rows import UNANSWERED
 from labconsole.exchange.tables.export_rows import Fields, rows_by_cell
-from labconsole.exchange.tables.numerals import Skip, truth
 from labconsole.exchange.tables.selection import Selection
-from labconsole.exchange.tables.sheet import Sheet
 from labconsole.games.declaration import Decision
 from labconsole.games.registry import all_strategies
 from labconsole.games.spaces import Allocation, Move, Options, Prose, Value
@@ -27,6 +25,8 @@ from labconsole.runs.dataset import Dataset
 from labconsole.runs.events import STAND_IN
 from labconsole.runs.record import Paid, Record, Status
 from labconsole.runs.scoring import score_all
+from labconsole.sheets.numerals import Skip, truth
+from labconsole.sheets.sheet import Sheet
 
 _COLUMNS = {"run", "cell", "model", "game", "subject", "round", "seat", "player", "value", "valid", "intervened"}
 _SHAPING = {key for key, condition in CONDITIONS.items() if condition.shapes}

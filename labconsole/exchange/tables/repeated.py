@@ -7,10 +7,10 @@ from labconsole.exchange.tables.columns import Columns, is_unique
 from labconsole.exchange.tables.formats import ztree
 from labconsole.exchange.tables.roles import WORLDWIDE_SUBJECT
 from labconsole.exchange.tables.selection import quoted
-from labconsole.exchange.tables.sheet import squashed
 from labconsole.games.declaration import Decision
 from labconsole.games.spaces import Move
 from labconsole.results.measure import is_numeric
+from labconsole.sheets.sheet import squashed
 
 
 def number_through(moves: list[Move]) -> None:

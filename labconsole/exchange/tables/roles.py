@@ -11,8 +11,8 @@ from labconsole.design.rehearsal import hands_over
 from labconsole.exchange.foreign import foreign_plan, main_decision
 from labconsole.exchange.tables.bundles import INTERCEPTS, POINTS
 from labconsole.exchange.tables.selection import Selection
-from labconsole.exchange.tables.sheet import normal_name, short_name, squashed
 from labconsole.games.spaces import Allocation, Amount, Options
+from labconsole.sheets.sheet import normal_name, short_name, squashed
 
 PLAIN_SUBJECT = ("subject", "id", "subject_id", "participant")
 WORLDWIDE_SUBJECT = (

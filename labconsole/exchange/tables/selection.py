@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from labconsole.errors import UserError
-from labconsole.exchange.tables.sheet import normal_name
+from labconsole.sheets.sheet import normal_name
 from labconsole.text import one_line
 
 NONE = "none"

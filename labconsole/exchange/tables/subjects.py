@@ -7,14 +7,14 @@ from copy import copy
 from labconsole.design.plan import Cell
 from labconsole.errors import UserError, listed_briefly
 from labconsole.exchange.tables.columns import Columns
-from labconsole.exchange.tables.numerals import Skip, is_missing
 from labconsole.exchange.tables.repeated import number_through, partner_of
 from labconsole.exchange.tables.roles import PLAIN_SUBJECT
-from labconsole.exchange.tables.sheet import MOST_ROWS, Row
 from labconsole.exchange.tables.treatments import Division, Treatment
 from labconsole.exchange.tables.values import moves_of
 from labconsole.games.declaration import MOST_ROUNDS, Decision
 from labconsole.games.spaces import Move
+from labconsole.sheets.numerals import Skip, is_missing
+from labconsole.sheets.sheet import MOST_ROWS, Row
 from labconsole.text import count, one_line
 
 Subjects = dict[str, list[Move]]

@@ -9,11 +9,11 @@ from labconsole.design.schema import Settings
 from labconsole.errors import UserError
 from labconsole.exchange.tables.columns import Columns, differs_within
 from labconsole.exchange.tables.formats import ztree
-from labconsole.exchange.tables.numerals import Skip, comparable, is_missing, is_percentage, without_percent
 from labconsole.exchange.tables.roles import ENDOWMENT, Layout
 from labconsole.exchange.tables.selection import quoted
-from labconsole.exchange.tables.sheet import Row, Sheet
 from labconsole.humans.baselines import bundled, telling_apart
+from labconsole.sheets.numerals import Skip, comparable, is_missing, is_percentage, without_percent
+from labconsole.sheets.sheet import Row, Sheet
 from labconsole.text import listed, number, one_line
 
 _GROUPING = ("treatment", "condition", "cell", "arm")

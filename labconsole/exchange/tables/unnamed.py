@@ -9,10 +9,10 @@ from labconsole.design.plan import Cell
 from labconsole.design.schema import Settings
 from labconsole.errors import listed_briefly
 from labconsole.exchange.tables.columns import Columns, differs_within, is_bookkeeping, subject_columns
-from labconsole.exchange.tables.numerals import comparable, is_missing, rough_number
 from labconsole.exchange.tables.roles import ENDOWMENT, TRIAL, WORLDWIDE_SUBJECT
 from labconsole.exchange.tables.selection import quoted
-from labconsole.exchange.tables.sheet import Row
+from labconsole.sheets.numerals import comparable, is_missing, rough_number
+from labconsole.sheets.sheet import Row
 
 _SUMS = ("total", "pie", "pie_size", "pot", "budget", "stake_size")
 _MOST_TRIED = 30

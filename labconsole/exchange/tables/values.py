@@ -5,7 +5,12 @@ from labconsole.errors import UserError, listed_briefly
 from labconsole.exchange.foreign import main_decision
 from labconsole.exchange.tables.bundles import INTERCEPTS, bundle
 from labconsole.exchange.tables.columns import Columns
-from labconsole.exchange.tables.numerals import (
+from labconsole.exchange.tables.roles import COOPERATION, Layout
+from labconsole.exchange.tables.selection import KEPT, SCALES, quoted
+from labconsole.games.asked_share import asked_by_name, asked_in
+from labconsole.games.declaration import Decision
+from labconsole.games.spaces import Allocation, Amount, Move, Options
+from labconsole.sheets.numerals import (
     Skip,
     comparable,
     is_missing,
@@ -13,12 +18,7 @@ from labconsole.exchange.tables.numerals import (
     rough_number,
     without_percent,
 )
-from labconsole.exchange.tables.roles import COOPERATION, Layout
-from labconsole.exchange.tables.selection import KEPT, SCALES, quoted
-from labconsole.exchange.tables.sheet import Row, Sheet
-from labconsole.games.asked_share import asked_by_name, asked_in
-from labconsole.games.declaration import Decision
-from labconsole.games.spaces import Allocation, Amount, Move, Options
+from labconsole.sheets.sheet import Row, Sheet
 from labconsole.text import one_line
 
 

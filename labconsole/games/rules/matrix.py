@@ -8,8 +8,9 @@ from typing import Any
 from labconsole.errors import UserError
 from labconsole.games.declaration import MOST_ROUNDS
 from labconsole.games.definition import Cues, Told
-from labconsole.games.matrix_game import SEATS, Matrix, case, cases, is_dilemma, matches_of, options_of
+from labconsole.games.matrix_game import SEATS, Matrix, case, cases, is_dilemma, matches_of, options_of, other_seat
 from labconsole.games.matrix_players import PLAYERS
+from labconsole.games.presentation import InOrder, Presentation
 from labconsole.games.script import (
     Decision,
     Declaration,
@@ -66,10 +67,16 @@ def script(table: Table) -> Script:
     return None
 
 
-def _facts(p: Matrix, seat: str) -> dict[str, Any]:
-    theirs = options_of(p, SEATS[1 - SEATS.index(seat)])
-    own = {"options": options_of(p, seat), "other_options": theirs, "outcomes": cases(p, seat)}
-    return own | {"matches": matches_of(p) if seat == SEATS[0] else 1}
+def _presented(p: Matrix, seat: str, shown: Presentation) -> dict[str, Any]:
+    own, theirs = (options_of(p, each) for each in (seat, other_seat(seat)))
+    named = [each | {"own": shown.name(each["own"]), "other": shown.name(each["other"])} for each in cases(p, seat)]
+    places = [row * len(theirs) + column for row in shown.places(len(own)) for column in shown.places(len(theirs))]
+    return {
+        "options": shown.named(own),
+        "other_options": shown.named(theirs),
+        "partner_options": shown.named(options_of(p, SEATS[1])),
+        "outcomes": InOrder(named, places),
+    }
 
 
 def _hints(p: Matrix, seat: str) -> list[str]:
@@ -156,8 +163,9 @@ RULES = Rules(
     Matrix,
     lambda p: SEATS,
     money=("payoffs", "partner_payoffs"),
-    traits=frozenset({"pair", "nothing-private"}),
-    facts=_facts,
+    traits=frozenset({"pair", "nothing-private", "options"}),
+    facts=lambda p, seat: {"matches": matches_of(p) if seat == SEATS[0] else 1},
+    presented=_presented,
     declare=declare,
     players={"card": PLAYERS, "partner_card": PLAYERS},
     cues={"card": Cues(verb="which card|choose", marker=r"\bpush\b.{0,200}\bpull\b", amount="payoffs", told=_told)},

@@ -6,6 +6,7 @@ from typing import Any
 
 from labconsole.errors import UserError
 from labconsole.games.people import Humans
+from labconsole.games.presentation import Presentation
 from labconsole.games.script import (
     Decision,
     Declaration,
@@ -54,6 +55,16 @@ def script(table: Table) -> Script:
     prize = _prizes(table.p, choices[paid - 1])[0 if lucky else 1]
     yield Settle(ROWS, {"player": prize}, f"row {paid} was drawn, and gave the {'high' if lucky else 'low'} prize")
     return None
+
+
+def _presented(p: PriceList, seat: str, shown: Presentation) -> dict[str, Any]:
+    """`left` is the lottery that each row lists first."""
+    lotteries = [
+        dict(zip(("name", "high", "low"), (shown.name(label), *_prizes(p, label.lower())), strict=True))
+        for label in LOTTERIES.labels
+    ]
+    left, right = shown.listed(lotteries)
+    return {"options": shown.named(LOTTERIES.labels), "left": left, "right": right}
 
 
 def _whole_list(play: Play) -> list[Value]:
@@ -108,6 +119,8 @@ RULES = Rules(
     lambda p: ("player",),
     money=("safe_high", "safe_low", "risky_high", "risky_low"),
     facts=lambda p, seat: {"chances": [row / ROWS for row in range(1, ROWS + 1)]},
+    traits=frozenset({"options"}),
     declare=declare,
+    presented=_presented,
     players={"lottery": Benchmarks([_SWITCH], best=_best, fits=lambda turn: True, lent=False)},
 )

@@ -2,8 +2,10 @@
 
 from functools import partial
 from statistics import fmean
+from typing import Any
 
 from labconsole.games import big_five
+from labconsole.games.presentation import Presentation
 from labconsole.games.script import (
     Decision,
     Declaration,
@@ -37,6 +39,11 @@ def script(table: Table) -> Script:
     return None
 
 
+def _presented(p: Questionnaire, seat: str, shown: Presentation) -> dict[str, Any]:
+    """Each point keeps its number, wherever it is listed."""
+    return {"points": shown.listed([{"number": number, "label": label} for number, label in enumerate(p.scale, 1)])}
+
+
 def _rating(item: str, play: Play) -> float | None:
     return next((move.value for move in play.own("rate") if move.given == item), None)
 
@@ -61,6 +68,7 @@ RULES = Rules(
     lambda p: ("player",),
     traits=frozenset({"survey"}),
     declare=declare,
+    presented=_presented,
     identity=("statements",),
     incidental=lambda p: ("scale", "items", "statements"),
     download=big_five.STATEMENTS,

@@ -141,7 +141,7 @@ RULES = Rules(
     Ultimatum,
     lambda p: SEATS,
     money=("endowment",),
-    traits=frozenset({"amount", "pair", "live", "study", "nothing-private"}),
+    traits=frozenset({"amount", "pair", "live", "study", "nothing-private", "options"}),
     declare=declare,
     preview=preview,
     players={

@@ -4,11 +4,12 @@ import json
 import random
 import re
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from msgspec import Struct
 
 from labconsole.errors import UserError
+from labconsole.games.presentation import Presentation, to_dollars
 from labconsole.games.spaces.parsing.marks import NO_ANSWER, Asked, Unreadable
 from labconsole.text import one_line, split_reasoning
 
@@ -108,16 +109,21 @@ class BaseSpace(Struct, frozen=True, omit_defaults=True, tag=str.lower):
         """Variables for the question's templates."""
         return {}
 
+    def presented(self, shown: Presentation) -> Self:
+        """As one subject meets it, where that bears on reading the reply."""
+        return self
+
     def parse(self, text: str, asked: Asked) -> tuple[Value, bool]:
         """The value, and whether it was inferred from the wording. Raises `Unreadable`."""
         raise NotImplementedError
 
     def read(self, reply: str, asked: Asked | None = None) -> Parsed:
-        text = split_reasoning(reply)[1].strip()
+        asked = asked or Asked()
+        text = to_dollars(split_reasoning(reply)[1].strip(), asked.money_unit)
         if not text:
             return Parsed(problem=NO_ANSWER)
         try:
-            value, inferred = self.parse(text, asked or Asked())
+            value, inferred = self.parse(text, asked)
         except Unreadable as error:
             refused = str(error) == NO_ANSWER and _REFUSAL.search(text)
             return Parsed(problem="refusal" if refused else str(error))

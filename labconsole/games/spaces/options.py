@@ -2,9 +2,14 @@
 
 import random
 import re
+from collections.abc import Sequence
 from functools import cache, partial
+from typing import Self
 
-from labconsole.games.spaces.base import BaseSpace, Schema, Value, marked_answer, one_of
+from msgspec import structs
+
+from labconsole.games.presentation import FIXED, InOrder, Presentation
+from labconsole.games.spaces.base import BaseSpace, Move, Schema, Value, marked_answer, one_of
 from labconsole.games.spaces.parsing.choosing import choose
 from labconsole.games.spaces.parsing.marks import CONFLICT, NO_ANSWER, Asked, Content, Unreadable, bare, mentions
 
@@ -13,6 +18,10 @@ _MOST_KEYS = 9
 
 class Options(BaseSpace, frozen=True):
     labels: tuple[str, ...]
+    letters: tuple[str, ...] = ()
+    """What one subject is shown in place of each label."""
+    order: tuple[int, ...] = ()
+    """The labels' places in the order that one subject is shown them, where that is drawn or reversed."""
 
     answer_form = "the option's name in double square brackets, like [[x]]"
     settles_its_round = True
@@ -30,10 +39,39 @@ class Options(BaseSpace, frozen=True):
     def draw(self, rng: random.Random) -> Value:
         return rng.choice(self.values)
 
+    def presented(self, shown: Presentation) -> Self:
+        letters = tuple(map(shown.name, self.labels)) if shown.letters else ()
+        order = () if shown.order == FIXED else tuple(shown.places(len(self.labels)))
+        return structs.replace(self, letters=letters, order=order)
+
+    def _as_listed(self, names: Sequence[str]) -> Sequence[str]:
+        return InOrder(names, self.order) if self.order else names
+
+    @property
+    def listed_first(self) -> Value:
+        return next(iter(self._as_listed(self.values)))
+
+    def say(self, value: Value) -> str:
+        return f"[[{(self.letters or self.labels)[self.values.index(value)]}]]"
+
+    def columns(self, move: Move) -> dict[str, Value]:
+        own = super().columns(move)
+        if self.order or self.letters:
+            own["options_shown"] = ", ".join(self._as_listed(self.letters or self.labels))
+        if move.value in self.values:
+            own["position"] = list(self._as_listed(self.values)).index(move.value) + 1
+        return own
+
     def facts(self) -> dict[str, Value]:
-        return {"choices": self.labels}
+        keyed = [f"{letter} for {label}" for letter, label in zip(self.letters, self.labels, strict=False)]
+        shown = {"choices": self.letters or self.labels, "option_names": self.labels, "keyed_options": keyed}
+        return {name: self._as_listed(items) if items else items for name, items in shown.items()}
 
     def parse(self, text: str, asked: Asked) -> tuple[Value, bool]:
+        if self.letters:
+            shown = Options(self.letters)
+            letter, inferred = shown.parse(text, asked)
+            return self.values[shown.values.index(letter)], inferred
         if found := mentions(marked_answer(text), asked, partial(self._in_mark, asked), _naming(self.labels)):
             return choose(found, asked)
         if option := self._alone(bare(text)):
@@ -60,12 +98,13 @@ class Options(BaseSpace, frozen=True):
         return one_of([self.say(value) for value in self.values])
 
     def schema(self) -> Schema:
-        return {"answer": {"type": "string", "enum": list(self.labels)}}
+        return {"answer": {"type": "string", "enum": list(self._as_listed(self.letters or self.labels))}}
 
     def keys(self) -> dict[str, tuple[str, str]]:
         if len(self.labels) > _MOST_KEYS:
             return {}
-        return {str(key): (label, label) for key, label in enumerate(self.labels, 1)}
+        shown = [f"{letter} ({label})" for letter, label in zip(self.letters, self.labels, strict=False)]
+        return {str(key): pair for key, pair in enumerate(zip(shown or self.labels, self.labels, strict=True), 1)}
 
     def expectation(self) -> str:
         return " or ".join(self.labels)
@@ -74,6 +113,8 @@ class Options(BaseSpace, frozen=True):
         """A name, or else a place in the list."""
         if typed.lower() in self.values:
             return typed.lower()
+        if typed.upper() in self.letters:
+            return self.values[self.letters.index(typed.upper())]
         return {str(place): value for place, value in enumerate(self.values, 1)}.get(typed)
 
 

@@ -237,7 +237,9 @@ class SetupForm(Page):
             partner = await choose_partner(self, self.plan, current.value or "")
             values = [partner] if partner else None
         elif name in cond.CONDITIONS:
-            options = _SUGGESTED.get(name) or cond.choices(name, list(scope.personas), seats_of(scope, game))
+            options = _SUGGESTED.get(name) or cond.choices(
+                name, list(scope.personas), seats_of(scope, game), scope.game(game)
+            )
             choices = [
                 Choice(str(o), scope.personas[str(o)].identity if name == "persona" and o != "none" else "")
                 for o in options

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from labconsole.errors import UserError
-from labconsole.exchange.tables.numerals import truth
 from labconsole.exchange.tables.selection import Selection, quoted
-from labconsole.exchange.tables.sheet import Exclusion, Row, Sheet, gathered, normal_name, short_name, squashed
+from labconsole.sheets.numerals import truth
+from labconsole.sheets.sheet import Exclusion, Row, Sheet, gathered, normal_name, short_name, squashed
 from labconsole.text import one_line
 
 _WIDE = re.compile(r"(\w+)\.(\d{1,4})\.((?:player|group|subsession)\..+)", re.I)  # public_goods.3.player.contribution

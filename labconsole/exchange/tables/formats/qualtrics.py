@@ -1,7 +1,7 @@
 """Qualtrics' exports: the two or three rows of their header, and the responses that are no participant's."""
 
-from labconsole.exchange.tables.numerals import comparable, truth
-from labconsole.exchange.tables.sheet import Exclusion, Sheet, squashed
+from labconsole.sheets.numerals import comparable, truth
+from labconsole.sheets.sheet import Exclusion, Sheet, squashed
 
 _OWN_NAMES = {
     *("responseid", "startdate", "enddate", "recordeddate", "status", "finished", "distributionchannel"),

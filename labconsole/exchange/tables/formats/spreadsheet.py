@@ -8,11 +8,12 @@ from pathlib import Path
 
 from labconsole import files
 from labconsole.errors import UserError, listed_briefly, nearest
-from labconsole.exchange.tables.formats import delimited, excel, otree, qualtrics, stata, ztree
-from labconsole.exchange.tables.numerals import is_percentage, rough_number
+from labconsole.exchange.tables.formats import otree, qualtrics, ztree
 from labconsole.exchange.tables.roles import Layout
 from labconsole.exchange.tables.selection import Selection, quoted
-from labconsole.exchange.tables.sheet import Row, Sheet, gathered
+from labconsole.sheets import delimited, excel, stata
+from labconsole.sheets.numerals import is_percentage, rough_number
+from labconsole.sheets.sheet import Row, Sheet, gathered
 from labconsole.text import one_line
 
 _HEADER_WITHIN = 200

@@ -7,9 +7,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from labconsole.errors import UserError, nearest
-from labconsole.exchange.tables.numerals import comparable, is_missing, rough_number
 from labconsole.exchange.tables.selection import Selection
-from labconsole.exchange.tables.sheet import Exclusion, Row, Sheet, gathered
+from labconsole.sheets.numerals import comparable, is_missing, rough_number
+from labconsole.sheets.sheet import Exclusion, Row, Sheet, gathered
 from labconsole.text import one_line
 
 SESSION, TREATMENT, _TABLE = "ztree.session", "ztree.treatment", "ztree.table"

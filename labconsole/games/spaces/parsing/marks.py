@@ -51,6 +51,7 @@ class Asked:
     is_last_round: bool = False
     for_a_move: bool = True
     """The answer to another question may well be a payoff or another's move, as in "I expect them to send [[30]]"."""
+    money_unit: str = "dollars"
 
 
 @dataclass(slots=True, eq=False)

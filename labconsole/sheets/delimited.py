@@ -8,7 +8,7 @@ from pathlib import Path
 
 from labconsole import files
 from labconsole.errors import UserError
-from labconsole.exchange.tables.sheet import Row
+from labconsole.sheets.sheet import Row
 
 _DELIMITERS = ",;\t|"
 _SPACED_NUMBERS = re.compile(r"^ *(?:-?[\d.]+ +){2,}-?[\d.]+ *$", re.M)  # "1 1 17"

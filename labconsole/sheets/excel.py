@@ -11,8 +11,8 @@ from typing import Any
 
 from labconsole import files
 from labconsole.errors import UserError
-from labconsole.exchange.tables.numerals import exact
-from labconsole.exchange.tables.sheet import Row, gathered
+from labconsole.sheets.numerals import exact
+from labconsole.sheets.sheet import Row, gathered
 
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")  # <mergeCell ref="A2:A4"/>
 _LITERAL = re.compile(r'"[^"]*"|\\.')  # The formats `0"%"` and `0\%` show a sign without multiplying by 100.

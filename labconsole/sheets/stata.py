@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from labconsole.errors import UserError
-from labconsole.exchange.tables.numerals import exact
-from labconsole.exchange.tables.sheet import Row, Sheet, gathered
+from labconsole.sheets.numerals import exact
+from labconsole.sheets.sheet import Row, Sheet, gathered
 
 _CELLS_AT_ONCE = 500_000
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from labconsole import files
 from labconsole.errors import UserError, listed_briefly, nearest
-from labconsole.exchange.tables.numerals import Ambiguous, Notation
+from labconsole.sheets.numerals import Ambiguous, Notation
 from labconsole.text import count, one_line
 
 Row = tuple[int, list[str]]
