@@ -33,10 +33,11 @@ def worded(catalog: Catalog, design: Design, cells: list[Cell]) -> dict[str, Gam
 def _overlaid(catalog: Catalog, name: str, design: Design) -> Game:
     game = catalog.game(name)
     wording = game.wording | {key: source for key, source in design.wording.items() if key in game.wording}
-    if design.people and wording.get("person") == catalog.usual_wording["person"]:
-        # Wording that picks its own columns is not told the others, in any cell.
-        if templates.variables(_users(catalog, name, design)) & ({*design.people[0], "person"} - {"persona"}):
-            wording["person"] = ""
+    # Wording that picks its own columns is not told the others, in any cell.
+    columns = {*design.people[0], "person"} - {"persona"} if design.people else set()
+    picks_columns = columns & templates.variables(_users(catalog, name, design))
+    if picks_columns and wording.get("person") == catalog.usual_wording["person"]:
+        wording["person"] = ""
     rewording = {
         style: {key: source for key, source in own.items() if key not in design.wording}
         for style, own in game.rewording.items()

@@ -25,6 +25,23 @@ class Plot:
     figure: Figure
 
 
+@dataclass(frozen=True)
+class Look:
+    colour: str
+    marker: str
+
+
+_MODEL_COLOURS = (BLUE, "#1b8a5a", "#c2452d", "#3b3f8f", "#0e9aa7", "#7a5230", "#222222")
+"""None is the humans' amber or the published models' plum."""
+_MODEL_MARKERS = "o^vP<>*h"
+
+
+def look_of(result: CellResult) -> Look:
+    """A model has the same one in every figure of a report."""
+    place = list(dict.fromkeys(cell.model for cell in result.plan.cells)).index(result.cell.model)
+    return Look(_MODEL_COLOURS[place % len(_MODEL_COLOURS)], _MODEL_MARKERS[place % len(_MODEL_MARKERS)])
+
+
 def principal(results: list[CellResult]) -> tuple[list[CellResult], str]:
     """The cells that get a panel each, and a sentence if that is not all."""
     if len(results) <= _MOST_CELLS:
