@@ -1,5 +1,6 @@
-"""The public Python API: runs as pandas DataFrames, and the measures as functions. See docs/api.md."""
+"""The public Python API: running a design, runs as pandas DataFrames, and the measures as functions. See docs/api.md."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from os import PathLike
@@ -12,17 +13,22 @@ from numpy.typing import ArrayLike
 
 from labconsole import paths
 from labconsole.design.catalog import Catalog
+from labconsole.design.overrides import as_list
 from labconsole.design.plan import Player
+from labconsole.design.schema import Design, converted
+from labconsole.design.servers import Server
 from labconsole.errors import UserError
 from labconsole.exchange.exports import frame
 from labconsole.exchange.foreign import foreign_cell, foreign_plan
 from labconsole.exchange.tables.choices import read_choices
 from labconsole.exchange.tables.selection import Selection
 from labconsole.games.spaces import Move
+from labconsole.report import regression
 from labconsole.report import summary as summaries
 from labconsole.results.cell import CellResult
+from labconsole.results.side_by_side import together
 from labconsole.runs.database import Database
-from labconsole.runs.dataset import Dataset
+from labconsole.runs.dataset import Analysis, Dataset
 from labconsole.runs.record import Record
 from labconsole.runs.run import Run, status_of
 from labconsole.stats import ccei as revealed
@@ -35,8 +41,11 @@ __all__ = [
     "ccei",
     "compare",
     "decisions",
+    "extend",
     "garp_violations",
     "measures",
+    "regress",
+    "run",
     "runs",
     "sample_size",
     "summary",
@@ -46,8 +55,77 @@ __all__ = [
 File = str | PathLike[str]
 
 
+def _path(db: File | None) -> Path:
+    return Path(db) if db else paths.default_database()
+
+
 def _database(db: File | None) -> Database:
-    return Database(Path(db) if db else paths.default_database(), create=False)
+    return Database(_path(db), create=False)
+
+
+def run(
+    what: File,
+    models: str | Iterable[str] = (),
+    n: int | None = None,
+    seed: int | None = None,
+    base_url: str | None = None,
+    conditions: Mapping[str, Any] | None = None,
+    *,
+    personas: File | None = None,
+    robustness: bool = False,
+    twin: bool = False,
+    without: str | Iterable[str] = (),
+    api_key_env: str | None = None,
+    concurrency: int | None = None,
+    max_cost: float | None = None,
+    progress: bool = True,
+    db: File | None = None,
+) -> int:
+    """What `labconsole run` does, in a script or a notebook. It returns the run's id once every cell is full."""
+    from labconsole import scripting  # Late, so that reading a run loads no engine.
+
+    given = {"models": _names(models), "n": n, "seed": seed, "concurrency": concurrency, "max_cost": max_cost}
+    given |= {"conditions": _settings(conditions or {}), "personas": personas and os.fspath(personas)}
+    given |= {"robustness": robustness or None, "twin": twin or None, "without": _names(without)}
+    changes = converted({key: _plain(value) for key, value in given.items()}, Design)
+    return scripting.run(os.fspath(what), changes, Server(base_url or "", api_key_env or ""), _path(db), progress)
+
+
+def extend(
+    run: int | str = "last",
+    n: int | None = None,
+    models: str | Iterable[str] = (),
+    base_url: str | None = None,
+    *,
+    api_key_env: str | None = None,
+    concurrency: int | None = None,
+    max_cost: float | None = None,
+    progress: bool = True,
+    db: File | None = None,
+) -> int:
+    """What `labconsole extend` does. With nothing to add, it finishes a run that stopped short."""
+    from labconsole import scripting
+
+    given = {"models": _names(models), "n": n, "concurrency": concurrency, "max_cost": max_cost}
+    changes = converted({key: _plain(value) for key, value in given.items()}, Design)
+    return scripting.extend(run, changes, Server(base_url or "", api_key_env or ""), _path(db), progress)
+
+
+def _names(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, as Python's."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def _settings(conditions: Mapping[str, Any]) -> dict[str, Any]:
+    def each(value: Any) -> Any:
+        return "default" if value is None else os.fspath(value) if isinstance(value, PathLike) else _plain(value)
+
+    several = (list, tuple, range, np.ndarray)
+    return {key: list(map(each, own)) if isinstance(own, several) else each(own) for key, own in conditions.items()}
 
 
 def runs(db: File | None = None) -> pd.DataFrame:
@@ -57,18 +135,40 @@ def runs(db: File | None = None) -> pd.DataFrame:
     return listed.assign(created=pd.to_datetime(listed.created, unit="s", utc=True)) if len(listed) else listed
 
 
-def decisions(run: int | str = "last", db: File | None = None) -> pd.DataFrame:
+def decisions(run: int | str = "last", db: File | None = None, *, passed_only: bool = False) -> pd.DataFrame:
     """One row for each decision and rejected reply, with the columns of the CSV export."""
     with _database(db) as database:
-        return frame(Run(database, run))
+        return frame(Run(database, run).analysed(Analysis(passed_only)))
 
 
 def summary(
-    run: int | str = "last", db: File | None = None, include_intervened: bool = False, outcome: str | None = None
+    run: int | str | list[int | str] = "last",
+    db: File | None = None,
+    include_intervened: bool = False,
+    outcome: str | None = None,
+    *,
+    passed_only: bool = False,
+    margin: float | str | None = None,
 ) -> dict[str, Any]:
-    """What `labconsole report --json` prints. `outcome` chooses what is compared, as `--outcome` does."""
+    """What `labconsole report --json` prints, of one run or a list. The other arguments are its flags."""
     with _database(db) as database:
-        return summaries.summary(Run(database, run), include_intervened, [outcome] if outcome else [])
+        data = together([Run(database, each) for each in as_list(run) or ["none"]])
+        data = data.analysed(Analysis.chosen(passed_only, margin))
+        return summaries.summary(data, include_intervened, [outcome] if outcome else [])
+
+
+def regress(
+    run: int | str,
+    formula: str,
+    *,
+    where: Mapping[str, Any] | None = None,
+    passed_only: bool = False,
+    db: File | None = None,
+) -> dict[str, Any]:
+    """What `labconsole regress --json` prints."""
+    kept = {name: list(map(str, as_list(values))) for name, values in (where or {}).items()}
+    with _database(db) as database:
+        return regression.regress(Run(database, run).analysed(Analysis(passed_only)), formula, kept).as_json()
 
 
 def analyze(

@@ -122,6 +122,11 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
 def refuse_database(path: Path) -> None:
     owner = Path(re.sub(r"-(wal|shm|journal)$", "", str(path)))
     if owner.is_file() and _is_database(owner):

@@ -68,12 +68,12 @@ def open_home(flags: options.Flags) -> None:
 @options.database
 def play(game: str, mystery: bool, **flags: Any) -> None:
     """Open the console straight into a match: you against the model, or beside it in a one-player game."""
-    from labconsole.design.entry import plan_for_play
+    from labconsole.design.entry import plan_for_play, require_chosen_model
     from labconsole.design.mystery import plan_for_mystery
 
     catalog, changes = options.load_catalog(), options.changes_of(flags)
     plan = (plan_for_mystery if mystery else plan_for_play)(catalog, game, changes, options.server_of(flags))
-    options.require_chosen_model(catalog, game, changes)
+    require_chosen_model(catalog, game, changes)
     options.make_ready(plan)
     _require_terminal("labconsole run")
     _open(flags, plan=plan)
@@ -118,12 +118,13 @@ def serve(game: str, headless: bool, **flags: Any) -> int:
     """Start a classroom that students join with ssh."""
     from labconsole.classroom.serving import serve as start
     from labconsole.classroom.settings import Settings
+    from labconsole.design.entry import require_chosen_model
 
     catalog, changes = options.load_catalog(), options.changes_of(flags)
     if len(changes.models) > 1:
         raise UserError("A class meets one model. Give --model once.")
     catalog.game(game)
-    options.require_chosen_model(catalog, game, changes)
+    require_chosen_model(catalog, game, changes)
     if not headless:
         _require_terminal("labconsole serve --headless")
     named = {name: flags[name] for name in ("host", "port", "timer", "max_students", "max_requests")}

@@ -33,7 +33,7 @@ _PLAIN_EVERY = 5
 @options.database
 @options.as_json
 def import_(file: Path, as_json: bool, **flags: Any) -> None:
-    """Store conversations held elsewhere, or a JSON Lines export, as a run."""
+    """Store conversations held elsewhere, a JSON Lines export or a replication package, as a run."""
     from labconsole.design.overrides import parse_settings
     from labconsole.exchange.conversations.answer_formats import named_format
     from labconsole.exchange.conversations.importing import import_file

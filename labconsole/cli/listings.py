@@ -1,6 +1,5 @@
-"""Commands that show what there is: runs, models and presets."""
+"""Commands that show what there is: models and presets."""
 
-import time
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -8,38 +7,9 @@ from typing import Any
 import click
 
 from labconsole.cli import options
-from labconsole.cli.output import print_json, print_tables, tell
+from labconsole.cli.output import print_tables, tell
 from labconsole.errors import UserError
 from labconsole.text import literal
-
-
-@click.command()
-@options.database
-@options.as_json
-def runs(as_json: bool, **flags: Any) -> None:
-    """List the saved runs."""
-    from dataclasses import asdict
-
-    from labconsole.runs.run import status_of
-    from labconsole.views.table import Table
-
-    database = options.open_database(flags)
-    found = [(row, status_of(database, row)) for row in database.runs()]
-    if as_json:
-        print_json([asdict(row) | {"status": status} for row, status in found])
-        return
-    rows = [
-        [
-            str(row.id),
-            time.strftime("%Y-%m-%d %H:%M", time.localtime(row.created)),
-            row.title,
-            row.about,
-            f"{row.valid}/{row.target}",
-            status,
-        ]
-        for row, status in found
-    ]
-    print_tables([Table(str(database.path), ["run", "started", "title", "of", "valid", "status"], rows)])
 
 
 @click.command()
@@ -193,4 +163,4 @@ def stale(table: Path | None) -> int:
     return 1 if needing else 0
 
 
-COMMANDS = (runs, models, download, presets)
+COMMANDS = (models, download, presets)

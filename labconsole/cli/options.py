@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from labconsole.design.schema import Design
     from labconsole.design.servers import Server
     from labconsole.runs.database import Database
+    from labconsole.runs.dataset import Analysis
 
 Flags = dict[str, Any]
 """Click's parsed options, by name. Each has its own type."""
@@ -66,6 +67,14 @@ outcomes = click.option(
     multiple=True,
     metavar="O",
     help="What to compare: first, mean, last, payoff, round:3, mean:2-5, or one of the game's own. Can be repeated.",
+)
+passed_only = click.option(
+    "--passed-only", is_flag=True, help="Leave out the subjects who got a comprehension question wrong."
+)
+margin = click.option(
+    "--margin",
+    metavar="M",
+    help="Test for equivalence with the humans, within M of the outcome's units or M% of its range.",
 )
 yes = click.option("--yes", "-y", is_flag=True, help="Do not ask before going ahead.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON, alone on standard output.")
@@ -132,13 +141,23 @@ design = _all(
 
 
 def database_path(flags: Flags) -> Path:
-    return flags.get("db") or click.get_current_context().find_root().params.get("db") or paths.default_database()
+    """--db may stand after the command, or after any that it is under."""
+    context: click.Context | None = click.get_current_context()
+    while context and not flags.get("db"):
+        flags, context = context.params, context.parent
+    return flags.get("db") or paths.default_database()
 
 
 def open_database(flags: Flags, create: bool = False) -> "Database":
     from labconsole.runs.database import Database
 
     return click.get_current_context().with_resource(Database(database_path(flags), create))
+
+
+def analysis_of(flags: Flags) -> "Analysis":
+    from labconsole.runs.dataset import Analysis
+
+    return Analysis.chosen(flags["passed_only"], flags.get("margin"))
 
 
 def server_of(flags: Flags) -> "Server":
@@ -182,18 +201,6 @@ def load_catalog() -> "Catalog":
     for problem in catalog.problems.values():
         tell(f"Warning: a preset was not loaded. {problem}")
     return catalog
-
-
-def require_chosen_model(catalog: "Catalog", what: str, changes: "Design") -> None:
-    """A key in the environment is no instruction to spend it."""
-    from labconsole.design.default_model import keyed_models
-
-    preset = catalog.open(what)[1]
-    chosen = changes.models or preset.models or (preset.block and all(block.models for block in preset.block))
-    if not chosen and not os.getenv("LABCONSOLE_MODEL") and (keyed := keyed_models(catalog)):
-        raise UserError(
-            f"Choose a model: --model {keyed[0]} (its key is set), or --model local. LABCONSOLE_MODEL sets a default."
-        )
 
 
 def make_ready(plan: "Plan") -> None:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+import click
+
 from labconsole.text import literal
 
 if TYPE_CHECKING:
@@ -37,6 +39,25 @@ def print_tables(tables: Iterable["Table"]) -> None:
         print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
+def print_findings(opening: dict[str, list[str]]) -> None:
+    """On a terminal, wrapped. In a file, each sentence has a line."""
+    import shutil
+    import textwrap
+
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
+    for heading, said in opening.items():
+        lines = (textwrap.fill(f"- {literal(s)}", width, subsequent_indent="  ", break_on_hyphens=False) for s in said)
+        print("\n".join([heading, *lines, ""]))
+
+
+def has_a_keyboard() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def confirm(question: str) -> bool:
+    return click.confirm(literal(question), err=True)
+
+
 def print_results(
     data: "Dataset", as_json: bool, include_intervened: bool = False, brief: bool = False, outcomes: Sequence[str] = ()
 ) -> None:
@@ -45,14 +66,21 @@ def print_results(
 
         print_json(summary(data, include_intervened, outcomes))
         return
-    from labconsole.report.sections import SECTIONS, headline, section
+    from labconsole.report.opening import opening
+    from labconsole.report.sections import FINDINGS, SECTIONS, applying, headline, section
     from labconsole.results.cell import cell_results
 
     results = cell_results(data, include_intervened, outcomes)
     print(literal("\n".join([headline(data), *([] if brief else filter(None, [data.reason])), *data.notes])) + "\n")
+    concluded = opening(results) if FINDINGS in applying(results) else {}
+    if not brief:
+        print_findings(concluded)
     tables = (table for title in (_BRIEF if brief else SECTIONS) for table in section(title, results))
     if brief and data.plan.design.tournament:  # Its many cells would bury the standings.
         tables = (table for table in (*section("Tournament", results), *section("Summary", results)[:1]))
+    elif brief and data.plan.design.robustness:
+        tables = (table for table in (*section("Summary", results)[:1], *section(FINDINGS, results)[:1]))
     print_tables(tables)
-    if brief:
+    if brief:  # Last, where the end of a run leaves them on the screen.
+        print_findings(concluded)
         print(f"More: labconsole report {data.id}")

@@ -1,4 +1,4 @@
-"""Commands that call models: run, resume, fork, plan and judge."""
+"""Commands that call models: run, resume, extend, fork, plan and judge."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from labconsole.cli import options
-from labconsole.cli.output import print_json, print_results, print_tables, tell
+from labconsole.cli.output import confirm, has_a_keyboard, print_json, print_results, print_tables, tell
 from labconsole.errors import UserError
 
 if TYPE_CHECKING:
+    from labconsole.design.catalog import Catalog
     from labconsole.design.plan import Plan
 
 
@@ -19,11 +20,12 @@ if TYPE_CHECKING:
 @click.option("--game", "games", multiple=True, metavar="GAME", help="Run only this game of a preset.")
 @options.server
 @click.option("--dry-run", is_flag=True, help="Print the plan and call nothing.")
+@options.yes
 @options.database
 @options.as_json
 def run(what: str, dry_run: bool, as_json: bool, **flags: Any) -> int:
     """Run a game, an experiment preset or a .toml file, without the console."""
-    from labconsole.design.entry import plan_for
+    from labconsole.design.entry import plan_for, require_chosen_model
 
     catalog, changes = options.load_catalog(), options.changes_of(flags)
     plan = plan_for(catalog, what, changes, options.server_of(flags))
@@ -32,8 +34,30 @@ def run(what: str, dry_run: bool, as_json: bool, **flags: Any) -> int:
         return 0
     if any(cell.has_person for cell in plan.cells):
         raise UserError(f"`run` has no keyboard for you. To take a seat: labconsole play {what}")
-    options.require_chosen_model(catalog, what, changes)
+    require_chosen_model(catalog, what, changes)
+    if plan.design.robustness:
+        _announce(plan, _about_robustness(plan, catalog), flags["yes"])
     return _start(plan, flags, as_json)
+
+
+def _about_robustness(plan: "Plan", catalog: "Catalog") -> str:
+    from labconsole.views.plan_tables import variants_in_words
+
+    has_twin = not plan.design.twin and any(game in catalog.games and catalog.games[game].twin for game in plan.games)
+    offer = " Add --twin to see as well whether the model follows changed payoffs." if has_twin else ""
+    return " ".join(variants_in_words(plan)) + offer
+
+
+def _announce(plan: "Plan", about: str, agreed: bool) -> None:
+    """Says what it will take. A person at a terminal is asked before any money is spent."""
+    from labconsole.results.estimates import before_any_run
+    from labconsole.views.plan_tables import estimate_in_words
+
+    estimate = before_any_run(plan)
+    tell(f"{about}\n{estimate_in_words(plan, estimate)}")
+    is_free = estimate.cost is not None and not estimate.cost[1]
+    if not agreed and not is_free and has_a_keyboard() and not confirm("Start?"):
+        raise UserError("Nothing was run.")
 
 
 def _start(plan: "Plan", flags: options.Flags, as_json: bool) -> int:
@@ -82,6 +106,43 @@ def resume(run: str, as_json: bool, **flags: Any) -> int:
         return 0
     limits = (flags["concurrency"], flags["max_cost"], flags["max_tokens"])
     amend_plan(found, options.load_catalog(), *limits, options.server_of(flags))
+    return drive(found, as_json)
+
+
+@click.command()
+@click.argument("run")
+@click.option("-n", type=options.COUNT, metavar="N", help="Raise every cell to this many valid subjects.")
+@click.option("--model", "models", multiple=True, metavar="M", help="Add this model, in every condition.")
+@click.option("--dry-run", is_flag=True, help="Print what is new and its cost, and call nothing.")
+@options.concurrency
+@options.caps
+@options.server
+@options.database
+@options.as_json
+def extend(run: str, n: int | None, models: tuple[str, ...], dry_run: bool, as_json: bool, **flags: Any) -> int:
+    """Add subjects or a model to a run. Nothing that was answered is asked again."""
+    from labconsole.cli.driving import drive
+    from labconsole.design.extending import extended
+    from labconsole.design.servers import Server
+    from labconsole.engine import amending
+    from labconsole.runs.run import Run
+
+    if not n and not models:
+        raise UserError("Say what to add: -n for more subjects in each cell, or --model for another model.")
+    found, catalog, server = Run(options.open_database(flags), run), options.load_catalog(), options.server_of(flags)
+    longer = extended(found.plan, n, models, catalog, server)
+    new = amending.what_is_new(found, longer)
+    if not new.cells:
+        tell(f"Run {found.id} has all of that already.")
+        print_results(found, as_json, brief=True)
+        return 0
+    if dry_run:
+        _print_plan(new, as_json)
+        return 0
+    _announce(new, "The methods will say that the run was extended after its results could be seen.", agreed=True)
+    limits = (flags["concurrency"], flags["max_cost"], flags["max_tokens"])
+    amending.amend(longer, catalog, *limits, Server("", "", server.timeout, server.patience) if models else server)
+    amending.extend(found, longer)
     return drive(found, as_json)
 
 
@@ -199,4 +260,4 @@ def judge(run: str, model: str, as_json: bool, **flags: Any) -> None:
     print_results(found, as_json, brief=True)
 
 
-COMMANDS = (run, resume, fork, plan, judge)
+COMMANDS = (run, resume, extend, fork, plan, judge)

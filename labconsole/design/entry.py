@@ -1,10 +1,12 @@
 """From a name and some changes to a plan: the one way in for the command line, the console and the class."""
 
+import os
+
 from msgspec import structs
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.cells import defaults, seats_of
-from labconsole.design.default_model import default_model
+from labconsole.design.default_model import default_model, keyed_models
 from labconsole.design.expand import make_plan
 from labconsole.design.overrides import as_list, overlay
 from labconsole.design.plan import Plan
@@ -29,6 +31,16 @@ def plan_for(catalog: Catalog, what: str, changes: Design, server: Server | None
             with located(file):
                 _raise_same(error, scope, overlay(design, Design(models=changes.models)), server)
         raise
+
+
+def require_chosen_model(catalog: Catalog, what: str, changes: Design) -> None:
+    """A key in the environment is no instruction to spend it."""
+    preset = catalog.open(what)[1]
+    chosen = changes.models or preset.models or (preset.block and all(block.models for block in preset.block))
+    if not chosen and not os.getenv("LABCONSOLE_MODEL") and (keyed := keyed_models(catalog)):
+        raise UserError(
+            f"Choose a model: --model {keyed[0]} (its key is set), or --model local. LABCONSOLE_MODEL sets a default."
+        )
 
 
 def first_cell(catalog: Catalog, what: str, changes: Design) -> tuple[Catalog, Design, bool]:

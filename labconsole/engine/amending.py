@@ -24,15 +24,28 @@ def amend_plan(
     max_tokens: int | None,
     server: Server | None = None,
 ) -> None:
-    plan, server = run.plan, server or Server()
-    before = msgspec.json.encode(plan)
+    before = msgspec.json.encode(run.plan)
+    amend(run.plan, catalog, concurrency, max_cost, max_tokens, server or Server())
+    if msgspec.json.encode(run.plan) != before:
+        with driving(run.database.path, run.id):
+            run.save_plan()
+
+
+def amend(
+    plan: Plan,
+    catalog: Catalog,
+    concurrency: int | None,
+    max_cost: float | None,
+    max_tokens: int | None,
+    server: Server,
+) -> None:
     plan.concurrency = concurrency or plan.concurrency
     plan.design.max_cost = max_cost or plan.design.max_cost
     plan.design.max_total_tokens = max_tokens or plan.design.max_total_tokens
     check_caps(plan)
     remote = {label: endpoint for label, endpoint in plan.endpoints.items() if not endpoint.local}
     if (server.base_url or server.key_env) and len({endpoint.url() for endpoint in remote.values()}) != 1:
-        raise UserError(f"Run {run.id} does not use exactly one server, so --base-url and --api-key-env cannot apply.")
+        raise UserError("The run does not use exactly one server, so --base-url and --api-key-env cannot apply.")
     for label, endpoint in remote.items():
         if server.base_url and server.base_url.rstrip("/") != endpoint.url():
             # The old server's key does not follow to the new one.
@@ -40,9 +53,6 @@ def amend_plan(
         plan.endpoints[label] = structs.replace(
             with_retirement(catalog, endpoint), key_env=server.key_env or endpoint.key_env, **server.waits
         )
-    if msgspec.json.encode(plan) != before:
-        with driving(run.database.path, run.id):
-            run.save_plan()
 
 
 def what_is_new(run: Run, longer: Plan) -> Plan:
@@ -60,15 +70,13 @@ def extend(run: Run, longer: Plan) -> None:
     before = run.plan
     raised = [new.target for old, new in zip(before.cells, longer.cells, strict=False) if new.target > old.target]
     added = [cell.model for cell in longer.cells if all(cell.model != old.model for old in before.cells)]
-    if not raised and not added:
-        return
-    check_caps(longer)
     for cell in longer.cells:
         rules_named(cell.rules_name)
     for endpoint in longer.endpoints.values():
         endpoint.require_ready()
     with driving(run.database.path, run.id):
-        valid = run.database.run(run.id).valid
-        longer.extensions.append(Extension(time.time(), valid, max(raised, default=0), list(dict.fromkeys(added))))
+        if raised or added:
+            valid, models = run.database.run(run.id).valid, list(dict.fromkeys(added))
+            longer.extensions = [*longer.extensions, Extension(time.time(), valid, max(raised, default=0), models)]
         run.plan = longer
         run.save_plan(status="interrupted")

@@ -7,6 +7,9 @@ from labconsole.design.schema import Design
 from labconsole.models.endpoint import Endpoint
 from labconsole.runs.run import Run
 
+_REPORTED = ("attempts", "tournament", "sized_for", "departures", "description")
+"""The parts of a design that its report speaks of."""
+
 
 class Source(Struct, omit_defaults=True):
     plan: Plan
@@ -30,7 +33,7 @@ def source_of(run: Run, cell: Cell, begun: set[int]) -> Source:
         cells += [other for other in plan.cells if not run.records(other.number)]
     games = {each.game: plan.games[each.game] for each in cells}
     if cell.number in begun:
-        games = {name: structs.replace(game, wording={}, checks=None) for name, game in games.items()}
+        games = {name: structs.replace(game, wording={}, checks=None, rewording={}) for name, game in games.items()}
     labels = {plan.judge, *(player.label for each in cells for player in each.players.values())}
     models = {
         label: without_address(endpoint)
@@ -45,9 +48,7 @@ def source_of(run: Run, cell: Cell, begun: set[int]) -> Source:
         games=games,
         personas={name: persona for name, persona in plan.personas.items() if name in personas},
         endpoints={},
-        design=Design(
-            attempts=plan.design.attempts, tournament=plan.design.tournament, sized_for=plan.design.sized_for
-        ),
+        design=Design(**{name: getattr(plan.design, name) for name in _REPORTED}),
         imported=structs.replace(earlier, played=earlier.played or run.created, models=models),
     )
     return Source(own, len(run.records(cell.number)), run.status, run.reason, run.notes)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from labconsole.design.conditions import CONDITIONS
 from labconsole.design.plan import Cell
 from labconsole.games.spaces import Amount, Move
 from labconsole.models.prices import own_price
@@ -25,12 +26,13 @@ DETAILS = (
     *("truncated", "seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served", "time"),
     *("parameters", "reply", "sent", "host", "cost", "estimated", "cache_read_tokens", "cache_write_tokens"),
     *("decision", "part", "baseline_cell", "counted", "total_payoff", "match", "match_round", "target", "messages"),
+    *("option_position", "options_shown", "checks_asked", "checks_right", "passed_checks"),
 )
 _OF_A_CALL = (
     *("seed", "prompt_tokens", "completion_tokens", "reasoning_tokens", "seconds", "served", "host", "cost"),
     *("estimated", "cache_read_tokens", "cache_write_tokens"),
 )
-UNANSWERED = "unanswered"
+UNANSWERED, PERSONA_ROW = "unanswered", "persona_row"
 VALUE_TEXT = "value_text"
 """In a Stata file, a value that is not a number."""
 Row = dict[str, Any]
@@ -47,7 +49,36 @@ def columns(run: Run, nicknames: bool = False) -> list[str]:
     if nicknames:
         about_class.append("nickname")
     about_fork = ["fork_round"] if plan.fork else []
-    return [*LEADING, *conditions, *about_class, *DETAILS, *about_fork]
+    checks = dict.fromkeys(name for _, record in subjects(run) for name in _check_columns(len(record.checks)))
+    people = [PERSONA_ROW, *names.values()] if (names := persona_columns(run)) else []
+    return [*LEADING, *conditions, *about_class, *DETAILS, *about_fork, *checks, *people]
+
+
+def _check_columns(asked: int) -> list[str]:
+    return [f"check_{number}_{part}" for number in range(1, asked + 1) for part in ("answer", "solution", "right")]
+
+
+def _about_checks(record: Record, found: Sequence[Reading]) -> Row:
+    if not record.checks:
+        return {}
+    asked = [reading for reading in found if reading.answer.purpose == "check"]
+    values = [v for r, right in zip(asked, record.checks, strict=True) for v in (r.value, r.answer.given, right)]
+    totals = {"checks_asked": len(asked), "checks_right": sum(record.checks), "passed_checks": record.passed_checks}
+    return totals | dict(zip(_check_columns(len(asked)), values, strict=True))
+
+
+def persona_columns(run: Run) -> dict[str, str]:
+    """A persona file's column keeps its name, unless the export or the design has another use for it."""
+    taken = {*LEADING, *DETAILS, *CONDITIONS, *(key for cell in run.plan.cells for key in cell.settings | cell.changes)}
+    names = dict.fromkeys(name for _, record in subjects(run) if record.cast for name in record.cast.columns)
+    return {name: f"persona_{name}" if name in taken or name == PERSONA_ROW else name for name in names}
+
+
+def _about_person(record: Record, names: dict[str, str]) -> Row:
+    if record.cast is None:
+        return {}
+    own = {names[name]: None if value == "" else value for name, value in record.cast.columns.items()}
+    return own | {PERSONA_ROW: record.cast.row}
 
 
 def subjects(run: Run) -> Iterator[tuple[Cell, Record]]:
@@ -58,15 +89,17 @@ def subjects(run: Run) -> Iterator[tuple[Cell, Record]]:
 
 def rows(run: Run, nicknames: bool = False) -> Iterator[Row]:
     varied = {key for cell in run.plan.cells for key in cell.conditions if key in cell.parameters}
+    names = persona_columns(run)
     for result in cell_results(run):
         counted = {(subject.record.subject, subject.seat) for subject in result.subjects}
         for record in sorted(result.records, key=lambda record: record.subject):
             if record.status != "unused":
-                totals = _totals(result, record)
+                totals, person = _totals(result, record), _about_person(record, names)
                 for row in _subject_rows(run, result.cell, record, varied, nicknames):
                     decided = row["valid"] and row["purpose"] == "decision" and row["player"] != STAND_IN
                     row["counted"] = decided and (record.subject, row["seat"]) in counted
                     row["total_payoff"] = totals.get(row["seat"], totals.get(result.cell.seat))
+                    row.update(person)
                     yield row
 
 
@@ -116,6 +149,7 @@ def _subject_rows(run: Run, cell: Cell, record: Record, varied: set[str], nickna
     events = run.events(cell.number, record.subject)
     settled, paid_rows = record.paid_by_round(), set()
     found = readings(events)
+    common |= _about_checks(record, found)
     said = defaultdict(list)
     for message in messages(events, found):
         said[message["seat"], message["round"]].append(message["text"])

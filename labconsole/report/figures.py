@@ -15,7 +15,7 @@ from labconsole.studies.dalbo import figures as dalbo
 from labconsole.studies.herrmann import figures as herrmann
 from labconsole.studies.mei import figures as mei
 from labconsole.studies.wang import figures as wang
-from labconsole.views import plots
+from labconsole.views import finding_plots, plots
 
 _STYLE: Any = {
     "text.parse_math": False,  # Dollar signs are money, and model names are not TeX.
@@ -48,7 +48,7 @@ def draw(results: list[CellResult], form: str = "svg") -> list[Drawn]:
     drawn = []
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|constrained_layout")  # A name in a script that the font lacks.
-        for plot in (plot for source in _SOURCES for plot in source(results)):
+        for plot in (plot for source in (finding_plots.plots, *_SOURCES) for plot in source(results)):
             image = io.BytesIO()
             plot.figure.savefig(image, format=form, dpi=200, facecolor="white")
             drawn.append(Drawn(plot.section, plot.title, plot.caption, image.getvalue()))

@@ -1,24 +1,30 @@
-"""A methods paragraph, written from what was stored and not from what was planned."""
+"""The methods, in paragraphs, written from what was stored and not from what was planned."""
 
 import time
 
 from labconsole import text
 from labconsole.design.conditions import CONDITIONS
-from labconsole.design.plan import Cell, spelled
+from labconsole.design.plan import Cell, Plan, spelled
 from labconsole.games.declaration import MOST_ROUNDS
 from labconsole.games.talk import LONGEST_MESSAGE
 from labconsole.models.settings import SAMPLING, sampling_for
+from labconsole.report.analysis import analysis
 from labconsole.results import unclear
 from labconsole.results.cell import KIND_LABELS, CellResult
 from labconsole.results.provenance import hosts, sampling_sentence, warnings
+from labconsole.runs.dataset import Dataset
 from labconsole.runs.readings import readings
 from labconsole.runs.run import Run
-from labconsole.stats.compare import FISHER, WELCH
-from labconsole.studies.dalbo import strategies
-from labconsole.studies.sreedhar import methods as sreedhar
 from labconsole.text import listed
 
 _TOLD_ELSEWHERE = (*SAMPLING, "decoding", "partner", "unclear")
+_MEANINGS = {
+    ("option_order", "reversed"): "With option_order=reversed, the options were listed from the last to the first.",
+    ("option_order", "random"): "With option_order=random, their order was drawn once for each subject.",
+    ("labels", "neutral"): "With labels=neutral, the options were called by letters that were drawn for each subject.",
+    ("money_unit", "euros"): "With money_unit=euros, the same sums were stated in euros; results show them as dollars.",
+    ("money_unit", "pounds"): "With money_unit=pounds, the same sums were in pounds; results show them as dollars.",
+}
 
 
 def _subjects(results: list[CellResult]) -> str:
@@ -50,13 +56,14 @@ def _conditions(results: list[CellResult]) -> list[str]:
         key
         for cell in cells
         for key, value in cell.conditions.items()
-        if key not in (*varied, *_TOLD_ELSEWHERE)
+        if key not in (*varied, *_TOLD_ELSEWHERE, *cell.implied)
         and value is not None
         and (key not in CONDITIONS or (value,) != CONDITIONS[key].values[:1])
     )
+    implied = [key for key in dict.fromkeys(key for cell in cells for key in cell.implied) if levels(key)]
     return [
         f"{lead} {listed([f'{key} ({levels(key)})' for key in keys])}."
-        for lead, keys in (("We varied", varied), ("Other settings:", unusual))
+        for lead, keys in (("We varied", varied), ("With that went", implied), ("Other settings:", unusual))
         if keys
     ]
 
@@ -152,28 +159,66 @@ def _replies(run: Run, results: list[CellResult]) -> list[str]:
     ]
 
 
-def _analysis(results: list[CellResult]) -> list[str]:
-    compared = [measure for result in results for measure in result.compared]
-    unit = (
-        "match where several students played one, and otherwise the " if any(r.tested_by_match for r in results) else ""
-    )
-    sentences = [
-        f"The outcomes compared were {listed(f'{m.what} ({m.when})' if m.when else m.what for m in compared)}. "
-        f"The unit of analysis was the {unit}subject."
-    ]
-    if any(measure.yes_or_no for measure in compared):
-        sentences.append(f"Yes-or-no outcomes had Wilson's and Newcombe's intervals and {FISHER}.")
-    if not all(measure.yes_or_no for measure in compared):
-        sentences.append(f"Means were compared by {WELCH}.")
+def _day(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(seconds))
+
+
+def _extensions(plan: Plan) -> list[str]:
+    sentences = []
+    for extension in plan.extensions:
+        added = [f"to {extension.n:,} subjects a cell"] if extension.n else []
+        added += [f"with {listed(extension.models)}"] if extension.models else []
+        sentences.append(
+            f"On {_day(extension.time)} the run was extended {' and '.join(added)}, after the results of "
+            f"{text.count(extension.valid, 'subject')} could be seen."
+        )
+    return [*sentences, "The p-values make no allowance for that."] if sentences else []
+
+
+def _prompts(plan: Plan, results: list[CellResult]) -> list[str]:
+    if plan.origin == "import":
+        return []
+    games = list(dict.fromkeys(result.cell.game for result in results))
+    own = [game for game in games if game in (plan.reworded or ())]
+    paraphrased = "paraphrased in labconsole's own words, and are not the text of any published study"
+    if plan.reworded is None:
+        sentences = [f"Unless a preset replaced them, the prompts are {paraphrased}."]
+    elif own:
+        which = "The prompts" if own == games else f"The prompts of {listed(own)}"
+        sentences = [f"{which} have wording of the study's own. The rest are {paraphrased}."]
+    else:
+        sentences = [f"The prompts are {paraphrased}."]
+    if plan.design.departures:
+        sentences += ["The design differs from the paper's in these ways.", *plan.design.departures]
     return sentences
 
 
-def methods(run: Run, results: list[CellResult]) -> str:
+def _presentation(results: list[CellResult]) -> list[str]:
+    used = {(key, value) for r in results for key, value in r.cell.conditions.items() if key not in r.cell.parameters}
+    sentences = [meaning for setting, meaning in _MEANINGS.items() if setting in used]
+    for game, twin in {r.cell.game: r.plan.games[r.cell.game].twin for r in results if r.cell.is_twin}.items():
+        sentences += [f"In the twin of {game}, {twin.change.rstrip('.')}."] if twin else []
+    casts = [record.cast for result in results for record in result.analysed if record.cast]
+    if casts and not results[0].plan.fork:
+        sentences.append(
+            f"Each subject was given one of {text.count(len({cast.row for cast in casts}), 'persona')} from a table "
+            f"({', '.join(casts[0].columns)}), the same in every cell. "
+            "One that was dropped was replaced by the same persona."
+        )
+    return sentences
+
+
+def cautions_of(data: Dataset, results: list[CellResult]) -> list[str]:
+    """For the reader. They hold advice, which has no place in the methods."""
+    return list(filter(None, [*data.notes, *warnings(results), unclear.advice(results)]))
+
+
+def methods(run: Run, results: list[CellResult]) -> list[str]:
     plan = run.plan
     if not results:
-        return "Nothing was played."
+        return ["Nothing was played."]
     played = plan.imported.played if plan.imported else None
-    day = time.strftime("%Y-%m-%d", time.gmtime(played or run.created))
+    day = _day(played or run.created)
     seed = "" if plan.imported and not plan.imported.seeded else f" (seed {plan.seed})"
     sizes = sorted(len(result.analysed) for result in results)
     each = f"{sizes[0]:,}" if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,}"
@@ -199,19 +244,10 @@ def methods(run: Run, results: list[CellResult]) -> str:
         )
     if plan.design.tournament:
         sentences.append("It was a tournament: each player met every other, in both orders.")
-    sentences += _procedure(results)
+    sentences += [*_procedure(results), *_presentation(results)]
     if plan.design.sized_for:
         sentences.append(f"Sample size: {plan.design.sized_for}.")
-    sentences += [*_sampling(results), *run.notes, *warnings(results), *_replies(run, results)]
-    sentences += filter(None, [unclear.advice(results)])
-    if intervened := sum(result.intervened for result in results):
-        handling = "included" if results[0].includes_intervened else "left out"
-        sentences.append(f"The experimenter intervened in {text.count(intervened, 'subject')}, {handling} here.")
-    sentences += [*_analysis(results), *strategies.sentences(results), *sreedhar.sentences(results)]
-    if sources := [
-        f"{tables.who} ({tables.source})" if tables.registered else tables.source
-        for result in results
-        if (tables := result.reference.tables)
-    ]:
-        sentences.append(f"Human data: {'. '.join(dict.fromkeys(sources))}.")
-    return " ".join(sentences)
+    sentences += _extensions(plan)
+    replies = [*_sampling(results), *_replies(run, results)]
+    paragraphs = (sentences, _prompts(plan, results), replies, analysis(results))
+    return [" ".join(paragraph) for paragraph in paragraphs if paragraph]

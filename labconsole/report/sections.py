@@ -1,11 +1,13 @@
 """Every table of a run's results, grouped as the console's tabs and the report's sections are."""
 
 from collections.abc import Callable
+from pathlib import Path
 
-from labconsole import text
+from labconsole import files, text
 from labconsole.results import comparisons
 from labconsole.results.cell import CellResult
 from labconsole.results.dynamics import is_repeated
+from labconsole.results.side_by_side import runs_in
 from labconsole.runs.dataset import Dataset
 from labconsole.studies.dalbo.strategies import is_dilemma
 from labconsole.studies.dalbo.tables import strategy_tables
@@ -14,7 +16,15 @@ from labconsole.studies.herrmann.tables import punishment_tables
 from labconsole.studies.mei import tables as mei
 from labconsole.studies.sreedhar import tables as sreedhar
 from labconsole.studies.wang import tables as wang
-from labconsole.views import cell_tables, class_tables, comparison_tables, human_tables, tournament_tables
+from labconsole.views import (
+    cell_tables,
+    class_tables,
+    comparison_tables,
+    finding_tables,
+    human_tables,
+    tournament_tables,
+)
+from labconsole.views.latex import latex_file
 from labconsole.views.spending import spent
 from labconsole.views.table import Table
 
@@ -22,7 +32,11 @@ Builder = Callable[[list[CellResult]], list[Table]]
 
 
 def _tactics(results: list[CellResult]) -> list[Table]:
-    return [wang.tactics_table(results[0].plan)] if results and results[0].plan.origin == "experiment" else []
+    return [wang.tactics_table(results[0].plan)] if _is_one_experiment(results) else []
+
+
+def _is_one_experiment(results: list[CellResult]) -> bool:
+    return bool(results) and results[0].plan.origin == "experiment" and not results[0].cell.run
 
 
 def _differences(results: list[CellResult]) -> list[Table]:
@@ -37,7 +51,9 @@ def _differences(results: list[CellResult]) -> list[Table]:
     ]
 
 
+FINDINGS = "Findings"
 SECTIONS: dict[str, tuple[Builder, ...]] = {
+    FINDINGS: (finding_tables.finding_tables,),
     "Tournament": (tournament_tables.tournament,),
     "Summary": (
         class_tables.class_activities,
@@ -49,7 +65,7 @@ SECTIONS: dict[str, tuple[Builder, ...]] = {
         cell_tables.replies,
         cell_tables.requests,
     ),
-    "Humans": (human_tables.turing, wang.consistency, human_tables.profiles),
+    "Humans": (human_tables.turing, finding_tables.equivalence_table, wang.consistency, human_tables.profiles),
     "Differences": (_differences,),
     "Preferences": (mei.across_games,),
     "Strategies": (strategy_tables,),
@@ -63,12 +79,13 @@ SECTIONS: dict[str, tuple[Builder, ...]] = {
 def applying(results: list[CellResult]) -> list[str]:
     """The sections that such a run can have, found without working any out."""
     applies = {
+        FINDINGS: finding_tables.compares_cells(results),
         "Tournament": any(result.plan.design.tournament for result in results),
         "Strategies": any(map(is_dilemma, results)),
         "Punishment": any(map(can_punish, results)),
         "Rounds": any(map(is_repeated, results)),
         "Study": any(result.cell.judged for result in results),
-        "Design": any(result.plan.origin == "experiment" for result in results),
+        "Design": _is_one_experiment(results),
     }
     return [title for title in SECTIONS if applies.get(title, True)]
 
@@ -77,7 +94,17 @@ def section(title: str, results: list[CellResult]) -> list[Table]:
     return [table for build in SECTIONS[title] for table in build(results)]
 
 
+def every_table(results: list[CellResult]) -> list[Table]:
+    return [table for title in SECTIONS for table in section(title, results)]
+
+
+def write_latex(results: list[CellResult], path: Path) -> None:
+    files.write_text(path, latex_file(every_table(results)))
+
+
 def headline(data: Dataset) -> str:
+    if len(runs := runs_in(data)) > 1:
+        return f"Runs {text.listed(str(run.id) for run in runs)}, side by side"
     parts = [f"Run {data.id}: {data.plan.title}", data.status] if data.id else [data.plan.title]
     if data.usage:
         answered = text.count(data.total.requests, "answered request" if data.total.failed else "request")

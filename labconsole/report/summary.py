@@ -13,7 +13,9 @@ from labconsole.results.blind import guesses
 from labconsole.results.branches import branch_measure, branch_sentence
 from labconsole.results.cell import CellResult, cell_results
 from labconsole.results.estimates import before_any_run
+from labconsole.results.findings import Finding, findings
 from labconsole.results.measure import FIRST_DECISION, Measure
+from labconsole.results.side_by_side import runs_in
 from labconsole.results.unclear import unclear_warning
 from labconsole.runs.dataset import Dataset
 from labconsole.studies.dalbo import strategies
@@ -22,6 +24,7 @@ from labconsole.studies.mei import profiles
 from labconsole.studies.sreedhar import arms
 from labconsole.studies.wang import rationality, sensitivity
 from labconsole.studies.wang.tactics import tactics
+from labconsole.views import finding_sentences
 
 Json = dict[str, Any]
 
@@ -72,9 +75,11 @@ def plan_summary(plan: Plan) -> Json:
 def summary(data: Dataset, include_intervened: bool = False, outcomes: Sequence[str] = ()) -> Json:
     plan, results = data.plan, cell_results(data, include_intervened, outcomes)
     from_baseline = comparisons.against_baseline(results)
-    used = data.total
+    used, runs = data.total, runs_in(data)
+    is_own = plan.origin not in ("table", "import") and not plan.imported and len(runs) < 2
     return {
         "run": None if data.id is None else str(data.id),
+        "runs": [str(run.id) for run in runs],
         "status": data.status,
         "reason": data.reason or None,
         "title": plan.title,
@@ -86,12 +91,15 @@ def summary(data: Dataset, include_intervened: bool = False, outcomes: Sequence[
         "tokens": used.tokens,
         "cache_read_tokens": used.cache_read_tokens,
         "cache_write_tokens": used.cache_write_tokens,
-        "cost": data.cost if plan.origin not in ("table", "import") and not plan.imported else None,
+        "cost": data.cost if is_own else None,
         "imported": _imported(plan.imported) if plan.imported else None,
         "estimated": bool(used.estimated),
         "notes": data.notes,
         "warnings": provenance.warnings(results) + unclear_warning(results),
         "skipped": data.skipped,
+        "passed_only": data.analysis.passed_only,
+        "extensions": msgspec.to_builtins(plan.extensions),
+        "findings": [_finding(finding) for finding in findings(results)],
         "cells": [_cell(result) for result in results],
         "comparisons": {
             "baseline": [_comparison(c) for c in from_baseline],
@@ -103,7 +111,9 @@ def summary(data: Dataset, include_intervened: bool = False, outcomes: Sequence[
         **arms.summary_fields(results),
         "tournament": [_tournament(*each) for each in tournament.pairings(results).items()] or None,
         "guesses": _plain(guesses(results)),
-        "tactics": [asdict(tactic) for tactic in tactics(plan)] if plan.origin == "experiment" else [],
+        "tactics": [asdict(tactic) for tactic in tactics(plan)]
+        if plan.origin == "experiment" and len(runs) < 2
+        else [],
     }
 
 
@@ -111,6 +121,7 @@ def _cell(result: CellResult) -> Json:
     reference, humans = result.reference, result.human_table(result.measure.humans)
     right, asked = result.checks
     cell = _planned(result.plan, result.cell) | {
+        "run": str(source) if (source := result.cell.run or result.data.id) else None,
         "valid": result.valid,
         "invalid": result.invalid,
         "dropped": result.dropped,
@@ -141,7 +152,7 @@ def _cell(result: CellResult) -> Json:
         "no_baseline": reference.missing or None,
         "turing": _plain(result.turing),
         "wasserstein": result.distance,
-        "comprehension": {"right": right, "asked": asked} if asked else None,
+        "comprehension": {"right": right, "asked": asked, "failed": result.failed_checks} if asked else None,
         **profiles.cell_fields(result),
         "by_round": [asdict(point) for point in dynamics.by_round(result)],
         "by_history": [asdict(point) for point in dynamics.by_history(result)],
@@ -213,6 +224,24 @@ def _comparison(comparison: comparisons.Comparison) -> Json:
         "test": _plain(comparison.test),
         "untested": comparison.untested or None,
         "p_holm": comparison.p_holm,
+        "equivalence": _plain(comparison.equivalence),
+    }
+
+
+def _finding(finding: Finding) -> Json:
+    is_twin = finding.contrast.kind == "twin"
+    return {
+        **asdict(finding.contrast),
+        "outcome": finding.measure.name,
+        "label": finding.comparisons[0].label,
+        "cells": [[c.result.cell.number, c.other and c.other.cell.number] for c in finding.comparisons],
+        **asdict(finding.estimate),
+        "p_holm": finding.p_holm,
+        "found": finding.found,
+        "variants": {name: asdict(estimate) for name, estimate in finding.variants.items()},
+        "holds": finding.holds if finding.variants and finding.found else None,
+        "follows_incentives": finding.follows_incentives if is_twin else None,
+        "sentence": finding_sentences.twin(finding) if is_twin else finding_sentences.sentence(finding),
     }
 
 

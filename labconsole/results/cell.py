@@ -42,6 +42,10 @@ class CellResult:
         self.valid, self.dropped = statuses["complete"], statuses["dropped"]
         wanted = ("complete", "running") if live else ("complete",)
         self.analysed = [r for r in self.records if r.status in wanted and (include_intervened or not r.intervened)]
+        self.failed_checks = sum(not record.passed_checks for record in self.analysed)
+        self._asked_checks = self.analysed
+        if data.analysis.passed_only:
+            self.analysed = [record for record in self.analysed if record.passed_checks]
         self.of_students = cell.players[cell.seat] == STUDENTS
         if self.of_students:
             self.analysed = [subject.record for subject in once_each(Subject(r, cell.seat) for r in self.analysed)]
@@ -51,6 +55,12 @@ class CellResult:
         self.measure = self.outcomes.usual()[0]
         """What `mean` and the Turing test describe: the first decision, or the game's own headline outcome."""
         self._samples: dict[str, Sample] = {}
+
+    def comparing(self, chosen: Sequence[str]) -> "CellResult":
+        return CellResult(self.data, self.cell, self.includes_intervened, self.live, self.records, chosen)
+
+    def of_only(self, records: list[Record]) -> "CellResult":
+        return CellResult(self.data, self.cell, self.includes_intervened, self.live, records, self.chosen)
 
     def _has_payoffs(self) -> bool:
         """A foreign conversation does not say what its last round paid."""
@@ -116,8 +126,8 @@ class CellResult:
 
     @cached_property
     def checks(self) -> tuple[int, int]:
-        """(right, asked) over the comprehension questions."""
-        return sum(sum(r.checks) for r in self.analysed), sum(len(r.checks) for r in self.analysed)
+        """(right, asked) over the comprehension questions, before anyone is left out for them."""
+        return sum(sum(r.checks) for r in self._asked_checks), sum(len(r.checks) for r in self._asked_checks)
 
     @property
     def unscored(self) -> Counter[str]:
@@ -142,6 +152,13 @@ class CellResult:
     def units_of(self, measure: Measure) -> Sample:
         """What tests and intervals take as independent."""
         return Sample.of(by_match(self.subjects, measure)) if self.tested_by_match else self.sample_of(measure)
+
+    def by_person(self, measure: Measure) -> dict[str, float]:
+        """With a persona file, each person's value, under a key that is theirs in every cell and run."""
+        if self.plan.fork or not self.analysed or not self.analysed[0].cast:
+            return {}
+        values = ((subject.record.cast, subject.value(measure)) for subject in self.subjects)
+        return {f"{cast.row} {cast.columns}": value for cast, value in values if cast and value is not None}
 
     def inherits(self, measure: Measure) -> bool:
         """Every branch of a fork has a copy of the same value."""
@@ -266,7 +283,7 @@ class CellResult:
 
 def cell_results(data: Dataset, include_intervened: bool = False, outcomes: Sequence[str] = ()) -> list[CellResult]:
     chosen = list(dict.fromkeys(name.strip() for name in outcomes))
-    results = [CellResult(data, cell, include_intervened, chosen=chosen) for cell in data.plan.cells]
+    results = [CellResult(data.for_cell(cell), cell, include_intervened, chosen=chosen) for cell in data.plan.cells]
     for name in chosen:
         if not any(result.outcomes.named(name) for result in results):
             raise UserError(_no_such_outcome(name, results))

@@ -3,12 +3,14 @@
 import itertools
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from labconsole.results.cell import CellResult
 from labconsole.results.measure import MEAN, Measure
 from labconsole.results.reach import unreached
-from labconsole.stats.compare import Difference, difference, holm
+from labconsole.stats.compare import Difference, Range, difference, holm
+from labconsole.stats.equivalence import Equivalence, equivalence
+from labconsole.stats.pooled import paired
 from labconsole.stats.sample import Sample
 
 
@@ -26,6 +28,20 @@ class Comparison:
     """Why the difference between the cells cannot have affected it."""
     p_holm: float | None = None
     """The test's p, adjusted within the list that this belongs to."""
+    other_measure: Measure | None = None
+
+    @property
+    def equivalence(self) -> Equivalence | None:
+        """With the humans, at the margin that the reader has set."""
+        margin, measure = self.result.data.analysis.margin, self.measure
+        humans = self.result.humans_for(measure) if margin and self.other is None else None
+        if margin is None or humans is None:
+            return None
+        span = measure.high - measure.low
+        size = margin.size * span if margin.of_the_range else margin.size
+        if not size < span:  # Such as $10, for a share.
+            return None
+        return equivalence(self.result.units_of(measure), humans, size, measure.yes_or_no)
 
 
 def _adjusted(comparisons: list[Comparison]) -> list[Comparison]:
@@ -35,9 +51,23 @@ def _adjusted(comparisons: list[Comparison]) -> list[Comparison]:
     return comparisons
 
 
-def _tested(measure: Measure, sample: Sample, reference: Sample) -> Difference | None:
+def possible_gap(measure: Measure) -> Range:
     widest = measure.high - measure.low if measure.kind == "share" else math.inf
-    return difference(sample, reference, measure.yes_or_no, (-widest, widest))
+    return -widest, widest
+
+
+def test_of(measure: Measure, sample: Sample, reference: Sample) -> Difference | None:
+    return difference(sample, reference, measure.yes_or_no, possible_gap(measure))
+
+
+def _test_between(result: CellResult, own: Measure, other: CellResult, theirs: Measure) -> Difference | None:
+    """Paired, where the two cells hold exactly the same personas."""
+    test = test_of(own, result.units_of(own), other.units_of(theirs))
+    people, others = result.by_person(own), other.by_person(theirs)
+    if test is None or not people or people.keys() != others.keys():
+        return test
+    found = paired(list(people.values()), [others[person] for person in people], own.yes_or_no, possible_gap(own))
+    return replace(test, low=found.low, high=found.high, p=found.p, method=found.method) if found else test
 
 
 def _counterparts(result: CellResult, other: CellResult, name: str) -> tuple[Measure, Measure] | None:
@@ -60,27 +90,26 @@ def _label(own: Measure, theirs: Measure) -> str:
     return f"{own.what}, {own.when or 'one round'} v. {theirs.when or 'one round'}"
 
 
-def _between(result: CellResult, other: CellResult) -> list[Comparison]:
+def between(result: CellResult, other: CellResult) -> list[Comparison]:
     found = []
     for measure in result.compared:
         if pair := _counterparts(result, other, measure.name):
             own, theirs = pair
-            comparison = Comparison(result, other, own, _label(own, theirs))
+            comparison = Comparison(result, other, own, _label(own, theirs), other_measure=theirs)
             comparison.untested = unreached(result.cell, other.cell, own, result.plan.fork)
             if not comparison.untested:
-                comparison.test = _tested(own, result.units_of(own), other.units_of(theirs))
+                comparison.test = _test_between(result, own, other, theirs)
             found.append(comparison)
     return found
 
 
 def against_baseline(results: list[CellResult]) -> list[Comparison]:
-    return _adjusted([c for r in results if r.cell.baseline for c in _between(r, results[r.cell.baseline - 1])])
+    return _adjusted([c for r in results if r.cell.baseline for c in between(r, results[r.cell.baseline - 1])])
 
 
 def with_one(result: CellResult, other: CellResult, outcome: str) -> Comparison | None:
     """A single comparison, which is adjusted for no other."""
-    only = CellResult(result.data, result.cell, result.includes_intervened, result.live, result.records, [outcome])
-    return next(iter(_between(only, other)), None)
+    return next(iter(between(result.comparing([outcome]), other)), None)
 
 
 def against_humans(results: list[CellResult]) -> list[Comparison]:
@@ -88,7 +117,7 @@ def against_humans(results: list[CellResult]) -> list[Comparison]:
     for result in results:
         for measure in result.compared:
             if humans := result.humans_for(measure):
-                test = _tested(measure, result.units_of(measure), humans)
+                test = test_of(measure, result.units_of(measure), humans)
                 found.append(Comparison(result, None, measure, measure.label, test))
     return _adjusted(found)
 
@@ -99,5 +128,5 @@ def between_models(results: list[CellResult]) -> list[Comparison]:
         alike[result.cell.game, result.cell.variant].append(result)
     pairs = (pair for group in alike.values() for pair in itertools.combinations(group, 2))
     return _adjusted(
-        [c for first, second in pairs if first.cell.model != second.cell.model for c in _between(second, first)]
+        [c for first, second in pairs if first.cell.model != second.cell.model for c in between(second, first)]
     )

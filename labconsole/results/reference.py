@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from labconsole.design.plan import DOUBTED, Cell, Plan
+from labconsole.games.presentation import DOLLARS
 from labconsole.humans.baselines import Baseline, baseline, registered
 from labconsole.results.measure import Measure
 
@@ -28,6 +29,8 @@ def reference_of(plan: Plan, cell: Cell, leading: Measure) -> Reference:
         return Reference(missing=f"There is no human data for {lacking}.")
     if cell.declared.has(DOUBTED):
         return Reference(missing=f"No human baseline: {cell.declared.no_humans}.")
+    if cell.is_twin:
+        return Reference(missing="No human baseline: the humans played with other payoffs.")
     if key := tables.differs_from(cell.settings):
         return Reference(name, missing=f"No human baseline: the humans played with another `{key}`.")
     if cell.declared.no_humans:
@@ -51,6 +54,8 @@ def reference_of(plan: Plan, cell: Cell, leading: Measure) -> Reference:
         )
     if cell.conditions.get("chat") and not tables.parameters.get("chat"):
         caveats.insert(0, "The humans could not talk to each other.")
+    if cell.money_unit != DOLLARS:
+        caveats.insert(0, f"The model was told of {cell.money_unit}, which results show as dollars.")
     if leading.stake != 1:
         caveats.insert(0, f"Amounts are rescaled by 1/{leading.stake:g}, the stake, before they are compared.")
     return Reference(name, tables, tuple(caveats))

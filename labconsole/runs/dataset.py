@@ -1,13 +1,54 @@
 """Subjects' records under a plan: a stored run, or a table of choices made elsewhere."""
 
-from labconsole.design.plan import Plan
+import copy
+import math
+from dataclasses import dataclass
+from typing import Self
+
+from labconsole.design.plan import Cell, Plan
+from labconsole.errors import UserError
 from labconsole.runs.events import Event
 from labconsole.runs.record import Record
 from labconsole.runs.usage import Usage, cost_of_model
 
 
+@dataclass(frozen=True)
+class Margin:
+    """The largest difference from the humans that still counts as being like them."""
+
+    size: float
+    of_the_range: bool = False
+
+    @classmethod
+    def typed(cls, typed: str | float) -> "Margin":
+        word = str(typed).strip().removeprefix("$")
+        try:
+            size = float(word.removesuffix("%"))
+        except ValueError:
+            size = math.nan
+        if not 0 < size < (100 if word.endswith("%") else math.inf):
+            raise UserError(
+                f"The margin cannot be '{typed}'. Give a number in the outcome's units, or 10% of its range."
+            )
+        return cls(size / 100, True) if word.endswith("%") else cls(size)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Choices that a reader makes, which change nothing that is stored."""
+
+    passed_only: bool = False
+    """Leaves out the subjects who got a comprehension question wrong."""
+    margin: Margin | None = None
+
+    @classmethod
+    def chosen(cls, passed_only: bool, margin: str | float | None) -> "Analysis":
+        return cls(passed_only, None if margin is None else Margin.typed(margin))
+
+
 class Dataset:
     id: int | None = None
+    analysis = Analysis()
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -24,6 +65,18 @@ class Dataset:
     def records(self, cell: int) -> dict[int, Record]:
         """By subject number."""
         return self._records[cell]
+
+    def analysed(self, analysis: Analysis) -> Self:
+        """Another view of the same records."""
+        records = (record for cell in self.plan.cells for record in self.records(cell.number).values())
+        if analysis.passed_only and not any(record.checks for record in records):
+            raise UserError("No subject here was asked comprehension questions. Run it with --set comprehension=on.")
+        view = copy.copy(self)
+        view.analysis = analysis
+        return view
+
+    def for_cell(self, cell: Cell) -> "Dataset":
+        return self
 
     def events(self, cell: int, subject: int) -> list[Event]:
         return []

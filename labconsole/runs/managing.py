@@ -18,7 +18,7 @@ def rename_run(database: Database, run: int, title: str) -> None:
 
 
 def forks_of(database: Database, run: int) -> list[int]:
-    """And theirs in turn. A fork is compared with its original, so it cannot outlive it."""
+    """And theirs in turn. Each has its own copy of the play that it shares, so it can outlive the original."""
     family = [run]
     for row in database.runs():
         if row.parent in family:
@@ -26,12 +26,11 @@ def forks_of(database: Database, run: int) -> list[int]:
     return family[1:]
 
 
-def delete_run(database: Database, run: int) -> None:
-    """With its forks, or not at all."""
-    family = [database.run(run).id, *forks_of(database, run)]
+def delete_runs(database: Database, runs: list[int]) -> None:
+    """All of them, or none."""
     with ExitStack() as locks:
-        for member in family:
-            if is_driven(database.path, member):
-                raise UserError(f"Run {member} is still going, so nothing was deleted. Stop it first.")
-            locks.enter_context(driving(database.path, member))
-        database.delete_runs(family)
+        for run in runs:
+            if is_driven(database.path, database.run(run).id):
+                raise UserError(f"Run {run} is still going, so nothing was deleted. Stop it first.")
+            locks.enter_context(driving(database.path, run))
+        database.delete_runs(runs)

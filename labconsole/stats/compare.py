@@ -10,6 +10,7 @@ from labconsole.stats.sample import Sample
 ALPHA = 0.05
 WELCH, FISHER = "Welch's t-test", "Fisher's exact test"
 Range = tuple[float, float]
+_Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 _ANYTHING = (-math.inf, math.inf)
 
 
@@ -30,12 +31,12 @@ def is_yes_or_no(*samples: Sample) -> bool:
     return all(set(sample.values.tolist()) <= {0, 1} for sample in samples)
 
 
-def _hits(sample: Sample) -> int:
+def hits_in(sample: Sample) -> int:
     return int(sample.values @ sample.counts)
 
 
-def wilson(hits: int, n: int) -> Range:
-    z, share = NormalDist().inv_cdf(1 - ALPHA / 2), hits / n
+def wilson(hits: int, n: int, z: float = _Z) -> Range:
+    share = hits / n
     middle, margin = share + z * z / (2 * n), z * math.sqrt(share * (1 - share) / n + z * z / (4 * n * n))
     low, high = ((middle + side * margin) / (1 + z * z / n) for side in (-1, 1))
     return (0.0 if hits == 0 else low), (1.0 if hits == n else high)
@@ -44,16 +45,16 @@ def wilson(hits: int, n: int) -> Range:
 def interval(sample: Sample, yes_or_no: bool = False, possible: Range = _ANYTHING) -> Range | None:
     """95%, for a mean: Wilson's for a yes or no, and otherwise Student's, cut to what is possible."""
     if yes_or_no and sample.n and is_yes_or_no(sample):
-        return wilson(_hits(sample), sample.n)
+        return wilson(hits_in(sample), sample.n)
     if sample.sd is None or sample.mean is None:
         return None
     from scipy import special
 
     margin = float(special.stdtrit(sample.n - 1, 1 - ALPHA / 2)) * sample.sd / math.sqrt(sample.n)
-    return _within(sample.mean, margin, possible)
+    return within(sample.mean, margin, possible)
 
 
-def _within(middle: float, margin: float, possible: Range) -> Range:
+def within(middle: float, margin: float, possible: Range) -> Range:
     return max(middle - margin, min(possible[0], middle)), min(middle + margin, max(possible[1], middle))
 
 
@@ -66,14 +67,27 @@ def difference(
         return found
     from scipy import stats
 
-    counts = [(_hits(side), side.n) for side in (sample, reference)]
+    counts = [(hits_in(side), side.n) for side in (sample, reference)]
     p = float(stats.fisher_exact([[hits, n - hits] for hits, n in counts]).pvalue)
-    # Newcombe's hybrid score interval.
-    own, other = (hits / n for hits, n in counts)
-    (own_low, own_high), (other_low, other_high) = (wilson(hits, n) for hits, n in counts)
-    low = found.difference - math.hypot(own - own_low, other_high - other)
-    high = found.difference + math.hypot(own_high - own, other - other_low)
-    return replace(found, low=max(low, -1.0), high=min(high, 1.0), p=min(p, 1.0), method=FISHER)
+    low, high = newcombe(counts[0], counts[1])
+    return replace(found, low=low, high=high, p=min(p, 1.0), method=FISHER)
+
+
+def newcombe(first: tuple[int, int], second: tuple[int, int], z: float = _Z) -> Range:
+    """His hybrid score interval for the difference of two shares, each given as (hits, n)."""
+    own, other = (hits / n for hits, n in (first, second))
+    (own_low, own_high), (other_low, other_high) = (wilson(hits, n, z) for hits, n in (first, second))
+    low = own - other - math.hypot(own - own_low, other_high - other)
+    high = own - other + math.hypot(own_high - own, other - other_low)
+    return max(low, -1.0), min(high, 1.0)
+
+
+def welch_error(*samples: Sample) -> tuple[float, float]:
+    """The standard error of any sum or difference of the means, and its degrees of freedom. One sample must vary."""
+    spreads = [(sample.sd or 0) ** 2 / sample.n for sample in samples]
+    total = sum(spreads)
+    freedom = 1 / sum((spread / total) ** 2 / (sample.n - 1) for spread, sample in zip(spreads, samples, strict=True))
+    return math.sqrt(total), freedom
 
 
 def _welch(sample: Sample, reference: Sample, possible: Range) -> Difference | None:
@@ -84,18 +98,15 @@ def _welch(sample: Sample, reference: Sample, possible: Range) -> Difference | N
     gap = sample.mean - reference.mean
     first, second = sample.expanded(), reference.expanded()
     p_ranksum = float(stats.ranksums(first, second).pvalue)
-    spreads = (sample.sd**2 / sample.n, reference.sd**2 / reference.n)
-    constant = not sum(spreads)
+    constant = not (sample.sd**2 / sample.n + reference.sd**2 / reference.n)
     p_mannwhitney = 1.0 if constant and not gap else float(stats.mannwhitneyu(first, second).pvalue)
     if constant:
         p_welch = 0.0 if gap else 1.0
         return Difference(gap, gap, gap, p_welch, p_ranksum, p_mannwhitney, p_welch, WELCH)
-    error = math.sqrt(sum(spreads))
-    parts = [spread / sum(spreads) for spread in spreads]
-    freedom = 1 / (parts[0] ** 2 / (sample.n - 1) + parts[1] ** 2 / (reference.n - 1))
+    error, freedom = welch_error(sample, reference)
     margin = float(stats.t.ppf(1 - ALPHA / 2, freedom)) * error
     p_welch = float(2 * stats.t.sf(abs(gap) / error, freedom))
-    return Difference(gap, *_within(gap, margin, possible), p_welch, p_ranksum, p_mannwhitney, p_welch, WELCH)
+    return Difference(gap, *within(gap, margin, possible), p_welch, p_ranksum, p_mannwhitney, p_welch, WELCH)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

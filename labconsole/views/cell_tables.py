@@ -77,8 +77,12 @@ def overview(results: list[CellResult]) -> list[Table]:
     rows = [_overview_row(result, with_n) for result in results]
     leading = [(result, measure) for result in results if (measure := _leading(result))]
     notes = [f"Warning: {warning}" for warning in warnings(results) + unclear_warning(results)]
-    if results and (imported := results[0].plan.imported):
-        notes += imported.understood
+    notes += [sentence for result in results if result.plan.imported for sentence in result.plan.imported.understood]
+    if failed := sum(result.failed_checks for result in results):
+        handling = (
+            "They are left out" if results[0].data.analysis.passed_only else "To leave them out, add --passed-only"
+        )
+        notes.append(f"{count(failed, 'subject')} got a comprehension question wrong. {handling}.")
     if measured := dict.fromkeys(f"{_game_and_seat(result)}: {measure.label}" for result, measure in leading):
         notes.append(f"Means are of {'; '.join(measured)}.")
     notes += _caveats(leading) + _baselines(results)

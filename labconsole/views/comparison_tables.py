@@ -5,13 +5,19 @@ from itertools import groupby
 from labconsole.results.cell import CellResult
 from labconsole.results.comparisons import Comparison
 from labconsole.results.reach import differing
-from labconsole.stats.compare import FISHER
+from labconsole.stats.compare import FISHER, WELCH
+from labconsole.stats.pooled import MCNEMAR, PAIRED
 from labconsole.text import fixed, listed, p_value
 from labconsole.views.bar_charts import interval_bar
 from labconsole.views.cell_tables import name
 from labconsole.views.table import NOT_ENOUGH, NOT_TESTED, Table
 
 _OTHER_P = "Holm adjusts it over this table; then come the rank-sum test and the tie-corrected Mann–Whitney."
+_USE = {
+    FISHER: ", with Newcombe's interval, for a yes or no",
+    PAIRED: ", where two cells have the same personas",
+    MCNEMAR: ", for a yes or no of the same personas",
+}
 
 
 def reference_name(comparison: Comparison) -> str:
@@ -36,15 +42,8 @@ def _row(comparison: Comparison) -> list[str]:
 
 
 def _notes(found: list[Comparison]) -> list[str]:
-    exact = [c.label for c in found if c.test and c.test.method == FISHER]
-    if not exact:
-        notes = [f"p is from Welch's t-test. {_OTHER_P}"]
-    elif all(c.test.method == FISHER for c in found if c.test):
-        notes = [f"p is from {FISHER}, and the interval is Newcombe's. {_OTHER_P}"]
-    else:
-        notes = [
-            f"p is from {FISHER}, with Newcombe's interval, for a yes or no; otherwise from Welch's t-test. {_OTHER_P}"
-        ]
+    methods = dict.fromkeys(c.test.method for c in found if c.test) or {WELCH: None}
+    notes = [f"p is from {'; and from '.join(method + _USE.get(method, '') for method in methods)}. {_OTHER_P}"]
     untested: dict[tuple[str, str], list[str]] = {}
     for comparison in (c for c in found if c.untested):
         untested.setdefault((comparison.label, comparison.untested), []).append(str(comparison.result.cell.number))
@@ -84,7 +83,7 @@ def confounds(found: list[Comparison]) -> list[str]:
     for comparison in found:
         assert comparison.other
         cell, other = comparison.result.cell, comparison.other.cell
-        if keys := [key for key in differing(cell, other) if key != "model"]:
+        if keys := [key for key in differing(cell, other) if key not in ("model", "run")]:
             notes.append(f"Cells {other.number} and {cell.number} also differ in {listed(keys)}.")
     return list(dict.fromkeys(notes))
 

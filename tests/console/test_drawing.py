@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labconsole.report.findings import average
+from labconsole.report.leads import average
 from labconsole.results.cell import cell_results
 from labconsole.runs.run import Run
 from labconsole.stats.sample import Sample

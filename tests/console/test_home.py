@@ -22,7 +22,7 @@ from labconsole.design.servers import base_url_of, looks_like_an_address, rememb
 from labconsole.errors import UserError
 from labconsole.models import keys
 from labconsole.runs.locks import driving
-from labconsole.runs.managing import delete_run
+from labconsole.runs.managing import delete_runs
 from labconsole.tui.host import Lesson
 from labconsole.tui.remedies import on_screen
 from support.console import console
@@ -277,7 +277,7 @@ async def test_the_history_scores_filters_renames_and_deletes(cli):
 def test_a_run_that_is_going_is_not_deleted(cli, database):
     cli("run", "dictator", "--model", "sim:random")
     with driving(database.path, 1), pytest.raises(UserError, match="still going"):
-        delete_run(database, 1)
+        delete_runs(database, [1])
     assert len(database.runs()) == 1
 
 

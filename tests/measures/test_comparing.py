@@ -12,7 +12,7 @@ from scipy import stats
 
 from labconsole import api
 from labconsole.design.catalog import Catalog
-from labconsole.report.findings import findings
+from labconsole.report.leads import lead
 from labconsole.results.cell import cell_results
 from labconsole.runs.run import Run
 from labconsole.stats.compare import wilson
@@ -322,4 +322,4 @@ def test_a_forks_replayed_round_has_no_interval_and_leads_no_finding(cli, databa
     outcomes = cli("fork", 1, "--subject", 1, "--round", 3, "-n", 10, "--json").cell["outcomes"]
     assert (outcomes["first"]["interval"], len(outcomes["last"]["interval"])) == (None, 2)
     assert re.search(r"round 1 \[first\].* replayed", cli("report", 2).out)
-    assert re.findall(r"round \d", findings("Rounds", cell_results(Run(database, 2)))[0]) == ["round 3", "round 5"]
+    assert re.findall(r"round \d", lead("Rounds", cell_results(Run(database, 2)))[0]) == ["round 3", "round 5"]

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from labconsole import files
 from labconsole.errors import UserError
+from labconsole.exchange.packages import conversations_in, is_package
 
 LARGEST_FILE = 250_000_000
 T = TypeVar("T")
@@ -29,7 +30,7 @@ def read_items(path: Path, track: Track) -> Iterator[Item]:
                 f"{path} has {size / 1e6:,.0f} MB, and the limit is {LARGEST_FILE / 1e6:,.0f} MB. "
                 "Split it by lines, and import each part."
             )
-    text = files.read_text(path)
+    text = files.decode(conversations_in(path, LARGEST_FILE), str(path)) if is_package(path) else files.read_text(path)
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError) as error:

@@ -47,6 +47,7 @@ def read_export(sheet: Sheet, game: str, catalog: Catalog, selection: Selection)
     for index, rows in enumerate(groups.values(), 1):
         with located(f"{sheet.path}, row {rows[0][0]}"):
             cells_made.append(_cell(catalog, game, index, rows[0][1]))
+            cells_made[-1].changes |= _levels(sheet, cells_made[-1], rows[0][1])
     _relate(cells_made, [rows[0][1] for rows in groups.values()])
     data = Dataset(foreign_plan(catalog, f"{sheet.path.name}: {game}", cells_made, False))
     for cell, rows in zip(cells_made, groups.values(), strict=True):
@@ -105,6 +106,15 @@ def _cell(catalog: Catalog, game: str, number: int, row: Fields) -> Cell:
     made.declared = declare(made, catalog.game(game).wording)
     made.changes = stated | forked | {key: str(value) for key, value in settings.items()}
     return made
+
+
+def _levels(sheet: Sheet, cell: Cell, row: Fields) -> dict[str, str]:
+    """A user's own factors stand among the conditions, between these two columns."""
+    if "status" not in sheet.header:
+        return {}
+    among = sheet.header[sheet.header.index("intervened") + 1 : sheet.header.index("status")]
+    known = {*CONDITIONS, *map(str.lower, cell.parameters), "condition_seat", "guess", "partner_was", "nickname"}
+    return {name: row[name] for name in among if name not in known and row.get(name)}
 
 
 def _partner(label: str) -> Player:

@@ -59,7 +59,7 @@ class Options(BaseSpace, frozen=True):
         if self.order or self.letters:
             own["options_shown"] = ", ".join(self._as_listed(self.letters or self.labels))
         if move.value in self.values:
-            own["position"] = list(self._as_listed(self.values)).index(move.value) + 1
+            own["option_position"] = list(self._as_listed(self.values)).index(move.value) + 1
         return own
 
     def facts(self) -> dict[str, Value]:

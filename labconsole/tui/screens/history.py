@@ -17,7 +17,7 @@ from labconsole.games.spaces import Prose
 from labconsole.results.cell import CellResult
 from labconsole.results.scoreboard import guess_of, score_of, truth_of, your_cell
 from labconsole.runs.database import RunRow
-from labconsole.runs.managing import delete_run, forks_of, rename_run
+from labconsole.runs.managing import delete_runs, forks_of, rename_run
 from labconsole.runs.run import Run, status_of
 from labconsole.text import count, literal, one_line
 from labconsole.tui.page import BACK, MOVING, Page, key
@@ -42,8 +42,9 @@ _MOST_RECORDS = 6
 def as_tree(rows: list[RunRow]) -> Iterator[tuple[str, RunRow]]:
     """The newest first, each followed by its forks."""
     children: dict[int | None, list[RunRow]] = defaultdict(list)
+    present = {row.id for row in rows}
     for row in rows:
-        children[row.parent].append(row)
+        children[row.parent if row.parent in present else None].append(row)
     pending = [("", "", row) for row in children[None]]
     while pending:
         branch, indent, row = pending.pop()
@@ -274,5 +275,5 @@ class HistoryScreen(Page):
             return
         for session in [session for run, session in console.sessions.items() if run in doomed]:
             await session.stop()
-        delete_run(console.database, row.id)
+        delete_runs(console.database, doomed)
         self.on_screen_resume()

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from labconsole.design.plan import Plan
-from labconsole.report.findings import findings
+from labconsole.report.leads import lead
 from labconsole.report.sections import applying, headline, section
 from labconsole.results.cell import CellResult, cell_results
 from labconsole.results.estimates import before_any_run
@@ -73,7 +73,7 @@ class ResultsScreen(Scrolling):
         title, results = self.tabs.labels[tab], cell_results(self._run, *view)
         pane.set_tables([Table("Working it out…", [], [])])
         # In a thread, since the first test of difference has to load SciPy.
-        tables, said = await asyncio.to_thread(lambda: (section(title, results), findings(title, results)))
+        tables, said = await asyncio.to_thread(lambda: (section(title, results), lead(title, results)))
         if self.tabs.active != tab or view != (self._include, self._outcomes):
             return
         if not tables:

@@ -9,7 +9,7 @@ from rich.text import Text
 from textual import events
 
 from labconsole.design.plan import Cell
-from labconsole.report import findings
+from labconsole.report import leads
 from labconsole.results.cell import CellResult
 from labconsole.results.comparisons import with_one
 from labconsole.runs.run import Run
@@ -106,8 +106,8 @@ class Overview(Lines):
             other = self._reference(row) if self.has_statistics and row.cell.game == self.cell.game else None
             comparison = with_one(result(row.cell), result(other), row.outcome) if other else None
             if comparison and comparison.test:
-                return so_far + findings.difference(comparison)
-        alone = findings.average(result(self.cell), self.rows[self.cursor].outcome)
+                return so_far + leads.difference(comparison)
+        alone = leads.average(result(self.cell), self.rows[self.cursor].outcome)
         return so_far + alone if alone else "No choices yet. Each cell's estimate appears here as its replies come in."
 
     def on_click(self, event: events.Click) -> None:

@@ -99,7 +99,7 @@ def _tournament(results: list[CellResult]) -> list[str]:
     return said
 
 
-_FINDINGS: dict[str, Callable[[list[CellResult]], list[str]]] = {
+_LEADS: dict[str, Callable[[list[CellResult]], list[str]]] = {
     "Tournament": _tournament,
     "Summary": _summary,
     "Humans": _humans,
@@ -117,5 +117,5 @@ _FINDINGS: dict[str, Callable[[list[CellResult]], list[str]]] = {
 }
 
 
-def findings(title: str, results: list[CellResult]) -> list[str]:
-    return _FINDINGS[title](results)
+def lead(title: str, results: list[CellResult]) -> list[str]:
+    return _LEADS[title](results)

@@ -1,0 +1,124 @@
+"""The findings that a report opens with, under a heading for each question."""
+
+from collections import defaultdict
+
+from labconsole.report.leads import average, lead
+from labconsole.report.sections import applying
+from labconsole.results.cell import CellResult
+from labconsole.results.comparisons import against_humans
+from labconsole.results.findings import Finding, findings
+from labconsole.studies.sreedhar.tables import conclusions
+from labconsole.studies.wang.panels import MEANING
+from labconsole.studies.wang.rationality import scores_ccei
+from labconsole.text import capitalised, count, listed
+from labconsole.views import finding_sentences as say
+from labconsole.views import sentences
+
+Opening = dict[str, list[str]]
+_MOST = 12
+
+
+def opening(results: list[CellResult]) -> Opening:
+    by_kind: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings(results):
+        by_kind[finding.contrast.kind].append(finding)
+    sections = applying(results)
+    compared = by_kind["treatment"] or by_kind["model"]
+    robust = [] if compared else [say.sentence(finding) for finding in by_kind["humans"] if finding.variants]
+    parts = {
+        "The tournament": lead("Tournament", results) if "Tournament" in sections else [],
+        "Human-like play": conclusions(results),
+        "Treatments": say.differences(by_kind["treatment"]) or _too_early(results),
+        "Changes that should not matter": say.presentation(by_kind["presentation"]),
+        "Incentives": _cut([say.twin(finding) for finding in by_kind["twin"]], "twin"),
+        "Models": say.differences(by_kind["model"]),
+        "The choices": [] if "Tournament" in sections else [*_levels(results), *_cut(robust, "verdict")],
+        "Beside people": [] if "Tournament" in sections else [*_turing(results), *_equivalence(results)],
+        "Strategies": lead("Strategies", _baselines(results)) if "Strategies" in sections else [],
+        "Punishment": lead("Punishment", results) if "Punishment" in sections else [],
+    }
+    return {heading: said for heading, said in parts.items() if said}
+
+
+def _cut(said: list[str], noun: str) -> list[str]:
+    return [*said[:_MOST], *sentences.left_unsaid(len(said) - _MOST, noun)]
+
+
+def _too_early(results: list[CellResult]) -> list[str]:
+    small = any(result.cell.baseline and len(result.analysed) < 2 for result in results)
+    return ["A comparison needs at least two subjects in each cell."] if small else []
+
+
+def _baselines(results: list[CellResult]) -> list[CellResult]:
+    return [result for result in results if not result.cell.baseline]
+
+
+def _levels(results: list[CellResult]) -> list[str]:
+    """One sentence for each game, of its baseline cells."""
+    by_game: dict[tuple[str, str], list[CellResult]] = defaultdict(list)
+    for result in _baselines(results):
+        by_game[result.cell.game, result.cell.variant].append(result)
+    if len(results) == 1:
+        said = [average(results[0])]
+    else:
+        said = [each for cells in by_game.values() for each in _level(cells, len(by_game) > 1)]
+    said = _cut(list(filter(None, said)), "baseline")
+    return [*said, MEANING] if said and any(map(scores_ccei, results)) else said
+
+
+def _level(cells: list[CellResult], several_games: bool) -> list[str]:
+    first = cells[0]
+    measure = next(iter(first.compared), None)
+    if measure is None or (first.profile and not first.chosen):
+        return list(map(average, cells))
+    means = []
+    for result in cells:
+        own = result.outcomes.named(measure.name)
+        if own and own.label == measure.label and (sample := result.sample_of(own)).n:
+            means.append(f"{sentences.shown(own, sample.mean)} for {result.who} ({count(sample.n, 'subject')})")
+    if not means:
+        return []
+    if (people := first.human_mean(measure)) is not None:
+        when = first.humans_when(measure)
+        means.append(f"{sentences.shown(measure, people)} for people{f' in {when}' if when else ''}")
+    treated = any(cell.baseline == first.cell.number for cell in first.plan.cells)
+    where = [f"in {first.cell.game}"] if several_games else []
+    if first.cell.changes or treated:
+        where.append(f"with {first.cell.variant}" if first.cell.changes else "at baseline")
+    what = measure.plain or f"{measure.what}{f' ({measure.when})' if measure.when else ''}"
+    claim = f"{what}{measure.rescaling} averages {listed(means)}."
+    return [capitalised(f"{' '.join(where)}, {claim}" if where else claim)]
+
+
+def _turing(results: list[CellResult]) -> list[str]:
+    by_model: dict[str, list[CellResult]] = defaultdict(list)
+    for result in _baselines(results):
+        if result.turing and result.turing.passes_wang is not None:
+            by_model[result.who].append(result)
+    said = []
+    for who, cells in by_model.items():
+        if len(cells) == 1 and cells[0].turing:
+            at = " at baseline" if any(result.cell.baseline for result in results) else ""
+            said.append(sentences.turing(cells[0].turing, f"{who}{at}"))
+            continue
+        passed = [r.cell.game for r in cells if r.turing and r.turing.passes_wang and r.turing.passes_mei]
+        which = f": {listed(passed)}" if passed else ""
+        said.append(
+            f"By both papers' rules, {who} passes for a person in {len(passed)} of {len(cells)} baseline cells{which}."
+        )
+    return [*_cut(said, "model"), sentences.JUDGE] if said else []
+
+
+def _equivalence(results: list[CellResult]) -> list[str]:
+    if not results or results[0].data.analysis.margin is None:
+        return []
+    tests = [(c, test) for c in against_humans(results) if (test := c.equivalence)]
+    if len(tests) > 4:
+        alike = sum(test.equivalent for _, test in tests)
+        return [f"The mean is shown to lie within the margin of people's in {alike:,} of {len(tests):,} tests."]
+    return [
+        f"For {c.result.label if len(results) > 1 else c.result.who}, {c.label} is "
+        f"{'shown' if test.equivalent else 'not shown'} to lie within {say.size(c.measure, test.margin)} of people's "
+        f"(90% interval of the difference {say.span(c.measure, test.low, test.high)})."
+        for c, test in tests
+    ]
