@@ -1,11 +1,13 @@
 """Everyone contributes to a pot at once, and everyone gets a share of it."""
 
+from dataclasses import replace
 from statistics import fmean
 from typing import Annotated
 
 from msgspec import Meta
 
 from labconsole.games.definition import Cues
+from labconsole.games.people import Humans
 from labconsole.games.script import (
     Decision,
     Declaration,
@@ -21,7 +23,7 @@ from labconsole.games.script import (
     Tell,
 )
 from labconsole.games.spaces import Value
-from labconsole.games.strategies import amount_players, giving
+from labconsole.games.strategies import amount_players, giving, trembling
 from labconsole.games.table import numbered_seats
 from labconsole.games.turn import Strategy, Turn
 from labconsole.text import cents
@@ -72,6 +74,18 @@ STRATEGIES = [
     *giving(1),
     Strategy("conditional-cooperator", "gives half, then the others' mean", conditional_cooperator),
 ]
+_USUAL = amount_players("public-goods", 20, STRATEGIES)
+
+
+def _best(turn: Turn, weight: float, noise: float, humans: Humans) -> Value:
+    """Above a return rate of 1, a contribution pays its giver as well as the others."""
+    p = turn.table.p
+    if isinstance(p, PublicGoods) and p.return_rate > 1:
+        return turn.amount.at_share(trembling(turn.rng(), 1, noise))
+    assert _USUAL.best
+    return _USUAL.best(turn, weight, noise, humans)
+
+
 RULES = Rules(
     script,
     PublicGoods,
@@ -80,7 +94,7 @@ RULES = Rules(
     traits=frozenset({"amount", "nothing-private"}),
     declare=declare,
     preview=preview,
-    players={"contribute": amount_players("public-goods", 20, STRATEGIES)},
+    players={"contribute": replace(_USUAL, best=_best)},
     cues={
         "contribute": Cues(
             verb="contribute",

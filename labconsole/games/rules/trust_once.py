@@ -6,19 +6,18 @@ from typing import Literal
 from labconsole.games.definition import Cues, Split
 from labconsole.games.rules.trust import (
     SEATS,
-    Multiplier,
+    Terms,
     decisions,
     invest_question,
     payoffs,
     preview,
     return_question,
+    why_no_humans,
 )
-from labconsole.games.script import Declaration, Money, Parameters, Rules, Script, Settle, Table
+from labconsole.games.script import Declaration, Money, Rules, Script, Settle, Table
 
 
-class TrustOnce(Parameters):
-    endowment: Money
-    multiplier: Multiplier
+class TrustOnce(Terms, kw_only=True):
     investment: Money
     role: Literal["investor", "banker"]
 
@@ -40,7 +39,7 @@ def script(table: Table) -> Script:
         (invested,) = yield [invest_question(table, "investor", 1)]
     if "banker" in table.seats:
         (returned,) = yield [return_question(table, "banker", 1, invested)]
-        yield Settle(1, payoffs(p.endowment, p.multiplier, invested, returned))
+        yield Settle(1, payoffs(p, invested, returned))
     return None
 
 
@@ -49,7 +48,7 @@ def declare(table: Table) -> Declaration:
     return Declaration(
         decisions(table, p.endowment if live else p.investment),
         pays="each round" if "banker" in table.seats else "nothing",
-        no_humans="the humans all faced one fixed investment" if live and p.role == "banker" else "",
+        no_humans="the humans all faced one fixed investment" if live and p.role == "banker" else why_no_humans(p),
     )
 
 

@@ -1,7 +1,11 @@
 """The ultimatum game played live: an offer, then its acceptance or rejection, round after round."""
 
 from dataclasses import replace
+from typing import Annotated
 
+from msgspec import UNSET, Meta, UnsetType
+
+from labconsole.errors import UserError
 from labconsole.games.definition import Condition, Settings
 from labconsole.games.people import Humans
 from labconsole.games.script import (
@@ -19,23 +23,42 @@ from labconsole.games.script import (
     Tell,
 )
 from labconsole.games.spaces import Amount, Narration, Options, Value
-from labconsole.games.strategies import amount_players, drawn, fixed
+from labconsole.games.strategies import amount_players, drawn, fixed, trembling
 from labconsole.games.turn import Benchmarks, Strategy, Turn
 from labconsole.text import money
 
 SEATS = ("proposer", "responder")
 RESPONSES = Options(("Accept", "Reject"))
+Fallback = Annotated[float, Meta(gt=0, le=1)]
+"""The share of the endowment that a seat earns if the offer is rejected."""
 
 
-class Ultimatum(Parameters):
+class Terms(Parameters):
     endowment: Money
+    proposer_fallback: Fallback | UnsetType = UNSET
+    responder_fallback: Fallback | UnsetType = UNSET
+
+
+class Ultimatum(Terms, kw_only=True):
     rounds: Rounds
 
 
-def payoffs(endowment: float, offer: float, accepted: bool) -> dict[str, float]:
+def fallbacks(p: object) -> dict[str, float]:
+    """By seat, where it has one. Other games borrow these players, and have none."""
+    if not isinstance(p, Terms):
+        return {}
+    shares = {"proposer": p.proposer_fallback, "responder": p.responder_fallback}
+    return {seat: share for seat, share in shares.items() if share is not UNSET}
+
+
+def payoffs(p: Terms, offer: float, accepted: bool) -> dict[str, float]:
     if not accepted:
-        return {"proposer": 0.0, "responder": 0.0}
-    return {"proposer": endowment - offer, "responder": offer}
+        return {seat: round(p.endowment * fallbacks(p).get(seat, 0.0), 6) for seat in SEATS}
+    return {"proposer": p.endowment - offer, "responder": offer}
+
+
+def why_no_humans(p: Terms) -> str:
+    return "the humans played with other payoffs" if fallbacks(p) else ""
 
 
 def offer_question(table: Table, seat: str, number: int) -> Question:
@@ -49,7 +72,7 @@ def script(table: Table) -> Script:
         (offer,) = yield [offer_question(table, "proposer", number)]
         (response,) = yield [Question("responder", number, "respond", RESPONSES, {"offer": offer}, offer)]
         accepted = response == "accept"
-        earned = payoffs(table.p.endowment, offer, accepted)
+        earned = payoffs(table.p, offer, accepted)
         yield Settle(number, earned)
         for seat, other in (SEATS, SEATS[::-1]):
             facts = {"offer": offer, "accepted": accepted, "earned": earned[seat], "other_earned": earned[other]}
@@ -61,17 +84,25 @@ def _narrated(table: Table) -> Script:
     space = Narration(table.p.rounds, table.p.endowment)
     (story,) = yield [Question("proposer", 1, "offer", space, template="ask_narrate")]
     for number, (offer, response) in enumerate(story["rounds"], 1):
-        yield Settle(number, payoffs(table.p.endowment, offer, response == "accept"))
+        yield Settle(number, payoffs(table.p, offer, response == "accept"))
     return None
 
 
+def _if_rejected(p: Terms, role: str) -> str:
+    if not fallbacks(p):
+        return "both get $0"
+    earned, other = payoffs(p, 0, accepted=False), SEATS[1 - SEATS.index(role)]
+    return f"you get {money(earned[role])} and they get {money(earned[other])}"
+
+
 def preview(turn: Turn, value: Value) -> str:
-    asked, pie = turn.question, turn.table.p.endowment
+    asked, p = turn.question, turn.table.p
     if asked.name == "offer":
-        return f"If accepted, you get {money(pie - value)} and they get {money(value)}. If not, both get $0."
+        accepted = f"you get {money(p.endowment - value)} and they get {money(value)}"
+        return f"If accepted, {accepted}. If not, {_if_rejected(p, 'proposer')}."
     if asked.name == "threshold":
-        return f"You take any offer from {money(value)} up. Below that, both get $0."
-    earned = payoffs(pie, asked.given, value == "accept")
+        return f"You take any offer from {money(value)} up. Below that, {_if_rejected(p, 'responder')}."
+    earned = payoffs(p, asked.given, value == "accept")
     return f"you get {money(earned['responder'])}, they get {money(earned['proposer'])}"
 
 
@@ -81,7 +112,9 @@ def offer_decision(table: Table) -> Decision:
 
 def declare(table: Table) -> Declaration:
     respond = Decision("respond", "response", RESPONSES, ("responder",), after=("offer",))
-    return Declaration([offer_decision(table), respond], horizon=Horizon(table.p.rounds))
+    return Declaration(
+        [offer_decision(table), respond], horizon=Horizon(table.p.rounds), no_humans=why_no_humans(table.p)
+    )
 
 
 def _lowest_accepted(turn: Turn, least: str) -> float:
@@ -90,7 +123,10 @@ def _lowest_accepted(turn: Turn, least: str) -> float:
 
 
 def _faces_an_offer(turn: Turn) -> bool:
-    return turn.question.space == RESPONSES and turn.question.given is not None and hasattr(turn.table.p, "endowment")
+    """In whatever order, and by whatever letters, the responses are shown."""
+    space = turn.question.space
+    responds = isinstance(space, Options) and space.labels == RESPONSES.labels
+    return responds and turn.question.given is not None and hasattr(turn.table.p, "endowment")
 
 
 def _above_threshold(turn: Turn, least: str) -> Value:
@@ -103,8 +139,39 @@ def _human_response(turn: Turn, humans: Humans) -> Value:
     return "accept" if turn.question.given * 100 >= percent * turn.table.p.endowment else "reject"
 
 
+def refuse_unselfish(weight: float) -> None:
+    if weight != 1:
+        raise UserError("it has no rule for a rejection that pays. Use sim:selfish or sim:random.")
+
+
 def _best_response(turn: Turn, weight: float, noise: float, humans: Humans) -> Value:
-    return "reject" if turn.rng().random() < noise else "accept"
+    p, accepts = turn.table.p, True
+    if fallbacks(p):
+        refuse_unselfish(weight)
+        accepts = turn.question.given >= payoffs(p, 0, accepted=False)["responder"]
+    slips = turn.rng().random() < noise
+    return "accept" if accepts != slips else "reject"
+
+
+_PROPOSERS = amount_players("ultimatum-proposer", 100)
+
+
+def _best_offer(turn: Turn, weight: float, noise: float, humans: Humans) -> Value:
+    """Against the people's thresholds, raised to the responder's fallback."""
+    shares = fallbacks(turn.table.p)
+    if not shares:
+        assert _PROPOSERS.best
+        return _PROPOSERS.best(turn, weight, noise, humans)
+    refuse_unselfish(weight)
+    thresholds = humans("ultimatum-responder").first
+
+    def gain(percent: int) -> float:
+        if percent / 100 < shares.get("responder", 0):
+            return 0
+        accepted = thresholds.shares[thresholds.values <= percent].sum()
+        return float(accepted) * (1 - percent / 100 - shares.get("proposer", 0))
+
+    return turn.amount.at_share(trembling(turn.rng(), max(range(101), key=gain) / 100, noise))
 
 
 THRESHOLD = Strategy("threshold", "accepts offers from this amount up", _above_threshold, "30%")
@@ -145,7 +212,7 @@ RULES = Rules(
     declare=declare,
     preview=preview,
     players={
-        "offer": amount_players("ultimatum-proposer", 100),
+        "offer": replace(_PROPOSERS, best=_best_offer),
         "respond": Benchmarks([THRESHOLD], _human_response, _best_response, _faces_an_offer),
     },
     conditions={"architecture": _ARCHITECTURE},

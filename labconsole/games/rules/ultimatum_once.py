@@ -4,13 +4,28 @@ from dataclasses import replace
 from typing import Literal
 
 from labconsole.games.definition import Cues
-from labconsole.games.rules.ultimatum import SEATS, THRESHOLD, offer_decision, offer_question, payoffs, preview
-from labconsole.games.script import Decision, Declaration, Money, Parameters, Question, Rules, Script, Settle, Table
-from labconsole.games.strategies import amount_players, fixed
+from labconsole.games.people import Humans
+from labconsole.games.rules.ultimatum import (
+    SEATS,
+    THRESHOLD,
+    Terms,
+    fallbacks,
+    offer_decision,
+    offer_question,
+    payoffs,
+    preview,
+    refuse_unselfish,
+    why_no_humans,
+)
+from labconsole.games.script import Decision, Declaration, Question, Rules, Script, Settle, Table
+from labconsole.games.spaces import Value
+from labconsole.games.strategies import amount_players, fixed, trembling
+from labconsole.games.turn import Turn
+
+_RESPONDERS = amount_players("ultimatum-responder", 100, [replace(THRESHOLD, choose=fixed)])
 
 
-class UltimatumOnce(Parameters):
-    endowment: Money
+class UltimatumOnce(Terms, kw_only=True):
     role: Literal["proposer", "responder"]
 
 
@@ -27,7 +42,7 @@ def script(table: Table) -> Script:
     values = yield [_question(table, seat, seat) for seat in table.seats]
     if len(values) == 2:
         offer, threshold = values
-        yield Settle(1, payoffs(table.p.endowment, offer, offer >= threshold))
+        yield Settle(1, payoffs(table.p, offer, offer >= threshold))
     return None
 
 
@@ -36,7 +51,18 @@ def declare(table: Table) -> Declaration:
     return Declaration(
         [offer_decision(table), Decision("threshold", "lowest acceptable offer", space, ("responder",))],
         pays="each round" if len(table.seats) > 1 else "nothing",
+        no_humans=why_no_humans(table.p),
     )
+
+
+def _best_threshold(turn: Turn, weight: float, noise: float, humans: Humans) -> Value:
+    """Any offer that beats its own fallback."""
+    shares = fallbacks(turn.table.p)
+    if not shares:
+        assert _RESPONDERS.best
+        return _RESPONDERS.best(turn, weight, noise, humans)
+    refuse_unselfish(weight)
+    return turn.amount.at_share(trembling(turn.rng(), shares.get("responder", 0), noise))
 
 
 RULES = Rules(
@@ -47,7 +73,7 @@ RULES = Rules(
     traits=frozenset({"amount", "pair", "one-role", "nothing-private"}),
     declare=declare,
     preview=preview,
-    players={"threshold": amount_players("ultimatum-responder", 100, [replace(THRESHOLD, choose=fixed)])},
+    players={"threshold": replace(_RESPONDERS, best=_best_threshold)},
     cues={
         "offer": Cues(verb="offer|propose", role="proposer", mention="accept|reject", amount="endowment"),
         "threshold": Cues(verb="accept", role="responder", mention="accept|reject", amount="endowment"),
