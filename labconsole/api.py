@@ -1,4 +1,4 @@
-"""The public Python API: running a design, runs as pandas DataFrames, and the measures as functions. See docs/api.md."""
+"""The public Python API: running a design, runs as DataFrames, and the measures as functions. See docs/api.md."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -84,7 +84,8 @@ def run(
     """What `labconsole run` does, in a script or a notebook. It returns the run's id once every cell is full."""
     from labconsole import scripting  # Late, so that reading a run loads no engine.
 
-    given = {"models": _names(models), "n": n, "seed": seed, "concurrency": concurrency, "max_cost": max_cost}
+    given: dict[str, Any] = {"models": _names(models), "n": n, "seed": seed}
+    given |= {"concurrency": concurrency, "max_cost": max_cost}
     given |= {"conditions": _settings(conditions or {}), "personas": personas and os.fspath(personas)}
     given |= {"robustness": robustness or None, "twin": twin or None, "without": _names(without)}
     changes = converted({key: _plain(value) for key, value in given.items()}, Design)

@@ -127,7 +127,8 @@ class Briefing:
             return templates.render(source, self._variables)
 
         try:
-            listed = self._plan.games[self._cell.game].checks or []
+            game = self._plan.games[self._cell.game]
+            listed = (self._cell.is_twin and game.twin and game.twin.checks) or game.checks or []
             return [(filled(check.ask), float(filled(check.answer)), check.money) for check in listed]
         except (UserError, ValueError) as error:
             raise UserError(f"`checks` of {self._cell.game}: {error}") from None

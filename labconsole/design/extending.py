@@ -14,9 +14,14 @@ from labconsole.design.stored import stored_scope
 from labconsole.errors import UserError
 
 
+def can_be_extended(plan: Plan) -> bool:
+    played_here = plan.origin in ("experiment", "fork") and not plan.imported
+    return played_here and not any(cell.has_person for cell in plan.cells)
+
+
 def extended(plan: Plan, n: int | None, models: Sequence[str], catalog: Catalog, server: Server) -> Plan:
     """A copy. `server` is that of the new models."""
-    if plan.imported or plan.origin not in ("experiment", "fork") or any(cell.has_person for cell in plan.cells):
+    if not can_be_extended(plan):
         kind = "an import" if plan.imported else "a class" if plan.origin == "class" else "a match with a person"
         raise UserError(f"This run is {kind}, which cannot be extended. Start a run of its own, and report the two.")
     if n and not models and n < (least := min(cell.target for cell in plan.cells)):

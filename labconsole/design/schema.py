@@ -57,6 +57,8 @@ class Twin(Level, kw_only=True):
     expect: Literal["higher", "lower"]
     """Which way a player who follows the incentives moves."""
     outcome: str = ""
+    checks: list[Check] | None = None
+    """Where the game's own would have other answers."""
 
 
 class Game(Part):

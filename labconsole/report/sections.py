@@ -65,7 +65,7 @@ SECTIONS: dict[str, tuple[Builder, ...]] = {
         cell_tables.replies,
         cell_tables.requests,
     ),
-    "Humans": (human_tables.turing, finding_tables.equivalence_table, wang.consistency, human_tables.profiles),
+    "Humans": (finding_tables.equivalence_table, human_tables.turing, wang.consistency, human_tables.profiles),
     "Differences": (_differences,),
     "Preferences": (mei.across_games,),
     "Strategies": (strategy_tables,),

@@ -55,7 +55,7 @@ def reference_of(plan: Plan, cell: Cell, leading: Measure) -> Reference:
     if cell.conditions.get("chat") and not tables.parameters.get("chat"):
         caveats.insert(0, "The humans could not talk to each other.")
     if cell.money_unit != DOLLARS:
-        caveats.insert(0, f"The model was told of {cell.money_unit}, which results show as dollars.")
+        caveats.insert(0, f"Sums that were stated in {cell.money_unit} are shown as dollars.")
     if leading.stake != 1:
         caveats.insert(0, f"Amounts are rescaled by 1/{leading.stake:g}, the stake, before they are compared.")
     return Reference(name, tables, tuple(caveats))

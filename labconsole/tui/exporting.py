@@ -5,47 +5,52 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from labconsole.design.choice import Choice
+from labconsole.results.side_by_side import runs_in, together
+from labconsole.runs.database import Database
+from labconsole.runs.dataset import Dataset
 from labconsole.runs.run import Run
 from labconsole.tui.page import Page
 
+_FIGURES = {"svg": "the figures, in a folder", "png": "the same"}
 
-async def export_run(page: Page, run: Run, include_intervened: bool, outcomes: Sequence[str] = ()) -> None:
+
+async def export_run(page: Page, data: Dataset, include_intervened: bool, outcomes: Sequence[str] = ()) -> None:
+    """Several runs side by side have a report, but no data of their own."""
     from labconsole.exchange.exports import FORMATS
 
-    kinds = (
-        {"html": "the full report, with figures and methods"}
-        | FORMATS
-        | {"svg": "the figures, in a folder", "png": "the same"}
-    )
+    runs = runs_in(data)
+    own = FORMATS | {"zip": "a replication package: design, data, codebook and report"} if len(runs) == 1 else {}
+    kinds = {"html": "the full report, with figures and methods"} | own | {"tex": "the tables, as LaTeX"} | _FIGURES
     form = await page.pick("Export", [Choice(name, about) for name, about in kinds.items()])
     if not form:
         return
-    stem = f"labconsole-run-{run.id}" + ("-figures" if form in ("svg", "png") else f".{form}")
+    stem = f"labconsole-run-{'-'.join(str(run.id) for run in runs)}" + ("-figures" if form in _FIGURES else f".{form}")
     typed = await page.ask("Save as", "An existing file is replaced." if Path(stem).exists() else "", stem)
     if typed:
         path = Path(typed).expanduser().absolute()
         page.notify("Writing…", timeout=1)
-        run.database.flush()
-        await asyncio.to_thread(_write, run.database.path, run.id, form, path, include_intervened, outcomes)
+        runs[0].database.flush()
+        await asyncio.to_thread(_write, data, form, path, include_intervened, outcomes)
         page.notify(f"Wrote {path}", markup=False)
 
 
-def _write(
-    database: Path, run_id: int, form: str, path: Path, include_intervened: bool, outcomes: Sequence[str]
-) -> None:
+def _write(shown: Dataset, form: str, path: Path, include_intervened: bool, outcomes: Sequence[str]) -> None:
     """In a thread, with a connection of its own."""
     from labconsole.exchange import exports
     from labconsole.results.cell import cell_results
-    from labconsole.runs.database import Database
 
-    with Database(database, create=False) as own:
-        run = Run(own, run_id)
+    with Database(runs_in(shown)[0].database.path, create=False) as own:
+        data = together([Run(own, run.id) for run in runs_in(shown)]).analysed(shown.analysis)
         if form in exports.FORMATS:
-            exports.export(run, form, path)
+            exports.export(runs_in(data)[0], form, path)
             return
-        from labconsole.report import figures, html
+        from labconsole.report import figures, html, package, sections
 
-        if form == "html":
-            html.write_report(run, path, include_intervened, outcomes)
+        if form == "zip":
+            package.export_package(runs_in(data)[0], path)
+        elif form == "html":
+            html.write_report(data, path, include_intervened, outcomes)
+        elif form == "tex":
+            sections.write_latex(cell_results(data, include_intervened, outcomes), path)
         else:
-            figures.save_figures(cell_results(run, include_intervened, outcomes), path, form)
+            figures.save_figures(cell_results(data, include_intervened, outcomes), path, form)

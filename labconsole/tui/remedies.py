@@ -26,6 +26,16 @@ _ON_SCREEN = {
     "Go on when it is back; --patience SECONDS waits longer": "Go on when it is back",
     "set --max-cost": "set a cost cap",
     "give --outcome its name in brackets": "press o",
+    "add --passed-only": "press c",
+    "Run it with --set comprehension=on": "Run it with `comprehension` on",
+    "add --where ": "press w and give ",
+    "as in --where ": "by pressing w and giving ",
+    "Give a higher -n": "Give a higher number",
+    "--robustness and --twin are": "Robustness and the twin are",
+    "--robustness has": "Robustness has",
+    "With --robustness": "With robustness",
+    "--without leaves": "That leaves",
+    "fork the original again with --model": "fork the original again",
     "Choose another --port or --host": "Choose another port",
 }
 

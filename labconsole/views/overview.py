@@ -37,7 +37,7 @@ def rows_of(data: Dataset, chosen: Sequence[str] = ()) -> list[Row]:
     groups: dict[str, list[Row]] = {}
     several_games = len({cell.game for cell in data.plan.cells}) > 1
     for cell in data.plan.cells:
-        result = CellResult(data, cell, records=[], chosen=chosen)
+        result = CellResult(data.for_cell(cell), cell, records=[], chosen=chosen)
         for measure in result.compared:
             heading = f"{cell.game}: {measure.spoken}" if several_games else capitalised(measure.spoken)
             groups.setdefault(heading, []).append(Row(cell, measure.name, heading))

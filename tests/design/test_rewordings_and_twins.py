@@ -50,7 +50,6 @@ BRANCHES = {
     "first-price-auction": [{"players": 3, "rounds": 3, "stake": 10}, OPEN_ENDED],
 }
 TWINNED = [game for game in BRANCHES if game not in ("budget-risk", "budget-social", "big-five")]
-UNCHECKED = ["dictator", "ultimatum-responder", "bomb-risk"]
 TEXTBOOK = re.compile(r"dictator|ultimatum|trust|dilemma|public good|beauty|auction|punish|cooperat|fair", re.I)
 
 catalog = cache(Catalog)
@@ -197,6 +196,9 @@ def test_a_preview_has_the_twins_payoffs(game, value, shown):
 @pytest.mark.parametrize(
     ("game", "answers"),
     [
+        ("dictator", [140, 40]),
+        ("ultimatum-responder", [60, 80]),
+        ("bomb-risk", [260, 0]),
         ("ultimatum-proposer", [60, 0]),
         ("ultimatum", [60, 0]),
         ("trust-investor", [10, 85]),
@@ -215,7 +217,6 @@ def test_a_twins_checks_follow_its_example(game, answers):
 @pytest.mark.parametrize(
     ("game", "key", "value"),
     [
-        *((game, "comprehension", "on") for game in UNCHECKED),
         ("ultimatum", "seat", "responder"),
         ("trust", "seat", "banker"),
     ],

@@ -12,14 +12,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
+from labconsole.design.choice import Choice
 from labconsole.errors import UserError
 from labconsole.games.spaces import Prose
 from labconsole.results.cell import CellResult
 from labconsole.results.scoreboard import guess_of, score_of, truth_of, your_cell
+from labconsole.results.side_by_side import together
 from labconsole.runs.database import RunRow
 from labconsole.runs.managing import delete_runs, forks_of, rename_run
 from labconsole.runs.run import Run, status_of
 from labconsole.text import count, literal, one_line
+from labconsole.tui.extending import extend_run
 from labconsole.tui.page import BACK, MOVING, Page, key
 from labconsole.tui.remedies import on_screen
 from labconsole.tui.scores import load_scoreboard
@@ -85,7 +88,9 @@ class HistoryScreen(Page):
         key("enter", "open", "open", "Open the run with its transcript and panels"),
         key("slash", "filter", "filter", "Show only the runs that have some words", display="/"),
         key("r", "rename", "rename", "Give the run another title"),
-        key("d,delete", "delete", "delete", "Delete the run and its forks, for good"),
+        key("s", "side_by_side", "side by side", "See this run's results beside other runs'"),
+        key("plus", "extend", "extend", "Add subjects or another model to the run", display="+"),
+        key("d,delete", "delete", "delete", "Delete the run, for good"),
         key("right,tab", "turn(1)", "", "", False),
         key("left,shift+tab", "turn(-1)", "", "", False),
         *MOVING,
@@ -257,6 +262,28 @@ class HistoryScreen(Page):
                 self.ask(f"Rename run {row.id}", "", row.title, partial(rename_run, self.console.database, row.id))
             )
 
+    def action_extend(self) -> None:
+        if row := self._chosen():
+            self.flow(extend_run(self, row.id))
+
+    def action_side_by_side(self) -> None:
+        if row := self._chosen():
+            self.flow(self._side_by_side(row))
+
+    async def _side_by_side(self, row: RunRow) -> None:
+        from labconsole.tui.screens.results import ResultsScreen
+
+        others = [Choice(str(each.id), f"{each.title} · {each.about}") for _, each, _ in self._rows if each != row]
+        if not others:
+            raise UserError("There is no other run to put beside this one.")
+        if chosen := await self.pick_several(f"Beside run {row.id}", others, ""):
+            runs = [Run(self.console.database, number) for number in sorted([row.id, *map(int, chosen)])]
+            if any(run.status != "complete" and your_cell(run) for run in runs):
+                raise UserError("Finish your match first: its results would give it away.")
+            if any(run.plan.mystery for run in runs):
+                raise UserError("A match against a mystery opponent has no results to compare.")
+            self.app.push_screen(ResultsScreen(together(runs)))
+
     def action_delete(self) -> None:
         if row := self._chosen():
             self.flow(self._delete(row))
@@ -268,11 +295,14 @@ class HistoryScreen(Page):
         if any(isinstance(screen, RunPage) and screen.run.id in doomed for screen in self.app.screen_stack):
             raise UserError(f"Run {row.id} is open behind this screen. Leave it with Esc, and delete it from Home.")
         about = f"{row.title}: {count(row.valid, 'finished subject')}" if row.target > 1 else row.title
-        about += f", and its {count(len(forks), 'fork')}." if forks else "."
-        if not await self.confirm(
-            f"Delete run {row.id}?", "delete it for good", f"{about} This cannot be undone.", "no"
-        ):
+        choices = [Choice("yes", "delete it for good"), Choice("no")]
+        if forks:
+            about += f", and its {count(len(forks), 'fork')}"
+            choices.insert(1, Choice("keep forks", "delete only the run itself"))
+        answer = await self.pick(f"Delete run {row.id}?", choices, "no", f"{about}. This cannot be undone.")
+        if answer in (None, "no"):
             return
+        doomed = doomed if answer == "yes" else [row.id]
         for session in [session for run, session in console.sessions.items() if run in doomed]:
             await session.stop()
         delete_runs(console.database, doomed)

@@ -1,6 +1,7 @@
 """Every statistic of a run, a section to a tab; and the same view of a design that has not run yet."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
@@ -8,32 +9,36 @@ from textual.app import ComposeResult
 
 from labconsole.design.plan import Plan
 from labconsole.report.leads import lead
-from labconsole.report.sections import applying, headline, section
+from labconsole.report.opening import Opening, opening
+from labconsole.report.sections import FINDINGS, applying, headline, section
 from labconsole.results.cell import CellResult, cell_results
 from labconsole.results.estimates import before_any_run
+from labconsole.results.side_by_side import runs_in
+from labconsole.runs.dataset import Analysis, Dataset, Margin
 from labconsole.runs.run import Run
 from labconsole.studies.wang.tables import tactics_table
 from labconsole.tui.exporting import export_run
 from labconsole.tui.outcomes import choose_outcome
-from labconsole.tui.page import BACK, Page, key
+from labconsole.tui.page import BACK, key
+from labconsole.tui.remedies import on_screen
+from labconsole.tui.screens.scrolling import SCROLLING, Scrolling
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.tables import Tables
 from labconsole.tui.widgets.tabs import TabStrip
+from labconsole.views.ink import TROUBLE
 from labconsole.views.layout import wrapped
 from labconsole.views.overview import overview_lines, rows_of
 from labconsole.views.plan_tables import cells_table, estimate_table
 from labconsole.views.table import Table
 
 _ROOM_FOR_A_CHART = 32
-SCROLLING = [
-    key("down", "scroll(2)", "scroll", "Scroll; also PgUp and PgDn", display="↑↓"),
-    *(key(name, f"scroll({lines})", "", "", False) for name, lines in (("up", -2), ("pageup", -14), ("pagedown", 14))),
-]
 
 
-class Scrolling(Page):
-    def action_scroll(self, lines: int) -> None:
-        self.query_one(Tables).scroll_by(lines)
+def _said(title: str, results: list[CellResult]) -> Opening:
+    if title != FINDINGS:
+        return {"": lead(title, results)}
+    data = results[0].data
+    return opening(results) | ({"The runs": data.notes} if len(runs_in(data)) > 1 else {})
 
 
 class ResultsScreen(Scrolling):
@@ -45,14 +50,28 @@ class ResultsScreen(Scrolling):
         *SCROLLING,
         key("o", "outcome", "outcome", "Choose the outcome that cells are compared on, such as a round or the payoff"),
         key("e", "export", "export", "Export the data or the report"),
+        key("g", "regress", "regress", "Fit a regression to the decisions"),
+        key("m", "margin", "equivalence", "Test whether the means lie within a margin of the humans'"),
+        key(
+            "c", "passed_only", "passed checks", "Leave out subjects who failed a comprehension question, or keep them"
+        ),
         key("i", "intervened", "include intervened", "Include subjects that you intervened in, or leave them out"),
         BACK,
     ]
 
-    def __init__(self, run: Run, include_intervened: bool = False) -> None:
+    def __init__(self, run: Dataset, include_intervened: bool = False) -> None:
         super().__init__()
-        self._run, self._include = run, include_intervened
+        self._stored, self._analysis, self._include = run, Analysis(), include_intervened
         self._outcomes: list[str] = []
+
+    @property
+    def _run(self) -> Dataset:
+        return self._stored.analysed(self._analysis)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "passed_only":
+            return any(cell.conditions.get("comprehension") == "on" for cell in self._stored.plan.cells)
+        return action != "regress" or isinstance(self._stored, Run)
 
     def compose(self) -> ComposeResult:
         self.tabs = TabStrip(applying(cell_results(self._run)), self._turn_to)
@@ -69,21 +88,32 @@ class ResultsScreen(Scrolling):
         self.flow(self._fill())
 
     async def _fill(self) -> None:
-        tab, pane, view = self.tabs.active, self.query_one(Tables), (self._include, self._outcomes)
-        title, results = self.tabs.labels[tab], cell_results(self._run, *view)
+        def view() -> tuple[object, ...]:
+            return self.tabs.active, self._include, self._outcomes, self._analysis
+
+        pane, asked = self.query_one(Tables), view()
+        title, results = self.tabs.labels[self.tabs.active], cell_results(self._run, self._include, self._outcomes)
         pane.set_tables([Table("Working it out…", [], [])])
         # In a thread, since the first test of difference has to load SciPy.
-        tables, said = await asyncio.to_thread(lambda: (section(title, results), lead(title, results)))
-        if self.tabs.active != tab or view != (self._include, self._outcomes):
+        tables, said = await asyncio.to_thread(lambda: (section(title, results), _said(title, results)))
+        if view() != asked:
             return
-        if not tables:
-            said = ["There is nothing here for this run: it has too little data, or no game that this applies to."]
+        if not tables and not (title == FINDINGS and said):
+            said = {
+                "": ["There is nothing here for this run: it has too little data, or no game that this applies to."]
+            }
         pane.set_tables(tables, partial(self._above, said, results if title == "Summary" else []))
         pane.go_to(0)
 
-    def _above(self, said: list[str], results: list[CellResult], width: int, height: int) -> list[Text]:
+    def _above(self, said: Opening, results: list[CellResult], width: int, height: int) -> list[Text]:
         """The findings, and their chart where the screen has room for it."""
-        lines = [line for sentence in said for line in wrapped(sentence, width, "bold")]
+        lines: list[Text] = []
+        for heading, sentences in said.items():
+            if heading:
+                lines += [*[Text()] * bool(lines), Text(heading, "bold underline")]
+            for sentence in sentences:
+                style = f"bold {TROUBLE}" if sentence.startswith("Warning") else "" if heading else "bold"
+                lines += wrapped(on_screen(sentence), width, style)
         rows = rows_of(self._run, self._outcomes) if results and height >= _ROOM_FOR_A_CHART else []
         if 0 < len(rows) <= height // 2:
             placed = [(index, row, results[row.cell.number - 1]) for index, row in enumerate(rows)]
@@ -105,8 +135,38 @@ class ResultsScreen(Scrolling):
         outcome = await choose_outcome(self, self._run, "".join(self._outcomes))
         if outcome is not None:
             self._outcomes = [outcome] if outcome else []
-            self.query_one(TopBar).show(headline(self._run), f"outcome {outcome}" if outcome else "")
+            self._show_choices()
             await self._fill()
+
+    def _show_choices(self) -> None:
+        chosen = [f"outcome {outcome}" for outcome in self._outcomes]
+        chosen += ["passed checks only"] if self._analysis.passed_only else []
+        self.query_one(TopBar).show(headline(self._run), " · ".join(chosen))
+
+    def action_passed_only(self) -> None:
+        other = replace(self._analysis, passed_only=not self._analysis.passed_only)
+        self._analysis = self._stored.analysed(other).analysis
+        self._show_choices()
+        self.flow(self._fill())
+
+    def action_margin(self) -> None:
+        self.flow(self._choose_margin())
+
+    async def _choose_margin(self) -> None:
+        about = (
+            "How far from the humans' mean still counts as being like them? Give a number in the outcome's units, "
+            "or a share of its range, such as 10%. Empty removes the test."
+        )
+        typed = await self.ask("Margin of equivalence", about, accept=lambda typed: typed and Margin.typed(typed))
+        if typed is not None:
+            self._analysis = replace(self._analysis, margin=Margin.typed(typed) if typed else None)
+            self._turn_to(self.tabs.labels.index("Humans"))
+
+    def action_regress(self) -> None:
+        from labconsole.tui.screens.regression import RegressionScreen
+
+        if isinstance(run := self._run, Run):
+            self.app.push_screen(RegressionScreen(run))
 
     def action_export(self) -> None:
         self.flow(export_run(self, self._run, self._include, self._outcomes))

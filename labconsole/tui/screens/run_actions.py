@@ -6,6 +6,7 @@ from functools import partial
 from msgspec import structs
 
 from labconsole.design.choice import Choice
+from labconsole.design.extending import can_be_extended
 from labconsole.engine import interventions
 from labconsole.engine.amending import amend_plan
 from labconsole.errors import UserError
@@ -13,6 +14,7 @@ from labconsole.models.stream import Reply
 from labconsole.runs.events import Answer, Prompt
 from labconsole.tui.editor import Editor
 from labconsole.tui.exporting import export_run
+from labconsole.tui.extending import extend_run
 from labconsole.tui.keys import change_key, supply_keys
 from labconsole.tui.pace import work_done
 from labconsole.tui.page import positive_number, whole_number
@@ -46,6 +48,7 @@ def available(screen: RunPage) -> dict[str, bool]:
         "details": screen.panels.has_details,
         "verdicts": cell.judged,
         "plan": plan.origin == "experiment" and not plan.imported and not cell.has_person,
+        "extend": can_be_extended(plan) and not driving and not session.watching,
         "review": (cell.kind == "model" or has_model) and not following.has_private_prompts,
     }
 
@@ -150,6 +153,10 @@ async def plan(screen: RunPage) -> None:
     screen.app.push_screen(PlanScreen(screen.run))
 
 
+async def extend(screen: RunPage) -> None:
+    await extend_run(screen, screen.run.id, leaving=True)
+
+
 async def review(screen: RunPage) -> None:
     from labconsole.engine.review import doubtful
     from labconsole.tui.screens.review import ReviewScreen
@@ -167,5 +174,5 @@ async def export(screen: RunPage) -> None:
 
 FLOWS: dict[str, Callable[[RunPage], Awaitable[None]]] = {
     flow.__name__: flow
-    for flow in (carry_on, new_key, aside, edit_strategy, results, fork, verdicts, plan, review, export)
+    for flow in (carry_on, new_key, aside, edit_strategy, results, fork, verdicts, plan, extend, review, export)
 }

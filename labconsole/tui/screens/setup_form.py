@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from msgspec import structs
 
@@ -14,6 +15,7 @@ from labconsole.design.default_model import default_model
 from labconsole.design.entry import plan_for, with_reasons
 from labconsole.design.overrides import overlay
 from labconsole.design.parameters import settable
+from labconsole.design.people import read_people
 from labconsole.design.plan import Plan
 from labconsole.design.schema import Design, Game
 from labconsole.errors import UserError
@@ -37,9 +39,11 @@ _ALWAYS_SHOWN = (
     "seat",
     "persona",
     "temperature",
+    "robustness",
     "cost cap",
     *path_parameters(),
 )
+_PERSONAS = "A table with one subject in each row. Every cell has the same people."
 _SUGGESTED = {
     "temperature": ("default", "0", "0.5", "1"),
     "continuation": ("none", "0.5", "0.75", "0.9"),
@@ -92,12 +96,16 @@ class SetupForm(Page):
             for g in played
             if g in scope.games
         ]
-        shared = [name for name in usual[0] if all(name in other for other in usual)] if usual else []
+        shared = (
+            [name for name in usual[0] if name != "twin" and all(name in other for other in usual)] if usual else []
+        )
         for name in sorted(
-            dict.fromkeys([*shared, *changes.conditions]), key=lambda name: (name in _LAST, name != "rounds")
+            dict.fromkeys([*design.factor, *shared, *changes.conditions]),
+            key=lambda name: (name in _LAST, name not in (*design.factor, "rounds")),
         ):
             shown = shown_values(name, plan, usual[0] | design.conditions if usual else design.conditions)
             summary = cond.CONDITIONS[name].summary + "." if name in cond.CONDITIONS else "A parameter of the game."
+            summary = "A factor of this study." if name in design.factor else summary
             field = Field(
                 name,
                 shown,
@@ -110,7 +118,48 @@ class SetupForm(Page):
             about = "Each of the models meets every other, in place of the partner."
             state = "on" if design.tournament else "off"
             rows.insert(4, Field("tournament", state, self._toggle_tournament, about, bool(changes.tournament)))
-        return self._folded([*rows, None, *self._run_fields(design)], {*design.conditions, *design.vary})
+        has_twin = any(scope.games[game].twin for game in played if game in scope.games)
+        rows += [None, *self._study_fields(design, played, has_twin), *self._run_fields(design)]
+        return self._folded(rows, {*design.conditions, *design.vary, *design.factor})
+
+    def _study_fields(self, design: Design, games: list[str], has_twin: bool) -> list[Field]:
+        def switch(name: str, about: str) -> Field:
+            on = bool(getattr(design, name))
+            return Field(name, "on" if on else "off", partial(self._switch, name, not on), about, on)
+
+        people = Path(design.personas).name if isinstance(design.personas, str) else "none"
+        people = text.count(len(design.people), "row") if design.people else people
+        fields = [
+            Field("personas", people, self._choose_people, _PERSONAS, bool(design.personas)),
+            switch("robustness", "Also run each cell with the options reordered and renamed, in euros and reworded."),
+        ]
+        if has_twin:
+            fields.append(switch("twin", "Also run the game with changed payoffs, to see if the model follows them."))
+        if len(games) > 1:
+            left_out, choose = ", ".join(design.without) or "none", partial(self._choose_without, games)
+            fields.append(Field("without", left_out, choose, "Games to leave out.", bool(design.without)))
+        return fields
+
+    async def _switch(self, name: str, on: bool) -> None:
+        setattr(self.changes, name, on)
+        if on and self.changes.conditions.get("partner") == ME:  # It is a study now, and no match.
+            del self.changes.conditions["partner"]
+        self._replan()
+
+    async def _choose_people(self) -> None:
+        def check(typed: str) -> object:
+            return typed and read_people(Path(typed).expanduser())
+
+        typed = await self.ask("Persona file", f"{_PERSONAS} Give its path; empty for none.", accept=check)
+        if typed is not None:
+            self.changes.personas = str(Path(typed).expanduser().absolute()) if typed else None
+            self.changes.n = None
+            self._replan()
+
+    async def _choose_without(self, games: list[str]) -> None:
+        if chosen := await self.pick_several("Leave out", [Choice("none"), *map(Choice, games)], "none"):
+            self.changes.without = [game for game in chosen if game in games]
+            self._replan()
 
     def _folded(self, rows: list[Field | None], in_the_design: set[str]) -> list[Field | None]:
         def stays(row: Field | None) -> bool:
@@ -186,9 +235,8 @@ class SetupForm(Page):
         if what and what != self.what:
             own_models, before = catalog.open(what)[1].models, self.changes
             self.what = what
-            self.changes = structs.replace(
-                before, conditions={}, n=None, tournament=None, models=[] if own_models else self.console.models
-            )
+            self.changes = structs.replace(before, conditions={}, n=None, tournament=None, twin=None, without=[])
+            self.changes.models = [] if own_models else self.console.models
             if what in catalog.games:
                 self._carry_over(before, catalog.games[what])
             self._replan()
@@ -229,13 +277,14 @@ class SetupForm(Page):
             self._replan()
 
     async def _choose_condition(self, name: str, game: str) -> None:
-        scope, current = (
-            self.console.catalog.open(self.what)[0],
-            next(f for f in self.query_one(Form).fields if f.label == name),
-        )
+        scope, preset, _ = self.console.catalog.open(self.what)
+        current = next(field for field in self.query_one(Form).fields if field.label == name)
         if name == "partner":
             partner = await choose_partner(self, self.plan, current.value or "")
             values = [partner] if partner else None
+        elif name in preset.factor:
+            levels = list(map(Choice, preset.factor[name]))
+            values = await self.pick_several(name, levels, current.value or "", current.about) or None
         elif name in cond.CONDITIONS:
             options = _SUGGESTED.get(name) or cond.choices(
                 name, list(scope.personas), seats_of(scope, game), scope.game(game)
