@@ -11,7 +11,7 @@ from labconsole.studies.dalbo.panels import commonest
 from labconsole.studies.herrmann.tables import who_is_punished
 from labconsole.studies.wang.panels import MEANING
 from labconsole.studies.wang.rationality import scores_ccei
-from labconsole.text import capitalised, listed
+from labconsole.text import listed
 from labconsole.views import sentences
 from labconsole.views.cell_panels import profile_sentence, trend_sentence
 from labconsole.views.scene import short_name
@@ -80,7 +80,8 @@ def _humans(results: list[CellResult]) -> list[str]:
 
 def _strategy(result: CellResult) -> str:
     found = strategies.mixture(result, replicates=0)
-    return f"{capitalised(_who(result))}. {commonest(found)}" if found and found.subjects > 1 else ""
+    said = commonest(found) if found and found.subjects > 1 else ""
+    return f"For {_who(result)}, {said[0].lower()}{said[1:]}" if said else ""
 
 
 def _trend(result: CellResult) -> str:

@@ -180,12 +180,12 @@ def _prompts(plan: Plan, results: list[CellResult]) -> list[str]:
         return []
     games = list(dict.fromkeys(result.cell.game for result in results))
     own = [game for game in games if game in (plan.reworded or ())]
-    paraphrased = "paraphrased in labconsole's own words, and are not the text of any published study"
+    paraphrased = "paraphrased from the literature in labconsole's own words, and are not any paper's exact text"
     if plan.reworded is None:
         sentences = [f"Unless a preset replaced them, the prompts are {paraphrased}."]
     elif own:
-        which = "The prompts" if own == games else f"The prompts of {listed(own)}"
-        sentences = [f"{which} have wording of the study's own. The rest are {paraphrased}."]
+        which = "" if own == games else f" for {listed(own)}"
+        sentences = [f"The study has wording of its own{which}. Any other parts of the prompts are {paraphrased}."]
     else:
         sentences = [f"The prompts are {paraphrased}."]
     if plan.design.departures:
@@ -203,7 +203,7 @@ def _presentation(results: list[CellResult]) -> list[str]:
         sentences.append(
             f"Each subject was given one of {text.count(len({cast.row for cast in casts}), 'persona')} from a table "
             f"({', '.join(casts[0].columns)}), the same in every cell. "
-            "One that was dropped was replaced by the same persona."
+            "A subject who was dropped was replaced by the same persona."
         )
     return sentences
 

@@ -98,8 +98,8 @@ def _turing(results: list[CellResult]) -> list[str]:
     said = []
     for who, cells in by_model.items():
         if len(cells) == 1 and cells[0].turing:
-            at = " at baseline" if any(result.cell.baseline for result in results) else ""
-            said.append(sentences.turing(cells[0].turing, f"{who}{at}"))
+            at = "At baseline, " if any(result.cell.baseline for result in results) else ""
+            said.append(at + who + sentences.turing(cells[0].turing, "it").removeprefix("It"))
             continue
         passed = [r.cell.game for r in cells if r.turing and r.turing.passes_wang and r.turing.passes_mei]
         which = f": {listed(passed)}" if passed else ""
@@ -113,7 +113,7 @@ def _equivalence(results: list[CellResult]) -> list[str]:
     if not results or results[0].data.analysis.margin is None:
         return []
     tests = [(c, test) for c in against_humans(results) if (test := c.equivalence)]
-    if len(tests) > 4:
+    if len(tests) > 2:
         alike = sum(test.equivalent for _, test in tests)
         return [f"The mean is shown to lie within the margin of people's in {alike:,} of {len(tests):,} tests."]
     return [

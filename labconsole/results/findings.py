@@ -19,6 +19,7 @@ from labconsole.stats.sample import Sample
 Kind = Literal["treatment", "model", "presentation", "twin", "humans"]
 Settings = dict[str, Any]
 MODEL, ORIGINAL = "model", "original"
+_VARIANTS = {"option_order": "{} order", "labels": "{} labels", "money_unit": "{}", "rewording": "{} wording"}
 
 
 @dataclass(frozen=True)
@@ -175,7 +176,11 @@ def _between_models(results: list[CellResult]) -> Iterator[tuple[Contrast, CellR
 
 
 def variant_of(cell: Cell) -> str:
-    return described({key: value for key, value in cell.changes.items() if key in PRESENTATION}) or ORIGINAL
+    """As in "reversed order, euros"."""
+    return (
+        ", ".join(words.format(cell.changes[key]) for key, words in _VARIANTS.items() if key in cell.changes)
+        or ORIGINAL
+    )
 
 
 def _finding(contrast: Contrast, comparisons: list[Comparison]) -> Finding:

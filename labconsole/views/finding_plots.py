@@ -13,7 +13,7 @@ from labconsole.results.cell import CellResult
 from labconsole.results.findings import Contrast, Finding, findings
 from labconsole.results.measure import Measure
 from labconsole.stats.pooled import Estimate
-from labconsole.text import one_line
+from labconsole.text import money, one_line
 from labconsole.views.finding_sentences import outcome, setting
 from labconsole.views.finding_tables import contrast_name
 from labconsole.views.plotting import AMBER, GREY, Plot, look_of
@@ -121,8 +121,9 @@ def _forest(axes: Axes, finding: Finding, rows: list[tuple[str, Estimate, bool]]
         axes.plot(estimate.difference * scale, row, look.marker, color=look.colour, markerfacecolor=face, markersize=5)
     axes.axvline(0, color=GREY, linewidth=0.9)
     _rows(axes, [label for label, _, _ in rows])
-    unit = " (percentage points)" if scale == 100 else " ($)" if finding.measure.money else ""
-    axes.set_xlabel(f"difference in {outcome(finding)}{unit}")
+    axes.set_xlabel(f"difference in {outcome(finding)}" + (",\nin percentage points" if scale == 100 else ""))
+    if finding.measure.money:
+        axes.xaxis.set_major_formatter(lambda gap, _: money(gap).replace("-", "−"))
 
 
 def _left_out(shown: int, total: int) -> str:

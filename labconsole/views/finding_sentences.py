@@ -13,7 +13,7 @@ from labconsole.text import capitalised, count, fixed, listed, p_value
 _ONE_BY_ONE, _LARGEST, _MOST = 6, 3, 12
 _PRESENTATIONS = {
     "option_order": "the order of the options",
-    "labels": "the options' names",
+    "labels": "the naming of the options",
     "money_unit": "the unit of money",
     "rewording": "the wording",
 }
@@ -106,8 +106,7 @@ def _robustness(finding: Finding) -> str:
     if opposed:
         return f"{said} It is reversed in {opposed}."
     if finding.holds < agreeing:
-        which = "All" if agreeing == len(variants) else str(agreeing)
-        return f"{said} {which} point the same way, but {agreeing - finding.holds} could by themselves be chance."
+        return f"{said} In {agreeing - finding.holds} more it points the same way, but could by itself be chance."
     return said
 
 
@@ -131,9 +130,8 @@ def _claim(finding: Finding) -> str:
     own, other = _sides(finding)
     gap = finding.estimate.difference
     if finding.found:
-        return (
-            f"{outcome(finding)} is {size(finding.measure, gap)} {'lower' if gap < 0 else 'higher'} {own} than {other}"
-        )
+        gap_in_words = size(finding.measure, gap).replace("points", "percentage points")
+        return f"{outcome(finding)} is {gap_in_words} {'lower' if gap < 0 else 'higher'} {own} than {other}"
     return f"{outcome(finding)} does not differ beyond chance {own} and {other}: {signed(finding.measure, gap)}"
 
 
@@ -165,7 +163,7 @@ def differences(findings: list[Finding]) -> list[str]:
         which = f"{contrast.own} against {contrast.other}" if contrast.kind == "model" else contrast.key or contrast.own
         groups[contrast.model, which].append(finding)
     said = [_in_brief(*key, group) for key, group in groups.items() if any(finding.found for finding in group)]
-    more = [f"The table of findings has {len(said) - _MOST:,} more of these."] if len(said) > _MOST else []
+    more = [f"The tables have {len(said) - _MOST:,} more of these."] if len(said) > _MOST else []
     return [counted, *said[:_MOST], *more]
 
 
@@ -205,8 +203,7 @@ def presentation(findings: list[Finding]) -> list[str]:
         + _lead(f, f"{_claim(f)} ({_certainty(f)}).")
         for f in flagged.values()
     ]
-    said = [each.replace("names matters", "names matter") for each in said]
-    more = [f"The table of findings has {len(said) - _MOST:,} more such warnings."] if len(said) > _MOST else []
+    more = [f"The tables have {len(said) - _MOST:,} more such warnings."] if len(said) > _MOST else []
     troubled = {finding.contrast.key for finding in flagged.values()}
     quiet = [_PRESENTATIONS[f.contrast.key] for f in findings if f.contrast.key not in troubled]
     calm = [f"No effect beyond chance was seen of {listed(quiet).replace(' and ', ' or ')}."] if quiet else []

@@ -49,7 +49,7 @@ def _overview(every: list[Finding]) -> Table:
         groups.setdefault(_heading(finding), []).append(finding)
     varied = any(finding.variants for finding in every)
     columns = ["comparison", "difference", "95% interval", "p", "Holm", "pairs", *(["holds in"] if varied else [])]
-    table = Table("Findings", columns, [])
+    table = Table("Every comparison", columns, [])
     for heading, group in groups.items():
         table.headings[len(table.rows)] = heading
         for finding in group:

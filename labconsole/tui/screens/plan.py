@@ -20,7 +20,7 @@ from labconsole.runs.run import Run
 from labconsole.studies.wang.tables import tactics_table
 from labconsole.tui.outcomes import choose_outcome
 from labconsole.tui.page import BACK, key, positive_number, whole_number
-from labconsole.tui.screens.results import Scrolling
+from labconsole.tui.screens.scrolling import Scrolling
 from labconsole.tui.spending import may_start
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.form import Field, Form
