@@ -121,5 +121,5 @@ def _check_people(plan: Plan, cell: Cell) -> None:
     if unchanged:
         raise UserError(
             f"The personas change no prompt of {cell.game}. Put {{{{ persona }}}} in `wording.system`, "
-            f"or a column such as {{{{ {next(iter(marked))} }}}} in any template."
+            f"or a column such as {{{{ {list(marked)[-1]} }}}} in any template."
         )

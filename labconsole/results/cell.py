@@ -16,7 +16,7 @@ from labconsole.results.reference import Reference, reference_of
 from labconsole.results.subjects import Subject, by_match, in_seats, once_each, values_of
 from labconsole.runs.dataset import Dataset
 from labconsole.runs.record import Record
-from labconsole.stats.compare import Range, interval
+from labconsole.stats.compare import Difference, Range, interval
 from labconsole.stats.sample import Sample
 from labconsole.stats.turing import Turing, turing_test, wasserstein
 from labconsole.text import one_line
@@ -55,6 +55,8 @@ class CellResult:
         self.measure = self.outcomes.usual()[0]
         """What `mean` and the Turing test describe: the first decision, or the game's own headline outcome."""
         self._samples: dict[str, Sample] = {}
+        self.tests: dict[tuple[CellResult | None, str], Difference | None] = {}
+        """Against another cell or the humans, by outcome. A report asks for each several times."""
 
     def comparing(self, chosen: Sequence[str]) -> "CellResult":
         return CellResult(self.data, self.cell, self.includes_intervened, self.live, self.records, chosen)

@@ -98,7 +98,9 @@ def between(result: CellResult, other: CellResult) -> list[Comparison]:
             comparison = Comparison(result, other, own, _label(own, theirs), other_measure=theirs)
             comparison.untested = unreached(result.cell, other.cell, own, result.plan.fork)
             if not comparison.untested:
-                comparison.test = _test_between(result, own, other, theirs)
+                if (other, own.name) not in result.tests:
+                    result.tests[other, own.name] = _test_between(result, own, other, theirs)
+                comparison.test = result.tests[other, own.name]
             found.append(comparison)
     return found
 
@@ -112,14 +114,17 @@ def with_one(result: CellResult, other: CellResult, outcome: str) -> Comparison 
     return next(iter(between(result.comparing([outcome]), other)), None)
 
 
+def with_humans(result: CellResult, measure: Measure) -> Comparison | None:
+    humans = result.humans_for(measure)
+    if not humans:
+        return None
+    if (None, measure.name) not in result.tests:
+        result.tests[None, measure.name] = test_of(measure, result.units_of(measure), humans)
+    return Comparison(result, None, measure, measure.label, result.tests[None, measure.name])
+
+
 def against_humans(results: list[CellResult]) -> list[Comparison]:
-    found = []
-    for result in results:
-        for measure in result.compared:
-            if humans := result.humans_for(measure):
-                test = test_of(measure, result.units_of(measure), humans)
-                found.append(Comparison(result, None, measure, measure.label, test))
-    return _adjusted(found)
+    return _adjusted([c for result in results for measure in result.compared if (c := with_humans(result, measure))])
 
 
 def between_models(results: list[CellResult]) -> list[Comparison]:

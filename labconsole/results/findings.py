@@ -10,7 +10,7 @@ from typing import Any, Literal
 from labconsole.design.conditions import PRESENTATION
 from labconsole.design.plan import Cell, described
 from labconsole.results.cell import CellResult
-from labconsole.results.comparisons import Comparison, between, possible_gap, test_of
+from labconsole.results.comparisons import Comparison, between, possible_gap, test_of, with_humans
 from labconsole.results.measure import Measure
 from labconsole.stats.compare import ALPHA, Difference, holm
 from labconsole.stats.pooled import Estimate, paired, pooled
@@ -242,10 +242,8 @@ def _beside_people(results: list[CellResult]) -> Iterator[Finding]:
     for group in shown_otherwise.values():
         root = group[0]
         measure = next(iter(root.compared), None)
-        humans = root.humans_for(measure) if measure and not root.profile else None
-        if measure is None or humans is None or root.cell.baseline or root.plan.design.tournament:
+        if measure is None or root.profile or root.cell.baseline or root.plan.design.tournament:
             continue
-        tests = ((result, test_of(measure, result.units_of(measure), humans)) for result in group)
-        if comparisons := [Comparison(result, None, measure, measure.label, test) for result, test in tests if test]:
+        if comparisons := [c for result in group if (c := with_humans(result, measure)) and c.test]:
             own = described(_own_changes(root.cell))
             yield _finding(Contrast("humans", root.who, root.cell.game, "", own, "people"), comparisons)
