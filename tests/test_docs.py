@@ -13,7 +13,8 @@ PAGES = [ROOT / "README.md", ROOT / "human_data/README.md", *sorted((ROOT / "doc
 
 
 @pytest.mark.parametrize(
-    "example", [each for page in ("presets.md", "no-python.md", "replies.md") for each in examples(page, "toml")]
+    "example",
+    [each for page in ("presets.md", "no-python.md", "replies.md", "own-study.md") for each in examples(page, "toml")],
 )
 def test_the_example_presets_run(cli, write, example):
     assert cli("run", write("example.toml", example), "--model", "sim:random", "-n", 2, "--json").cell["valid"] == 2

@@ -79,7 +79,7 @@ def summary(data: Dataset, include_intervened: bool = False, outcomes: Sequence[
     is_own = plan.origin not in ("table", "import") and not plan.imported and len(runs) < 2
     return {
         "run": None if data.id is None else str(data.id),
-        "runs": [str(run.id) for run in runs],
+        **({"runs": [str(run.id) for run in runs]} if len(runs) > 1 else {}),
         "status": data.status,
         "reason": data.reason or None,
         "title": plan.title,
@@ -121,7 +121,7 @@ def _cell(result: CellResult) -> Json:
     reference, humans = result.reference, result.human_table(result.measure.humans)
     right, asked = result.checks
     cell = _planned(result.plan, result.cell) | {
-        "run": str(source) if (source := result.cell.run or result.data.id) else None,
+        **({"run": str(result.cell.run)} if result.cell.run else {}),
         "valid": result.valid,
         "invalid": result.invalid,
         "dropped": result.dropped,
@@ -152,7 +152,8 @@ def _cell(result: CellResult) -> Json:
         "no_baseline": reference.missing or None,
         "turing": _plain(result.turing),
         "wasserstein": result.distance,
-        "comprehension": {"right": right, "asked": asked, "failed": result.failed_checks} if asked else None,
+        "comprehension": {"right": right, "asked": asked} if asked else None,
+        "failed_comprehension": result.failed_checks if asked else None,
         **profiles.cell_fields(result),
         "by_round": [asdict(point) for point in dynamics.by_round(result)],
         "by_history": [asdict(point) for point in dynamics.by_history(result)],

@@ -132,7 +132,7 @@ def _claim(finding: Finding) -> str:
     if finding.found:
         gap_in_words = size(finding.measure, gap).replace("points", "percentage points")
         return f"{outcome(finding)} is {gap_in_words} {'lower' if gap < 0 else 'higher'} {own} than {other}"
-    return f"{outcome(finding)} does not differ beyond chance {own} and {other}: {signed(finding.measure, gap)}"
+    return f"{outcome(finding)} {own} does not differ beyond chance from that {other}: {signed(finding.measure, gap)}"
 
 
 def sentence(finding: Finding) -> str:

@@ -99,6 +99,7 @@ def test_no_subject_is_counted_twice(cli, server):
     cli("import", "run.jsonl")
     cli("run", "dictator", *server.flags, *QUICK, "-n", 5)
     cli("run", "dictator", *server.flags, "--set", "greeting=off", "--seed", 2, "-n", 3)
+    assert cli("report", 1, 1, "--json").json == cli("report", 1, "--json").json
     assert sizes(1, 1, "last", 4) == [("1", 3), ("4", 3)]
     assert sizes(1, 2) == [("1", 3)] and sizes(1, 2, 3) == [("3", 5)]
     assert "Run 1 repeats 3 subjects of run 3" in cli("report", 1, 3).out

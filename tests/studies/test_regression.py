@@ -99,12 +99,12 @@ def test_comprehension_answers_are_exported_and_failing_subjects_can_be_left_out
     )
     flags = [*settings(greeting="off", comprehension="on"), "-n", 3, "--concurrency", 1, "--json"]
     cell = cli("run", "dictator", *server.flags, *flags).cell
-    assert (cell["mean"], cell["comprehension"]) == (40, {"right": 5, "asked": 6, "failed": 1})
+    assert (cell["mean"], cell["comprehension"], cell["failed_comprehension"]) == (40, {"right": 5, "asked": 6}, 1)
     names = ("check_2_answer", "check_2_solution", "check_2_right", "checks_right", "passed_checks", "counted")
     assert [cli.rows()[1][name] for name in names] == ["41", "40", "false", "1", "false", "true"]
     assert [row["counted"] for row in cli.rows("last", "--passed-only")] == ["true", "false", "true"]
     passed = cli("report", "last", "--passed-only", "--json").cell
-    assert (passed["mean"], passed["analysed"], passed["comprehension"]["failed"]) == (15, 2, 1)
+    assert (passed["mean"], passed["analysed"], passed["failed_comprehension"]) == (15, 2, 1)
     assert cli("regress", "last", "value ~ 1", "--passed-only", "--json").json["n"] == 2
     server.respond = obedient
     cli("run", "dictator", *server.flags, "-n", 1)
