@@ -14,6 +14,7 @@ from labconsole.results.cell import CellResult
 from labconsole.studies.dalbo import figures as dalbo
 from labconsole.studies.herrmann import figures as herrmann
 from labconsole.studies.mei import figures as mei
+from labconsole.studies.mei import response_figures
 from labconsole.studies.wang import figures as wang
 from labconsole.views import plots
 
@@ -41,7 +42,18 @@ class Drawn:
         return re.sub(r"\W+", "-", self.title.lower()).strip("-")
 
 
-_SOURCES = (plots.beside_humans, wang.plots, dalbo.plots, herrmann.plots, plots.differences, mei.plots, plots.by_round)
+_SOURCES = (
+    plots.beside_humans,
+    wang.plots,
+    dalbo.plots,
+    herrmann.plots,
+    plots.differences,
+    response_figures.treatments,
+    mei.plots,
+    plots.by_round,
+    response_figures.transitions,
+    response_figures.luck,
+)
 
 
 def draw(results: list[CellResult], form: str = "svg") -> list[Drawn]:

@@ -13,177 +13,227 @@ from labconsole.results.cell import CellResult
 from labconsole.results.comparisons import Comparison
 from labconsole.results.measure import Measure
 from labconsole.stats.compare import ALPHA
-from labconsole.stats.turing import Shares
+from labconsole.stats.sample import Floats, Sample
+from labconsole.stats.turing import Scale, Turing, turing_test
 from labconsole.text import one_line
-from labconsole.views.cell_tables import name
-from labconsole.views.comparison_tables import grouped, reference_name
-from labconsole.views.plotting import (
-    AMBER,
-    BLUE,
-    GREY,
-    MOST_PANELS,
-    PLUM,
-    Plot,
-    grid,
-    in_pages,
-    panels,
-    principal,
-    set_title,
-)
+from labconsole.views import plotting
+from labconsole.views.comparison_tables import grouped
+from labconsole.views.plotting import AMBER, BLUE, GREY, HUMAN_BARS, HUMANS, PLUM, Overlay, Plot, Series
 
 _MOST_INTERVALS = 150
+_VERDICTS = (("more typical of humans", BLUE, ""), ("tie", "#d5d8dd", ""), ("less typical", AMBER, "///"))
 
 
-def _distribution(axes: Axes, result: CellResult) -> None:
-    measure, scale = result.measure, result.measure.scale
-    edges = np.linspace(scale.low, scale.high, scale.bins + 1)
-    middles, width = (edges[:-1] + edges[1:]) / 2, (scale.high - scale.low) / scale.bins
+def scale_of(overlay: Overlay) -> Scale:
+    """Where the range depends on the play, the widest."""
+    scales = [each.result.measure.scale for each in overlay.series]
+    return Scale(min(scale.low for scale in scales), max(scale.high for scale in scales), scales[0].bins)
+
+
+def binned(sample: Sample, scale: Scale) -> Floats:
+    return scale.histogram(sample) / sample.n
+
+
+def turing_of(series: Series) -> Turing | None:
+    result = series.result
+    return turing_test(series.sample, result.humans, result.measure.scale) if result.humans else None
+
+
+def samples_by_round(series: Series, measure: Measure) -> dict[int, Sample]:
+    """By round, or by match where each match's first round is shown."""
+    values = dynamics.values_by_round(series.subjects, measure)
+    if series.result.outcomes.horizon.by_match:
+        return {match: Sample.of(own) for (match, number), own in values.items() if number == 1}
+    return {number: Sample.of(own) for (_, number), own in values.items()}
+
+
+def _distribution(axes: Axes, overlay: Overlay) -> None:
+    result, scale = overlay.result, scale_of(overlay)
+    measure, width = result.measure, (scale.high - scale.low) / scale.bins
+    middles = scale.low + width * (np.arange(scale.bins) + 0.5)
     if humans := result.humans:
-        shares = scale.histogram(humans) / humans.n
-        axes.bar(
-            middles,
-            shares,
-            width * 0.94,
-            color="#f6e3bd",
-            edgecolor=AMBER,
-            hatch="///",
-            linewidth=0.5,
-            label=f"humans ({humans.n:,})",
-        )
-    axes.bar(
-        middles,
-        scale.histogram(result.sample) / result.sample.n,
-        width * 0.45,
-        color=BLUE,
-        label=f"this cell ({result.sample.n:,})",
-    )
+        axes.bar(middles, binned(humans, scale), width * 0.94, **HUMAN_BARS, label=f"humans (n = {humans.n:,})")
+    room = width * min(0.8, 0.4 * len(overlay.series))
+    for series, shift in zip(overlay.series, plotting.offsets(len(overlay.series), room), strict=True):
+        sample = series.sample
+        shares = binned(sample, scale)
+        places, shares = middles[shares > 0] + shift, shares[shares > 0]
+        axes.bar(places, shares, room / len(overlay.series) * 0.85, **series.look.bar)
+        axes.plot(places, shares, **series.look.point, label=series.counted(sample.n))
     for (model, sample), marker in zip(result.overlays(measure.humans).items(), "Dx", strict=False):
-        shares = scale.histogram(sample) / sample.n
-        axes.plot(
-            middles[shares > 0], shares[shares > 0], marker, color=PLUM, markersize=4, label=f"{model}, published"
-        )
+        shares = binned(sample, scale)
+        label = f"{model}, published (n = {sample.n:,})"
+        axes.plot(middles[shares > 0], shares[shares > 0], marker, color=PLUM, markersize=4, label=label)
     if measure.yes_or_no:
         yes, *others = measure.options or ("yes", "no")
         axes.set_xticks(middles, [one_line(" or ".join(others), 30), yes])
-    axes.set_xlabel(measure.label + measure.rescaling + (" ($)" if measure.money else ""))
-    axes.set_ylim(0, axes.get_ylim()[1] * 1.45)
-    axes.set_yticks([tick for tick in axes.get_yticks() if tick <= min(1.001, axes.get_ylim()[1])])
+    xlabel = f"choice, {measure.when or 'one round'}" if measure.options else plotting.axis_label(measure)
+    axes.set(xlabel=xlabel, ylabel="share of subjects", ylim=(0, None))
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
-    axes.legend(ncols=2, loc="upper left", columnspacing=0.8, handlelength=1.2, borderaxespad=0)
-    set_title(axes, result)
+    plotting.legend_below(axes, 86)
+    plotting.set_title(axes, overlay.title)
 
 
-def _turing_bars(axes: Axes, bars: list[tuple[str, Shares]]) -> None:
-    left = np.zeros(len(bars))
-    parts = (("win", "more human", BLUE, ""), ("tie", "tie", "#d5d8dd", ""), ("loss", "less human", AMBER, "///"))
-    for share, label, colour, hatch in parts:
-        widths = np.array([getattr(shares, share) for _, shares in bars])
-        drawn = axes.barh(
-            range(len(bars)), widths, 0.75, left, color=colour, hatch=hatch, edgecolor="white", label=label
-        )
-        axes.bar_label(
-            drawn,
-            [f"{w:.0%}" if w > 0.06 else "" for w in widths],
-            label_type="center",
-            color="white" if share == "win" else "black",
-        )
-        left += widths
-    axes.set_yticks(range(len(bars)), [one_line(label, 48) for label, _ in bars])
-    axes.set(xlim=(0, 1), ylim=(len(bars) - 0.5, -0.5))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
+def _turing_bars(axes: Axes, overlay: Overlay) -> None:
+    tests = [(series, test) for series in overlay.series if (test := turing_of(series))]
+    named = [(textwrap.fill(series.counted(test.n), 30), test) for series, test in tests]
+    rows = [(label, (own.win, own.tie, own.loss)) for label, own in (*named, ("another human", tests[0][1].human))]
+    plotting.stacked_bars(axes, rows, _VERDICTS)
+    plotting.legend_below(axes, 90, 0.25)
+    plotting.set_title(axes, overlay.title)
+
+
+def _reference(comparison: Comparison) -> str:
+    other = comparison.other
+    assert other
+    variant = one_line(other.cell.variant, 44)
+    return variant if other.who == comparison.result.who else f"{plotting.short_name(other)}, {variant}"
 
 
 def _differences(axes: Axes, found: Sequence[Comparison]) -> None:
-    game, references = found[0].result.cell.game, dict.fromkeys(map(reference_name, found))
-    labels = []
-    for row, comparison in enumerate(found):
-        test = comparison.test
-        assert test and comparison.other
-        axes.plot([test.low, test.high], [row, row], color=BLUE)
-        axes.plot(test.difference, row, "o", color=BLUE, markerfacecolor=BLUE if test.p < ALPHA else "white")
-        label = one_line(name(comparison.result).replace(f"{game} · ", ""), 56)
-        labels.append(label if len(references) == 1 else f"{label} − cell {comparison.other.cell.number}")
+    references = list(dict.fromkeys(map(_reference, found)))
+    rows: dict[tuple[str, str], list[Comparison]] = {}
+    for comparison in found:
+        rows.setdefault((comparison.result.cell.variant, _reference(comparison)), []).append(comparison)
+    for row, own in enumerate(rows.values()):
+        for comparison, shift in zip(own, plotting.offsets(len(own)), strict=True):
+            test, look = comparison.test, plotting.look_of(comparison.result)
+            assert test
+            face = look.colour if test.p < ALPHA else "white"
+            interval = [test.low, test.difference, test.high]
+            axes.plot(interval, [row + shift] * 3, **look.line, markevery=[1], markerfacecolor=face)
+    for result in {comparison.result.who: comparison.result for comparison in found}.values():
+        axes.plot([], [], **plotting.look_of(result).line, label=plotting.short_name(result))
     axes.axvline(0, color=GREY, linewidth=0.8)
-    axes.set_yticks(range(len(found)), labels)
-    against = f"\nagainst {one_line(next(iter(references)), 56)}" if len(references) == 1 else ""
-    axes.set(ylim=(len(found) - 0.5, -0.5), xlabel=f"difference in {found[0].label}{against}")
+    labels = [
+        one_line(variant, 56) + ("" if len(references) == 1 else f"\nagainst {reference}")
+        for variant, reference in rows
+    ]
+    plotting.label_rows(axes, labels)
+    against = f"\nagainst {references[0]}" if len(references) == 1 else ""
+    axes.set_xlabel(f"difference in {found[0].label}{against}")
+    plotting.legend_below(axes, 80, 0.58)
+    plotting.set_title(axes, found[0].result.cell.game)
 
 
-def _profile(axes: Axes, result: CellResult) -> None:
+def _profile(axes: Axes, overlay: Overlay) -> None:
+    result = overlay.result
+    top, *shifts, last = plotting.offsets(len(overlay.series) + 2)
     for row, measure in enumerate(result.profile):
         unlisted = "_" if row else ""  # Matplotlib leaves such a label out of the legend.
         if humans := result.human_table(measure.humans):
             low, lower, upper, high = (humans.quantile(share) or 0 for share in (0.025, 0.25, 0.75, 0.975))
-            axes.plot([low, high], [row, row], color=AMBER, linewidth=1)
-            axes.plot(
-                [lower, upper], [row, row], color=AMBER, linewidth=8, solid_capstyle="butt", label=f"{unlisted}humans"
-            )
+            label, level = f"{unlisted}humans (n = {humans.n:,})", [row + top] * 2
+            axes.plot([low, high], level, color=AMBER, linewidth=1)
+            axes.plot([lower, upper], level, color=AMBER, linewidth=6, solid_capstyle="butt", label=label)
+        for series, shift in zip(overlay.series, shifts, strict=True):
+            sample = series.sample_of(measure)
+            if (median := sample.quantile(0.5)) is not None:
+                axes.plot(median, row + shift, **series.look.point, label=unlisted + series.counted(sample.n))
         for (model, sample), marker in zip(result.overlays(measure.humans).items(), "Dx", strict=False):
-            axes.plot(sample.quantile(0.5) or 0, row + 0.27, marker, color=PLUM, markersize=4, label=unlisted + model)
-        if (median := result.sample_of(measure).quantile(0.5)) is not None:
-            axes.plot(median, row, "o", color=BLUE, label=f"{unlisted}this cell")
+            label = f"{unlisted}{model}, published (n = {sample.n:,})"
+            axes.plot(sample.quantile(0.5) or 0, row + last, marker, color=PLUM, markersize=4, label=label)
     low, high = min(m.low for m in result.profile), max(m.high for m in result.profile)
     margin = (high - low) / 40
-    axes.set_yticks(range(len(result.profile)), [measure.what for measure in result.profile])
-    axes.set(xlim=(low - margin, high + margin), ylim=(len(result.profile) - 0.4, -1.2), xlabel="median score")
-    axes.legend(ncols=4, loc="upper center")
-    set_title(axes, result)
+    plotting.label_rows(axes, [measure.what for measure in result.profile])
+    axes.set(xlim=(low - margin, high + margin), xlabel="median score")
+    plotting.legend_below(axes)
+    plotting.set_title(axes, overlay.title)
 
 
-def _rounds(axes: Axes, item: tuple[CellResult, Measure]) -> None:
-    result, measure = item
-    points, by_match = dynamics.trend(result, measure), result.outcomes.horizon.by_match
-    numbers = [point.match or point.round or 0 for point in points]
-    axes.plot(numbers, [point.mean or 0 for point in points], "o-", color=BLUE, label="this cell", clip_on=False)
-    if any(point.human_mean is not None for point in points):
-        humans = [np.nan if point.human_mean is None else point.human_mean for point in points]
-        axes.plot(numbers, humans, "s--", color=AMBER, label="humans")
+def _rounds(axes: Axes, item: tuple[Overlay, Measure]) -> None:
+    overlay, measure = item
+    points = (point for series in overlay.series for point in dynamics.trend(series.result, measure))
+    humans = {point.match or point.round or 0: point.human_mean for point in points}
+    if any(mean is not None for mean in humans.values()):
+        means = [np.nan if mean is None else mean for _, mean in sorted(humans.items())]
+        axes.plot(sorted(humans), means, **HUMANS.line | {"linewidth": 2.5}, label="humans")
+    highs = [measure.high]
+    for series in overlay.series:
+        if samples := samples_by_round(series, measure):
+            label = series.counted(max(sample.n for sample in samples.values()))
+            means = [sample.mean or 0 for sample in samples.values()]
+            axes.plot(list(samples), means, **series.look.line, label=label, clip_on=False)
+            highs += means
     axes.set(
-        xlabel="match (its first round)" if by_match else "round",
-        ylabel=textwrap.fill(measure.what, 28),
-        ylim=(measure.low, measure.high),
+        xlabel="match (its first round)" if overlay.result.outcomes.horizon.by_match else "round",
+        ylabel=textwrap.fill(measure.what + measure.rescaling + (" ($)" if measure.money else ""), 28),
+        ylim=(measure.low, max(highs)),
     )
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend()
-    set_title(axes, result)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    if measure.kind == "share":
+        axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    plotting.legend_below(axes)
+    plotting.set_title(axes, overlay.title)
+
+
+def _about_first_decisions(series: list[Series]) -> str:
+    outcomes = plotting.outcomes_drawn(each.result.measure.label for each in series)
+    return outcomes + plotting.coverage(each.sample.n for each in series) + plotting.pooling_note(series)
+
+
+def _has_histogram(series: Series) -> bool:
+    result = series.result
+    # An index with human data crowds into one bin, and its study draws it whole.
+    crowded = result.measure.kind == "index" and result.reference.name
+    return bool(series.sample.n) and math.isfinite(result.measure.high) and not crowded
 
 
 def beside_humans(results: list[CellResult]) -> Iterator[Plot]:
-    shown, which = principal(results)
-    # An index with human data crowds into one bin, and its study draws it whole.
-    binned = [
-        r
-        for r in shown
-        if r.sample.n and math.isfinite(r.measure.high) and not (r.measure.kind == "index" and r.reference.name)
-    ]
-    yield from panels(("Humans", "Distributions", f"In the Turing test's bins.{which}"), binned, _distribution, 2, 2.8)
-    caption = f"How often a choice is more or less common among humans than a random human's.{which}"
-    for title, page in in_pages([(r, r.turing) for r in shown if r.turing], MOST_PANELS, "Turing test"):
-        bars = [bar for r, test in page for bar in ((name(r), test), ("another human", test.human))]
-        yield Plot("Humans", title, caption, grid([bars], _turing_bars, height=0.9 + 0.27 * len(bars)))
-    profiled = [r for r in shown if r.profile and r.sample_of(r.profile[-1]).n]
-    caption = f"The bar is the middle half of humans, the line the middle 95%.{which}"
-    for title in dict.fromkeys(r.cell.declared.profile for r in profiled):
-        own = [r for r in profiled if r.cell.declared.profile == title]
-        yield from panels(("Humans", title or "Scores", caption), own, _profile, 2, 3)
+    shown, which = plotting.principal(plotting.by_opening(results))
+    own = list(filter(_has_histogram, shown))
+    found = plotting.overlays(own)
+    caption = "The share of subjects in each of the Turing test's bins; a value on an edge is in the bin above it."
+    heading = ("Humans", "Distributions", caption + _about_first_decisions(own) + which)
+    yield from plotting.panels(heading, found, _distribution, 2, 2.9 + 0.12 * plotting.most_series(found))
+
+    own = [series for series in shown if series.result.comparable and series.sample.n]
+    found = plotting.overlays(own)
+    caption = "How often a subject's choice is more or less common among humans than a random human's."
+    heading = ("Humans", "Turing test", caption + _about_first_decisions(own) + which)
+    yield from plotting.panels(heading, found, _turing_bars, 2, 1.3 + 0.33 * plotting.most_series(found))
+
+    profiled = [each for each in shown if each.result.profile and each.sample_of(each.result.profile[-1]).n]
+    for title in dict.fromkeys(each.result.cell.declared.profile for each in profiled):
+        own = [each for each in profiled if each.result.cell.declared.profile == title]
+        found = plotting.overlays(own)
+        caption = "Each marker is the median subject's score. The bar is the middle half of humans, the line 95%."
+        caption += plotting.coverage(each.sample_of(each.result.profile[-1]).n for each in own) + which
+        height = 3.3 + 0.4 * plotting.most_series(found)
+        yield from plotting.panels(("Humans", title or "Scores", caption), found, _profile, 2, height)
 
 
 def differences(results: list[CellResult]) -> Iterator[Plot]:
-    caption = "95% intervals. A filled marker has p < 0.05 before adjustment."
     games = set()
     for (game, label), found in grouped([c for c in comparisons.against_baseline(results) if c.test]).items():
         # A game's first figure keeps the short name, which is also its file's.
         heading = f"Differences: {game}, {label}" if game in games else f"Differences: {game}"
         games.add(game)
-        for title, page in in_pages(found, _MOST_INTERVALS, heading):
-            yield Plot("Differences", title, caption, grid([page], _differences, height=1 + 0.22 * len(page)))
+        for title, page in plotting.in_pages(found, _MOST_INTERVALS, heading):
+            caption = "Each cell's mean less its baseline's, with a 95% interval."
+            caption += " A filled marker has p < 0.05 before adjustment." + plotting.outcomes_drawn([label])
+            caption += plotting.coverage((c.result.sample_of(c.measure).n for c in page), "cell that is varied")
+            rows = len({comparison.result.cell.variant for comparison in page})
+            height = 1.4 + 0.1 * len(page) + 0.18 * rows
+            yield Plot("Differences", title, caption, plotting.grid([page], _differences, height=height))
 
 
 def by_round(results: list[CellResult]) -> Iterator[Plot]:
-    shown, which = principal(results)
-    items = [(r, measure) for r in shown for measure in r.outcomes.by_round if dynamics.trend(r, measure)]
-    caption = f"Means in each round, with humans where there is data.{which}"
-    if any(not result.outcomes.horizon.rounds for result, _ in items):
+    shown, which = plotting.principal(plotting.by_script(results))
+    found = plotting.overlays([each for each in shown if dynamics.is_repeated(each.result)])
+    items = [
+        (overlay, measure)
+        for overlay in found
+        for measure in overlay.result.outcomes.by_round
+        if any(samples_by_round(series, measure) for series in overlay.series)
+    ]
+    drawn = plotting.series_in(found)
+    caption = "Means in every round that was played, with humans where there is data."
+    caption += plotting.outcomes_drawn(measure.what for _, measure in items)
+    caption += plotting.coverage(len(each.subjects) for each in drawn) + plotting.pooling_note(drawn) + which
+    if any(not overlay.result.outcomes.horizon.rounds for overlay in found):
         caption += " Where matches differ in length, later rounds have fewer subjects."
-    yield from panels(("Rounds", "By round", caption), items, _rounds)
+    yield from plotting.panels(
+        ("Rounds", "By round", caption), items, _rounds, 2, 2.8 + 0.12 * plotting.most_series(found)
+    )

@@ -1,20 +1,36 @@
-"""What every figure shares. Series differ in hatch or marker as well as colour."""
+"""What every figure shares: which cells meet in a panel, and how each looks. No series differs in colour alone."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+from matplotlib.transforms import ScaledTranslation
 
+from labconsole.design.conditions import PRESENTATION
+from labconsole.design.plan import described
 from labconsole.results.cell import CellResult
+from labconsole.results.measure import Measure
+from labconsole.results.reach import differing, unreached
+from labconsole.results.subjects import Subject, values_of
+from labconsole.stats.sample import Sample
 from labconsole.text import one_line
 
 T = TypeVar("T")
 BLUE, AMBER, GREY, PLUM = "#1f6fb2", "#d99a2b", "#8a8f98", "#9a4f96"
+BAND = "#f3f4f6"
+"""Behind every other row."""
 MOST_PANELS = 24
-_MOST_CELLS = 12
+_MOST_CONDITIONS = 12
+"""With more, only the baselines are drawn."""
+_FEW = 4
+"""So many cells of a game share one panel, whatever their conditions."""
 
 
 @dataclass
@@ -29,8 +45,26 @@ class Plot:
 class Look:
     colour: str
     marker: str
+    shade: int = 0
+    """Tells apart the conditions of one model that share a panel."""
+
+    @property
+    def point(self) -> dict[str, Any]:
+        fill = ("full", "none", "left", "bottom")[self.shade % _FEW]
+        return {"color": self.colour, "marker": self.marker, "fillstyle": fill, "markersize": 5, "linestyle": ""}
+
+    @property
+    def line(self) -> dict[str, Any]:
+        return self.point | {"linestyle": ("-", "--", ":", "-.")[self.shade % _FEW], "linewidth": 1.3}
+
+    @property
+    def bar(self) -> dict[str, Any]:
+        face = to_rgba(self.colour, (1, 0.1, 0.55, 0.3)[self.shade % _FEW])
+        return {"facecolor": face, "edgecolor": self.colour, "linewidth": 0.6}
 
 
+HUMANS = Look(AMBER, "s")
+HUMAN_BARS: dict[str, Any] = {"facecolor": "#f6e3bd", "edgecolor": AMBER, "hatch": "///", "linewidth": 0.5}
 _MODEL_COLOURS = (BLUE, "#1b8a5a", "#c2452d", "#3b3f8f", "#0e9aa7", "#7a5230", "#222222")
 """None is the humans' amber or the published models' plum."""
 _MODEL_MARKERS = "o^vP<>*h"
@@ -42,11 +76,203 @@ def look_of(result: CellResult) -> Look:
     return Look(_MODEL_COLOURS[place % len(_MODEL_COLOURS)], _MODEL_MARKERS[place % len(_MODEL_MARKERS)])
 
 
-def principal(results: list[CellResult]) -> tuple[list[CellResult], str]:
-    """The cells that get a panel each, and a sentence if that is not all."""
-    if len(results) <= _MOST_CELLS:
-        return results, ""
-    return [result for result in results if not result.cell.baseline], " Baseline cells only."
+@dataclass(frozen=True)
+class Series:
+    """One model under one condition: a cell, or several that are pooled."""
+
+    results: list[CellResult]
+    label: str
+    look: Look
+
+    @classmethod
+    def of(cls, results: list[CellResult]) -> "Series":
+        return cls(results, short_name(results[0]), look_of(results[0]))
+
+    @property
+    def result(self) -> CellResult:
+        """It speaks for the pool's game, outcomes and humans."""
+        return self.results[0]
+
+    @property
+    def variant(self) -> str:
+        """Without what the pooled cells differ in. Empty for a plain baseline."""
+        cell = self.result.cell
+        pooled_over = {key for other in self.results[1:] for key in differing(cell, other.cell)}
+        return described({key: value for key, value in cell.changes.items() if key not in pooled_over})
+
+    @property
+    def is_baseline(self) -> bool:
+        return any(not result.cell.baseline for result in self.results)
+
+    @property
+    def subjects(self) -> list[Subject]:
+        return [subject for result in self.results for subject in result.subjects]
+
+    def sample_of(self, measure: Measure) -> Sample:
+        return Sample.of(values_of(self.subjects, measure))
+
+    @property
+    def sample(self) -> Sample:
+        return Sample.of(()) if self.result.profile else self.sample_of(self.result.measure)
+
+    def counted(self, n: int) -> str:
+        """For a legend."""
+        pooled = f", {len(self.results)} cells" if len(self.results) > 1 else ""
+        return f"{self.label} (n = {n:,}{pooled})"
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """The series of one panel. They have the same game, outcome and humans."""
+
+    title: str
+    series: list[Series]
+
+    @property
+    def result(self) -> CellResult:
+        return self.series[0].result
+
+
+def short_name(result: CellResult) -> str:
+    """Only the name is cut, and never the note that a subject is simulated."""
+    return result.who.replace(result.cell.model, one_line(result.cell.model, 32), 1)
+
+
+def is_robustness_variant(result: CellResult) -> bool:
+    return any(key in result.cell.changes for key in (*PRESENTATION, "twin"))
+
+
+def apart(results: list[CellResult]) -> list[Series]:
+    return [Series.of([result]) for result in results]
+
+
+def _pooled(results: list[CellResult], alike: Callable[[CellResult, CellResult], bool]) -> list[list[CellResult]]:
+    """Only an experiment's cells, and only where all that differs is met as play goes on."""
+    pools: list[list[CellResult]] = []
+    candidates: dict[str, list[list[CellResult]]] = {}
+    for result in results:
+        cell = result.cell
+        met_later = {name.partition(":")[0] for name in cell.declared.schedules}
+        stated = sorted(item for item in (cell.changes | cell.settings).items() if item[0] not in met_later)
+        similar = candidates.setdefault(repr((cell.run, cell.who, cell.game, cell.seat, stated)), [])
+        pool = next((pool for pool in similar if alike(pool[0], result)), None)
+        if pool and result.plan.origin == "experiment":
+            pool.append(result)
+        else:
+            pools.append([result])
+            similar.append(pools[-1])
+    return pools
+
+
+def by_opening(results: list[CellResult]) -> list[Series]:
+    """Pools the cells whose subjects cannot have met any difference when they make the decision that is measured."""
+    pools = _pooled(results, lambda first, other: bool(unreached(first.cell, other.cell, first.measure)))
+    return list(map(Series.of, pools))
+
+
+def _only_luck_differs(first: CellResult, other: CellResult) -> bool:
+    def scripts_luck(result: CellResult, key: str) -> bool:
+        declared = result.cell.declared
+        return key in declared.schedules and set(declared.schedules[key]) <= set(declared.notes)
+
+    keys = differing(first.cell, other.cell)
+    return bool(keys) and all(scripts_luck(result, key) for key in keys for result in (first, other))
+
+
+def by_script(results: list[CellResult]) -> list[Series]:
+    """Pools the cells that script each round's luck in different ways, unless they are few enough to compare."""
+    pools = _pooled(results, _only_luck_differs)
+    return [series for pool in pools for series in ([Series.of(pool)] if len(pool) > _FEW else apart(pool))]
+
+
+def principal(series: list[Series]) -> tuple[list[Series], str]:
+    """The series that are drawn, and sentences if that is not all."""
+    note = ""
+    if len({(each.result.cell.game, each.variant) for each in series}) > _MOST_CONDITIONS:
+        series, note = [each for each in series if each.is_baseline], " Baseline cells only."
+    played = [each for each in series if each.subjects]
+    if len(played) < len(series):
+        note += " Cells in which no subject finished are left out."
+    return played, note
+
+
+def _share_axes(first: CellResult, other: CellResult) -> bool:
+    def terms(result: CellResult) -> tuple[object, ...]:
+        cell, measure = result.cell, result.measure
+        return cell.game, cell.seat, cell.horizon, measure.label, measure.humans, measure.stake, result.reference.tables
+
+    return terms(first) == terms(other)
+
+
+def overlays(series: list[Series]) -> list[Overlay]:
+    """A panel for each game and condition, with every model in it."""
+    groups: list[list[Series]] = []
+    for each in series:
+        group = next((group for group in groups if _share_axes(group[0].result, each.result)), None)
+        if group:
+            group.append(each)
+        else:
+            groups.append([each])
+    found = []
+    for group in groups:
+        by_variant: dict[str, list[Series]] = {}
+        for each in group:
+            by_variant.setdefault(each.variant, []).append(each)
+        one_scale = len({each.result.measure.scale for each in group}) == 1
+        together = [group] if len(group) <= _FEW and one_scale else list(by_variant.values())
+        most = len(_MODEL_COLOURS)
+        found += [_overlay(own[start : start + most]) for own in together for start in range(0, len(own), most)]
+    return found
+
+
+def _overlay(series: list[Series]) -> Overlay:
+    game, variants = series[0].result.cell.game, {each.variant for each in series}
+    seen: Counter[str] = Counter()
+    named = []
+    for each in series:
+        label = f"{each.label}, {one_line(each.variant or 'baseline', 48)}" if len(variants) > 1 else each.label
+        model = each.result.cell.model
+        named.append(Series(each.results, label, replace(each.look, shade=seen[model])))
+        seen[model] += 1
+    variant = series[0].variant if len(variants) == 1 else ""
+    return Overlay(f"{game}\n{one_line(variant, 60)}" if variant else game, named)
+
+
+def coverage(sizes: Iterable[int], each: str = "series") -> str:
+    """A caption's sentence on the subjects."""
+    known = sorted(set(sizes))
+    if not known:
+        return ""
+    span = f"{known[0]:,}" if len(known) == 1 else f"{known[0]:,} to {known[-1]:,}"
+    return f" Subjects who were dropped are left out; n = {span} in each {each}, not counting the human data."
+
+
+def outcomes_drawn(labels: Iterable[str]) -> str:
+    """A caption's sentence on the outcomes and their rounds."""
+    distinct = list(dict.fromkeys(labels))
+    return f" {'Outcomes' if len(distinct) > 1 else 'Outcome'}: {'; '.join(distinct)}."
+
+
+def pooling_note(series: Iterable[Series]) -> str:
+    keys = (key for each in series for other in each.results[1:] for key in differing(each.result.cell, other.cell))
+    pooled_over = " or ".join(f"“{key}”" for key in dict.fromkeys(keys))
+    return f" A model's cells that differ only in the setting {pooled_over} are pooled." if pooled_over else ""
+
+
+def robustness_note(results: Iterable[CellResult]) -> str:
+    return " Robustness variants are left out." if any(map(is_robustness_variant, results)) else ""
+
+
+def series_in(found: Iterable[Overlay]) -> list[Series]:
+    return [each for overlay in found for each in overlay.series]
+
+
+def most_series(found: Iterable[Overlay]) -> int:
+    return max((len(overlay.series) for overlay in found), default=0)
+
+
+def axis_label(measure: Measure) -> str:
+    return measure.label + measure.rescaling + (" ($)" if measure.money else "")
 
 
 def in_pages(items: Sequence[T], most: int, title: str) -> Iterator[tuple[str, Sequence[T]]]:
@@ -78,6 +304,55 @@ def panels(
         yield Plot(section, own_title, caption, grid(page, draw, across, height))
 
 
-def set_title(axes: Axes, result: CellResult) -> None:
-    variant = f", {result.cell.variant}" if result.cell.changes else ""
-    axes.set_title(f"{one_line(result.who, 40)}\n{one_line(result.cell.game + variant, 42)}")
+def set_title(axes: Axes, title: str) -> None:
+    # A fixed height spares Matplotlib from measuring every label again to place it.
+    axes.set_title(title, y=1, fontweight="bold")
+
+
+def legend_below(axes: Axes, width: int = 76, drop: float = 0.42) -> None:
+    """There it hides no data. `width` is the room in characters, and `drop` the inches below the axis."""
+    handles, labels = axes.get_legend_handles_labels()
+    below = axes.transAxes + ScaledTranslation(0, -drop, axes.figure.dpi_scale_trans)
+    axes.legend(
+        handles,
+        labels,
+        ncols=max(1, width // (max(map(len, labels), default=0) + 5)),
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=below,
+        borderaxespad=0,
+        columnspacing=1,
+        handletextpad=0.4,
+        labelspacing=0.3,
+    )
+
+
+def offsets(series: int, room: float = 0.8) -> list[float]:
+    """Where each of several series stands within one row or bin."""
+    return [(place - (series - 1) / 2) * room / series for place in range(series)]
+
+
+def label_rows(axes: Axes, labels: Sequence[str]) -> None:
+    """From the top down. A band behind every other row shows which markers belong to which."""
+    for row in range(1, len(labels), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color=BAND, linewidth=0, zorder=0)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+
+
+def stacked_bars(
+    axes: Axes, rows: Sequence[tuple[str, Sequence[float]]], parts: Sequence[tuple[str, str, str]]
+) -> None:
+    """Each row has a label and its shares. Each part has a label, a colour and a hatch."""
+    left = np.zeros(len(rows))
+    plate = {"facecolor": "white", "edgecolor": "none", "pad": 1, "alpha": 0.85}
+    for place, (label, colour, hatch) in enumerate(parts):
+        widths = np.array([shares[place] for _, shares in rows])
+        axes.barh(range(len(rows)), widths, 0.8, left, color=colour, hatch=hatch, edgecolor="white", label=label)
+        for row in np.flatnonzero(widths > 0.1):
+            middle, share = left[row] + widths[row] / 2, f"{widths[row]:.0%}"
+            axes.text(middle, row, share, ha="center", va="center", fontsize=7.5, bbox=plate, in_layout=False)
+        left += widths
+    axes.set_yticks(range(len(rows)), [label for label, _ in rows], fontsize=8)
+    axes.set(xlim=(0, 1), ylim=(len(rows) - 0.5, -0.5), xticks=(0, 0.5, 1))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))

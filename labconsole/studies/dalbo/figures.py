@@ -9,41 +9,53 @@ from labconsole.results.cell import CellResult
 from labconsole.stats.mixture import Mixture
 from labconsole.studies.dalbo import strategies
 from labconsole.studies.dalbo.estimation import NAMES
-from labconsole.views.plotting import AMBER, BLUE, PLUM, Plot, panels, principal, set_title
+from labconsole.views import plotting
+from labconsole.views.plotting import AMBER, HUMANS, Look, Overlay, Plot
 
 _CAPTION = (
-    "Estimated shares, with 95% intervals where there are any. A dotted line with no marker is a strategy that the "
-    "play cannot tell from another; it spans every share that fits."
+    "The share of subjects who follow each strategy, estimated from all of their rounds, with 95% intervals where "
+    "there are any. A dotted line with no marker is a strategy that the play cannot tell from another; it spans every "
+    "share that fits."
 )
+_PEOPLE = (HUMANS, Look(AMBER, "s", shade=1))
 
 
-def _series(axes: Axes, mixture: Mixture, shift: float, colour: str, marker: str, label: str) -> None:
-    axes.plot([], [], marker, color=colour, label=label)
+def _series(axes: Axes, mixture: Mixture, shift: float, look: Look, label: str) -> None:
+    axes.plot([], [], **look.point, label=label)
     for row, name in enumerate(NAMES):
         level = [row + shift] * 2
         if group := next((tied for tied in mixture.tied if name in tied), None):
             most = mixture.intervals[name][1] if mixture.intervals else sum(mixture.shares[each] for each in group)
-            axes.plot([0, most], level, ":", color=colour)
+            axes.plot([0, most], level, ":", color=look.colour)
             continue
         if mixture.intervals:
-            axes.plot(mixture.intervals[name], level, color=colour, linewidth=1)
-        axes.plot(mixture.shares[name], level[0], marker, color=colour, markersize=4, clip_on=False)
+            axes.plot(mixture.intervals[name], level, color=look.colour, linewidth=1)
+        axes.plot(mixture.shares[name], level[0], **look.point, clip_on=False)
 
 
-def _shares(axes: Axes, item: tuple[CellResult, Mixture]) -> None:
-    result, own = item
-    _series(axes, own, -0.22, BLUE, "o", "this cell")
-    styles = ((0.0, AMBER, "s"), (0.22, PLUM, "D"))
-    for (label, people), style in zip(strategies.peoples(result).items(), styles, strict=False):
-        _series(axes, people, *style, f"people, {label}")
-    axes.set_yticks(range(len(NAMES)), NAMES)
-    axes.set(xlim=(0, 1), ylim=(len(NAMES) - 0.5, -0.5))
+def _shares(axes: Axes, item: tuple[Overlay, list[Mixture]]) -> None:
+    overlay, mixtures = item
+    drawn = [
+        (mixture, series.look, series.counted(len(series.subjects)))
+        for series, mixture in zip(overlay.series, mixtures, strict=True)
+    ]
+    for (label, people), look in zip(strategies.peoples(overlay.result).items(), _PEOPLE, strict=False):
+        drawn.append((people, look, f"humans, {label}"))
+    for (mixture, look, label), shift in zip(drawn, plotting.offsets(len(drawn)), strict=True):
+        _series(axes, mixture, shift, look, label)
+    plotting.label_rows(axes, NAMES)
+    axes.set(xlim=(0, 1), xlabel="share of subjects")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(ncols=2, loc="upper center", bbox_to_anchor=(0.4, -0.12))
-    set_title(axes, result)
+    plotting.legend_below(axes, 72)
+    plotting.set_title(axes, overlay.title)
 
 
 def plots(results: list[CellResult]) -> Iterator[Plot]:
-    shown, which = principal(results)
-    items = [(result, found) for result in shown if (found := strategies.mixture(result))]
-    yield from panels(("Strategies", "Strategies", _CAPTION + which), items, _shares, 2, 3.4)
+    shown, which = plotting.principal(plotting.apart(results))
+    mixtures = {each.result.cell.number: found for each in shown if (found := strategies.mixture(each.result))}
+    estimated = [each for each in shown if each.result.cell.number in mixtures]
+    found = plotting.overlays(estimated)
+    items = [(overlay, [mixtures[each.result.cell.number] for each in overlay.series]) for overlay in found]
+    caption = _CAPTION + plotting.coverage(len(each.subjects) for each in estimated) + which
+    heading = ("Strategies", "Strategies", caption)
+    yield from plotting.panels(heading, items, _shares, 2, 3.1 + 0.55 * plotting.most_series(found))

@@ -6,28 +6,47 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from labconsole.results.cell import CellResult
-from labconsole.studies.herrmann.punishing import groups
+from labconsole.studies.herrmann.punishing import can_punish, groups
 from labconsole.text import fixed
-from labconsole.views.plotting import AMBER, BLUE, Plot, panels, principal, set_title
+from labconsole.views import plotting
+from labconsole.views.plotting import HUMAN_BARS, Overlay, Plot
+
+_CAPTION = (
+    "The mean punishment points given to another member, by how that member's contribution compared with the giver's "
+    "own. It covers every decision in every round, those of no points too, and brackets hold the number of decisions."
+)
 
 
-def _points(axes: Axes, result: CellResult) -> None:
-    found = groups(result)[2:]
-    places = np.arange(len(found))
-    own = axes.barh(places - 0.2, [each.mean or 0 for each in found], 0.38, color=BLUE, label="this cell")
-    axes.bar_label(own, ["no cases" if each.mean is None else fixed(each.mean) for each in found], padding=2)
-    if any(each.human_n for each in found):
-        means = [each.human_mean or 0 for each in found]
-        bars = axes.barh(places + 0.2, means, 0.38, color="#f6e3bd", edgecolor=AMBER, hatch="///", label="humans")
-        axes.bar_label(bars, [fixed(mean) for mean in means], padding=2)
-    axes.set_yticks(places, [each.label for each in found])
-    axes.set(xlabel="mean points given", ylabel="the member gave", ylim=(len(found) - 0.5, -0.5))
-    axes.margins(x=0.15)
-    axes.legend(ncols=2, loc="upper center", bbox_to_anchor=(0.5, -0.22))
-    set_title(axes, result)
+def _label(mean: float | None, decisions: int | None) -> str:
+    return "no cases" if mean is None else f"{fixed(mean)} ({decisions:,})"
+
+
+def _points(axes: Axes, overlay: Overlay) -> None:
+    bands = groups(overlay.result)[2:]
+    has_humans = any(band.human_n for band in bands)
+    shifts = plotting.offsets(len(overlay.series) + (1 if has_humans else 0), 0.86)
+    rows, thickness = np.arange(len(bands)), 0.76 / len(shifts)
+    for series, shift in zip(overlay.series, shifts, strict=False):
+        own = groups(series.result)[2:]
+        bars = axes.barh(rows + shift, [band.mean or 0 for band in own], thickness, **series.look.bar)
+        axes.bar_label(bars, [_label(band.mean, band.n) for band in own], padding=5, fontsize=7)
+        ends = [np.nan if band.mean is None else band.mean for band in own]
+        axes.plot(ends, rows + shift, **series.look.point, label=series.counted(len(series.subjects)), clip_on=False)
+    if has_humans:
+        means = [band.human_mean or 0 for band in bands]
+        bars = axes.barh(rows + shifts[-1], means, thickness, **HUMAN_BARS, label="humans")
+        axes.bar_label(bars, [_label(band.human_mean, band.human_n) for band in bands], padding=5, fontsize=7)
+    plotting.label_rows(axes, [band.label for band in bands])
+    axes.set(xlabel="mean punishment points given", ylabel="the other member contributed")
+    axes.set_xlim(0, max(axes.get_xlim()[1], 1) * 1.2)
+    plotting.legend_below(axes, 72)
+    plotting.set_title(axes, overlay.title)
 
 
 def plots(results: list[CellResult]) -> Iterator[Plot]:
-    shown, which = principal(results)
-    caption = f"By the member's contribution beside the giver's own, over all decisions.{which}"
-    yield from panels(("Punishment", "Who is punished", caption), list(filter(groups, shown)), _points, 2, 3.4)
+    shown, which = plotting.principal(plotting.apart(results))
+    punishing = [each for each in shown if can_punish(each.result)]
+    found = plotting.overlays(punishing)
+    caption = _CAPTION + plotting.coverage(len(each.subjects) for each in punishing) + which
+    heading = ("Punishment", "Who is punished", caption)
+    yield from plotting.panels(heading, found, _points, 2, 2.5 + 0.8 * plotting.most_series(found))
