@@ -18,10 +18,10 @@ from labconsole.stats.turing import Scale, Turing, turing_test
 from labconsole.text import one_line
 from labconsole.views import plotting
 from labconsole.views.comparison_tables import grouped
-from labconsole.views.plotting import AMBER, BLUE, GREY, HUMAN_BARS, HUMANS, PLUM, Overlay, Plot, Series
+from labconsole.views.plotting import AMBER, GREY, HUMAN_BARS, HUMANS, PLUM, ROSE, SILVER, SLATE, Overlay, Plot, Series
 
 _MOST_INTERVALS = 150
-_VERDICTS = (("more typical of humans", BLUE, ""), ("tie", "#d5d8dd", ""), ("less typical", AMBER, "///"))
+_VERDICTS = (("more typical of humans", SLATE, ""), ("tie", SILVER, ""), ("less typical", ROSE, "///"))
 
 
 def scale_of(overlay: Overlay) -> Scale:
@@ -47,12 +47,25 @@ def samples_by_round(series: Series, measure: Measure) -> dict[int, Sample]:
     return {number: Sample.of(own) for (_, number), own in values.items()}
 
 
+def humans_by_round(overlay: Overlay, measure: Measure) -> dict[int, float | None]:
+    """Their mean in each round that any series played."""
+    found: dict[int, float | None] = {}
+    for series in overlay.series:
+        # Each cell knows its main decision by its own copy of the measure.
+        for own in series.result.outcomes.by_round:
+            if own.what == measure.what:
+                points = dynamics.trend(series.result, own)
+                found |= {point.match or point.round or 0: point.human_mean for point in points}
+    return found
+
+
 def _distribution(axes: Axes, overlay: Overlay) -> None:
     result, scale = overlay.result, scale_of(overlay)
     measure, width = result.measure, (scale.high - scale.low) / scale.bins
     middles = scale.low + width * (np.arange(scale.bins) + 0.5)
     if humans := result.humans:
-        axes.bar(middles, binned(humans, scale), width * 0.94, **HUMAN_BARS, label=f"humans (n = {humans.n:,})")
+        label = f"{plotting.humans_label(result)} (n = {humans.n:,})"
+        axes.bar(middles, binned(humans, scale), width * 0.94, **HUMAN_BARS, label=label)
     room = width * min(0.8, 0.4 * len(overlay.series))
     for series, shift in zip(overlay.series, plotting.offsets(len(overlay.series), room), strict=True):
         sample = series.sample
@@ -67,9 +80,12 @@ def _distribution(axes: Axes, overlay: Overlay) -> None:
     if measure.yes_or_no:
         yes, *others = measure.options or ("yes", "no")
         axes.set_xticks(middles, [one_line(" or ".join(others), 30), yes])
+    else:
+        axes.set_xticks(np.linspace(scale.low, scale.high, 6))
+    axes.set_xlim(scale.low - width / 5, scale.high + width / 5)
     xlabel = f"choice, {measure.when or 'one round'}" if measure.options else plotting.axis_label(measure)
     axes.set(xlabel=xlabel, ylabel="share of subjects", ylim=(0, None))
-    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     plotting.legend_below(axes, 86)
     plotting.set_title(axes, overlay.title)
@@ -77,7 +93,7 @@ def _distribution(axes: Axes, overlay: Overlay) -> None:
 
 def _turing_bars(axes: Axes, overlay: Overlay) -> None:
     tests = [(series, test) for series in overlay.series if (test := turing_of(series))]
-    named = [(textwrap.fill(series.counted(test.n), 30), test) for series, test in tests]
+    named = [(series.beside_bar(test.n), test) for series, test in tests]
     rows = [(label, (own.win, own.tie, own.loss)) for label, own in (*named, ("another human", tests[0][1].human))]
     plotting.stacked_bars(axes, rows, _VERDICTS)
     plotting.legend_below(axes, 90, 0.25)
@@ -144,11 +160,10 @@ def _profile(axes: Axes, overlay: Overlay) -> None:
 
 def _rounds(axes: Axes, item: tuple[Overlay, Measure]) -> None:
     overlay, measure = item
-    points = (point for series in overlay.series for point in dynamics.trend(series.result, measure))
-    humans = {point.match or point.round or 0: point.human_mean for point in points}
+    humans = humans_by_round(overlay, measure)
     if any(mean is not None for mean in humans.values()):
         means = [np.nan if mean is None else mean for _, mean in sorted(humans.items())]
-        axes.plot(sorted(humans), means, **HUMANS.line | {"linewidth": 2.5}, label="humans")
+        axes.plot(sorted(humans), means, color=AMBER, marker=HUMANS.marker, markersize=5, linewidth=2.5, label="humans")
     highs = [measure.high]
     for series in overlay.series:
         if samples := samples_by_round(series, measure):

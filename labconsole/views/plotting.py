@@ -1,6 +1,7 @@
 """What every figure shares: which cells meet in a panel, and how each looks. No series differs in colour alone."""
 
 import math
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import ScaledTranslation
@@ -24,6 +25,8 @@ from labconsole.text import one_line
 
 T = TypeVar("T")
 BLUE, AMBER, GREY, PLUM = "#1f6fb2", "#d99a2b", "#8a8f98", "#9a4f96"
+SLATE, ROSE, SILVER = "#2f4b5e", "#c9a39a", "#d5d8dd"
+"""For the parts of a whole, which are neither a model nor the humans."""
 BAND = "#f3f4f6"
 """Behind every other row."""
 MOST_PANELS = 24
@@ -59,7 +62,9 @@ class Look:
 
     @property
     def bar(self) -> dict[str, Any]:
-        face = to_rgba(self.colour, (1, 0.1, 0.55, 0.3)[self.shade % _FEW])
+        """Paler than the marker at its end, which would otherwise not show."""
+        strength = (0.5, 0.05, 0.3, 0.15)[self.shade % _FEW]
+        face = tuple(1 - strength * (1 - part) for part in to_rgb(self.colour))
         return {"facecolor": face, "edgecolor": self.colour, "linewidth": 0.6}
 
 
@@ -94,11 +99,16 @@ class Series:
         return self.results[0]
 
     @property
-    def variant(self) -> str:
-        """Without what the pooled cells differ in. Empty for a plain baseline."""
+    def changes(self) -> dict[str, Any]:
+        """Without what the pooled cells differ in."""
         cell = self.result.cell
         pooled_over = {key for other in self.results[1:] for key in differing(cell, other.cell)}
-        return described({key: value for key, value in cell.changes.items() if key not in pooled_over})
+        return {key: value for key, value in cell.changes.items() if key not in pooled_over}
+
+    @property
+    def variant(self) -> str:
+        """Empty for a plain baseline."""
+        return described(self.changes)
 
     @property
     def is_baseline(self) -> bool:
@@ -117,8 +127,12 @@ class Series:
 
     def counted(self, n: int) -> str:
         """For a legend."""
-        pooled = f", {len(self.results)} cells" if len(self.results) > 1 else ""
-        return f"{self.label} (n = {n:,}{pooled})"
+        return f"{self.label} (n = {n:,})"
+
+    def beside_bar(self, n: int) -> str:
+        """For an axis, which has less room."""
+        whole = self.counted(n)
+        return whole if len(whole) <= 30 else textwrap.fill(whole.replace("(n = ", "(n\u00a0=\u00a0"), 30)
 
 
 @dataclass(frozen=True)
@@ -221,11 +235,22 @@ def overlays(series: list[Series]) -> list[Overlay]:
         one_scale = len({each.result.measure.scale for each in group}) == 1
         together = [group] if len(group) <= _FEW and one_scale else list(by_variant.values())
         most = len(_MODEL_COLOURS)
-        found += [_overlay(own[start : start + most]) for own in together for start in range(0, len(own), most)]
+        game = group[0].result.cell.game
+        varied = list(dict.fromkeys(key for each in series if each.result.cell.game == game for key in each.changes))
+        for own in together:
+            found += [_overlay(own[start : start + most], varied) for start in range(0, len(own), most)]
     return found
 
 
-def _overlay(series: list[Series]) -> Overlay:
+def _condition(series: Series, varied: list[str]) -> str:
+    """Where the game's panels differ in a setting or two, each states its own value, the usual one too."""
+    known = series.result.cell.settings | series.changes
+    if len(varied) <= 2 and all(key in known for key in varied):
+        return described({key: known[key] for key in varied})
+    return series.variant or "baseline"
+
+
+def _overlay(series: list[Series], varied: list[str]) -> Overlay:
     game, variants = series[0].result.cell.game, {each.variant for each in series}
     seen: Counter[str] = Counter()
     named = []
@@ -234,7 +259,7 @@ def _overlay(series: list[Series]) -> Overlay:
         model = each.result.cell.model
         named.append(Series(each.results, label, replace(each.look, shade=seen[model])))
         seen[model] += 1
-    variant = series[0].variant if len(variants) == 1 else ""
+    variant = _condition(series[0], varied) if len(variants) == 1 else ""
     return Overlay(f"{game}\n{one_line(variant, 60)}" if variant else game, named)
 
 
@@ -254,9 +279,19 @@ def outcomes_drawn(labels: Iterable[str]) -> str:
 
 
 def pooling_note(series: Iterable[Series]) -> str:
-    keys = (key for each in series for other in each.results[1:] for key in differing(each.result.cell, other.cell))
-    pooled_over = " or ".join(f"“{key}”" for key in dict.fromkeys(keys))
-    return f" A model's cells that differ only in the setting {pooled_over} are pooled." if pooled_over else ""
+    notes = []
+    for each in series:
+        cell = each.result.cell
+        if keys := dict.fromkeys(key for other in each.results[1:] for key in differing(cell, other.cell)):
+            settings = " or ".join(f"“{key}”" for key in keys)
+            notes.append(f" In {cell.game}, a model's {len(each.results)} cells that differ in {settings} are pooled.")
+    return "".join(dict.fromkeys(notes))
+
+
+def humans_label(result: CellResult) -> str:
+    """Beside the cell's main outcome. It says so if their choices are from other rounds."""
+    when = result.humans_when(result.measure)
+    return f"humans, {when}" if when else "humans"
 
 
 def robustness_note(results: Iterable[CellResult]) -> str:
@@ -282,12 +317,17 @@ def in_pages(items: Sequence[T], most: int, title: str) -> Iterator[tuple[str, S
         yield (f"{title} ({page + 1} of {pages})" if pages > 1 else title), items[page * most : (page + 1) * most]
 
 
-def grid(items: Sequence[T], draw: Callable[[Axes, T], None], across: int = 3, height: float = 2.5) -> Figure:
+def grid(
+    items: Sequence[T], draw: Callable[[Axes, T], None], across: int = 3, height: float | Callable[[T], float] = 2.5
+) -> Figure:
+    """`height` is a panel's, in inches."""
     across = min(across, len(items))
-    down = math.ceil(len(items) / across)
-    figure = Figure(figsize=(9.6 if across > 1 else 6.8, height * down), layout="constrained")
-    for index, item in enumerate(items, 1):
-        draw(figure.add_subplot(down, across, index), item)
+    wanted = [height(item) if callable(height) else height for item in items]
+    heights = [max(wanted[start : start + across]) for start in range(0, len(items), across)]
+    figure = Figure(figsize=(9.6 if across > 1 else 6.8, sum(heights)), layout="constrained")
+    places = figure.add_gridspec(len(heights), across, height_ratios=heights)
+    for index, item in enumerate(items):
+        draw(figure.add_subplot(places[index]), item)
     return figure
 
 
@@ -296,7 +336,7 @@ def panels(
     items: Sequence[T],
     draw: Callable[[Axes, T], None],
     across: int = 3,
-    height: float = 2.5,
+    height: float | Callable[[T], float] = 2.5,
 ) -> Iterator[Plot]:
     """`heading` is the section, the title and the caption."""
     section, title, caption = heading
@@ -349,7 +389,7 @@ def stacked_bars(
     for place, (label, colour, hatch) in enumerate(parts):
         widths = np.array([shares[place] for _, shares in rows])
         axes.barh(range(len(rows)), widths, 0.8, left, color=colour, hatch=hatch, edgecolor="white", label=label)
-        for row in np.flatnonzero(widths > 0.1):
+        for row in np.flatnonzero(widths > 0.1).tolist():
             middle, share = left[row] + widths[row] / 2, f"{widths[row]:.0%}"
             axes.text(middle, row, share, ha="center", va="center", fontsize=7.5, bbox=plate, in_layout=False)
         left += widths

@@ -52,7 +52,7 @@ def _shares(axes: Axes, item: tuple[Overlay, list[Mixture]]) -> None:
 
 def plots(results: list[CellResult]) -> Iterator[Plot]:
     shown, which = plotting.principal(plotting.apart(results))
-    mixtures = {each.result.cell.number: found for each in shown if (found := strategies.mixture(each.result))}
+    mixtures = {each.result.cell.number: own for each in shown if (own := strategies.mixture(each.result))}
     estimated = [each for each in shown if each.result.cell.number in mixtures]
     found = plotting.overlays(estimated)
     items = [(overlay, [mixtures[each.result.cell.number] for each in overlay.series]) for overlay in found]

@@ -16,7 +16,7 @@ _CAPTION = (
     "How far first decisions fall short of the best response, for a player who puts the weight b on their own payoff "
     "and the rest on the partner's. The lowest point is the weight that best explains the choices. Baseline cells only."
 )
-_GAME_MARKERS = "1x+.2|3"
+_GAME_LINES = ("-", "--", ":", "-x", "--+", ":.", "-.|")
 
 
 def _games(profile: Profile) -> list[str]:
@@ -31,13 +31,13 @@ def _error_curves(axes: Axes, item: tuple[list[Profile], float]) -> None:
         axes.plot(own_weight.GRID, humans, color=AMBER, linewidth=3, label="humans")
     for profile in shown:
         if (curve := profile.mean_errors(r)) is not None:
-            style = plotting.look_of(profile.entries[0].result).line | {"linewidth": 1.8, "markevery": 10, "zorder": 3}
-            axes.plot(own_weight.GRID, curve, **style, label=one_line(profile.label, 60))
+            style = plotting.look_of(profile.entries[0].result).line
+            axes.plot(own_weight.GRID, curve, **style, markevery=10, zorder=3, label=one_line(profile.label, 60))
     by_game = len(shown) == 1 and len(games) > 1
     if by_game:
         curves = [entry.preferences.errors[r] for entry in shown[0].entries if entry.preferences]
-        for game, curve, marker in zip(games, curves, itertools.cycle(_GAME_MARKERS)):
-            axes.plot(own_weight.GRID, curve, color=GREY, linewidth=0.6, marker=marker, markevery=10, label=game)
+        for game, curve, line in zip(games, curves, itertools.cycle(_GAME_LINES)):
+            axes.plot(own_weight.GRID, curve, line, color=GREY, linewidth=0.9, markevery=10, label=game)
     axes.set(xlabel="b, the weight on own payoff", ylabel="mean squared error")
     plotting.legend_below(axes, 86)
     covered = games[0] if len(games) == 1 else f"mean of {len(games)} games"

@@ -15,9 +15,9 @@ from labconsole.studies.mei.responses import History, Treated
 from labconsole.studies.mei.strips import Row, Strip
 from labconsole.text import one_line
 from labconsole.views import plotting
-from labconsole.views.plotting import HUMANS, Overlay, Plot, Series
+from labconsole.views.plotting import HUMANS, ROSE, SILVER, SLATE, Overlay, Plot, Series
 
-_PATH_LOOKS = (("#2f4b5e", ""), ("#8fa9ba", "\\\\\\"), ("#c9a39a", "///"), ("#d5d8dd", ""))
+_PATH_LOOKS = ((SLATE, ""), ("#8fa9ba", "\\\\\\"), (ROSE, "///"), (SILVER, ""))
 _MOST_TREATMENTS = 16
 """In one panel. Further ones get another, with the baseline again."""
 _TREATMENTS = (
@@ -69,7 +69,7 @@ def openings(results: list[CellResult]) -> tuple[list[Opening], str]:
 def _transitions(axes: Axes, opening: Opening) -> None:
     result = opening.overlay.result
     names = dict(zip((True, False), result.outcomes.by_round[0].options, strict=True))
-    rows = [(textwrap.fill(each.counted(sum(counts)), 30), counts) for each, counts in opening.counts]
+    rows = [(each.beside_bar(sum(counts)), counts) for each, counts in opening.counts]
     if any(humans := responses.human_transitions(result, opening.partner_cooperated)):
         rows.append((f"humans (n = {sum(humans):,})", humans))
     parts = [
@@ -144,8 +144,8 @@ def luck(results: list[CellResult]) -> Iterator[Plot]:
     caption += strips.CAPTION + plotting.outcomes_drawn(each.result.outcomes.by_round[0].what for each in drawn)
     caption += plotting.coverage((n for _, rows in items for n in _sizes(rows)), "strip")
     caption += plotting.pooling_note(drawn) + which + plotting.robustness_note(results)
-    height = max(strips.inches(rows) for _, rows in items)
-    yield from plotting.panels(("Rounds", f"Response to {mishap}", caption), items, _luck, 2, height)
+    heading = ("Rounds", f"Response to {mishap}", caption)
+    yield from plotting.panels(heading, items, _luck, 2, lambda item: strips.inches(item[1]))
 
 
 def treatment_rows(found: Treated) -> list[list[Row]]:
@@ -155,7 +155,7 @@ def treatment_rows(found: Treated) -> list[list[Row]]:
         return label, [Strip(each.label, each.look, each.sample) for each in series]
 
     humans = found.baselines[0].result.humans
-    first = [("humans", [Strip("humans", HUMANS, humans)])] if humans else []
+    first = [(plotting.humans_label(found.baselines[0].result), [Strip("humans", HUMANS, humans)])] if humans else []
     first.append(row("baseline", found.baselines))
     rows = []
     for (key, value), series in found.treatments.items():
@@ -191,5 +191,5 @@ def treatments(results: list[CellResult]) -> Iterator[Plot]:
         caption += plotting.outcomes_drawn(each.result.measure.label for each in baselines)
         caption += plotting.coverage((n for _, rows in items for n in _sizes(rows)), "strip")
         caption += plotting.pooling_note(baselines) + plotting.robustness_note(results)
-        height = max(strips.inches(rows) for _, rows in items)
-        yield from plotting.panels(("Differences", title, caption), items, _treatments, 2, height)
+        heading = ("Differences", title, caption)
+        yield from plotting.panels(heading, items, _treatments, 2, lambda item: strips.inches(item[1]))

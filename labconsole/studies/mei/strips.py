@@ -69,10 +69,13 @@ def draw(axes: Axes, rows: list[Row], measure: Measure) -> None:
                 bars = _bars(strip.sample, measure, floor - 0.1)
                 axes.add_artist(PathPatch(bars, facecolor=strip.look.colour, alpha=0.5, linewidth=0))
             means.setdefault((strip.label, strip.look), []).append((strip.sample.mean or 0, floor))
-            axes.text(1.01, floor - 0.3, f"{strip.sample.n:,}", transform=sizes, va="center", fontsize=6.5)
+            axes.text(1.01, floor - 0.2, f"{strip.sample.n:,}", transform=sizes, va="center", fontsize=7)
         middles.append((top + bottom) / 2)
         top = bottom
+    axes.text(1.01, 1, "n", transform=axes.transAxes, va="bottom", fontsize=7, fontstyle="italic")
     for (label, look), points in means.items():
+        floors = [floor - 0.1 for _, floor in points]
+        axes.hlines(floors, measure.low, measure.high, color=look.colour, linewidth=0.3, alpha=0.6)
         axes.plot(*zip(*points, strict=True), **look.point, label=label)
     margin = (measure.high - measure.low) / 30
     axes.set_yticks(middles, [label for label, _ in rows], fontsize=8)

@@ -31,7 +31,14 @@ def _curve(axes: Axes, sample: Sample, span: tuple[float, float], **style: Any) 
 
 def _curves(axes: Axes, overlay: Overlay, span: tuple[float, float]) -> None:
     if humans := overlay.result.humans:
-        _curve(axes, humans, span, color=AMBER, linewidth=3, label=f"humans (n = {humans.n:,})")
+        _curve(
+            axes,
+            humans,
+            span,
+            color=AMBER,
+            linewidth=3,
+            label=f"{plotting.humans_label(overlay.result)} (n = {humans.n:,})",
+        )
     for series in overlay.series:
         sample = series.sample
         _curve(axes, sample, span, **series.look.line, label=series.counted(sample.n))
