@@ -234,10 +234,11 @@ def overlays(series: list[Series]) -> list[Overlay]:
             by_variant.setdefault(each.variant, []).append(each)
         one_scale = len({each.result.measure.scale for each in group}) == 1
         together = [group] if len(group) <= _FEW and one_scale else list(by_variant.values())
-        most = len(_MODEL_COLOURS)
         game = group[0].result.cell.game
         varied = list(dict.fromkeys(key for each in series if each.result.cell.game == game for key in each.changes))
         for own in together:
+            # More models than colours are shared out evenly among further panels.
+            most = math.ceil(len(own) / math.ceil(len(own) / len(_MODEL_COLOURS)))
             found += [_overlay(own[start : start + most], varied) for start in range(0, len(own), most)]
     return found
 
@@ -260,7 +261,7 @@ def _overlay(series: list[Series], varied: list[str]) -> Overlay:
         named.append(Series(each.results, label, replace(each.look, shade=seen[model])))
         seen[model] += 1
     variant = _condition(series[0], varied) if len(variants) == 1 else ""
-    return Overlay(f"{game}\n{one_line(variant, 60)}" if variant else game, named)
+    return Overlay(f"{game}\n{textwrap.fill(one_line(variant, 130), 50, break_on_hyphens=False)}" if variant else game, named)
 
 
 def coverage(sizes: Iterable[int], each: str = "series") -> str:
