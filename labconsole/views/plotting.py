@@ -261,7 +261,8 @@ def _overlay(series: list[Series], varied: list[str]) -> Overlay:
         named.append(Series(each.results, label, replace(each.look, shade=seen[model])))
         seen[model] += 1
     variant = _condition(series[0], varied) if len(variants) == 1 else ""
-    return Overlay(f"{game}\n{textwrap.fill(one_line(variant, 130), 50, break_on_hyphens=False)}" if variant else game, named)
+    lines = textwrap.wrap(one_line(variant, 130), 50, break_on_hyphens=False)
+    return Overlay("\n".join([game, *lines]), named)
 
 
 def coverage(sizes: Iterable[int], each: str = "series") -> str:

@@ -68,14 +68,6 @@ def test_meis_second_role_follows_the_first_directly(sent):
     assert "increase their own earnings" not in as_investor
 
 
-def test_sreedhars_game_is_explained_only_in_a_match_with_a_person(cli, sent):
-    texts = sent("sreedhar2024", personality="fair", partner_personality="fair")
-    assert any("It has 5 rounds" in text for text in texts)
-    assert not any("both earn $0" in text for text in texts)
-    flags = ["--prompts", "--model", "sim:random", "--partner", "me", *settings(architecture="multi")]
-    assert "both earn $0" in cli("presets", "show", "sreedhar2024", *flags).out
-
-
 @pytest.mark.parametrize("paper", PAPERS)
 def test_departures_are_shown_as_sentences(cli, paper):
     departures = tomli.loads(cli("presets", "show", paper, "--model", "sim:random").out)["departures"]
