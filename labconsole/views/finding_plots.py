@@ -1,6 +1,7 @@
 """The figures that carry the findings."""
 
 import math
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -16,28 +17,21 @@ from labconsole.stats.pooled import Estimate
 from labconsole.text import money, one_line
 from labconsole.views.finding_sentences import outcome, setting
 from labconsole.views.finding_tables import contrast_name
-from labconsole.views.plotting import AMBER, GREY, Plot, look_of
+from labconsole.views.looks import AMBER, GREY, look_of
+from labconsole.views.plotting import Plot, grid, label_rows, offsets, set_title
 
 SECTION = "Findings"
 _MOST_PANELS, _MOST_ROWS, _MOST_FORESTS = 12, 40, 4
 _ROW_HEIGHT = 0.24
 
 
-def _panels(rows: list[float], across: int) -> tuple[Figure, list[Axes]]:
-    """Each row of panels is as high as its longest needs."""
-    across = min(across, len(rows))
-    heights = [1.0 + _ROW_HEIGHT * max(rows[start : start + across]) for start in range(0, len(rows), across)]
-    figure = Figure(figsize=(9.6 if across > 1 else 8, sum(heights) + 0.3), layout="constrained")
-    places = figure.add_gridspec(len(heights), across, height_ratios=heights)
-    return figure, [figure.add_subplot(places[divmod(index, across)]) for index in range(len(rows))]
+def _height(rows: float) -> float:
+    return 1.3 + _ROW_HEIGHT * max(rows, 2)
 
 
 def _rows(axes: Axes, labels: list[str]) -> None:
-    axes.set_yticks(range(len(labels)), [one_line(label, 80) for label in labels])
-    axes.set_ylim(len(labels) - 0.5, -0.5)
+    label_rows(axes, [textwrap.fill(one_line(label, 110), 56) for label in labels])
     axes.tick_params(axis="y", length=0)
-    axes.grid(axis="x", color="#e8eaed")
-    axes.set_axisbelow(True)
 
 
 def _one_legend(figure: Figure) -> None:
@@ -55,16 +49,15 @@ def _shown_measure(cells: list[CellResult], every: list[Finding]) -> Measure | N
     return finding.measure if finding else next(iter(cells[0].compared), None)
 
 
-def _means(axes: Axes, cells: list[CellResult], measure: Measure) -> None:
+def _means(axes: Axes, panel: tuple[list[CellResult], Measure]) -> None:
+    cells, measure = panel
     variants = list(dict.fromkeys(result.cell.variant for result in cells))
     models = list(dict.fromkeys(result.who for result in cells))
     for result in cells:
         own, look = result.outcomes.named(measure.name), look_of(result)
         if own is None or own.what != measure.what or (mean := result.units_of(own).mean) is None:
             continue
-        row = variants.index(result.cell.variant) + (models.index(result.who) - (len(models) - 1) / 2) * 0.7 / len(
-            models
-        )
+        row = variants.index(result.cell.variant) + offsets(len(models))[models.index(result.who)]
         if bounds := result.interval_of(own):
             axes.plot(bounds, [row, row], color=look.colour, linewidth=1.4)
         axes.plot(
@@ -73,7 +66,7 @@ def _means(axes: Axes, cells: list[CellResult], measure: Measure) -> None:
     if (people := next((mean for r in cells if (mean := r.human_mean(measure)) is not None), None)) is not None:
         axes.axvline(people, color=AMBER, linestyle="--", label="people, in the game's usual form")
     _rows(axes, variants)
-    axes.set_title(cells[0].cell.game)
+    set_title(axes, cells[0].cell.game)
     axes.set_xlabel(measure.label + (" ($, per unit of stake)" if any(r.cell.stake != 1 for r in cells) else ""))
     if measure.kind == "share":
         axes.set_xlim(0, 1)
@@ -98,10 +91,8 @@ def _mean_plots(results: list[CellResult], every: list[Finding]) -> Iterator[Plo
     if not panels or len(shown) < 2:
         return
     models = len({result.who for result in shown})
-    rows = [len({r.cell.variant for r in cells}) * max(1, models * 0.45) for cells, _ in panels]
-    figure, every_axes = _panels([max(each, 3.0) for each in rows], 2)
-    for axes, (cells, measure) in zip(every_axes, panels, strict=True):
-        _means(axes, cells, measure)
+    spacing = max(1, models * 0.45)
+    figure = grid(panels, _means, 2, lambda panel: _height(len({r.cell.variant for r in panel[0]}) * spacing))
     _one_legend(figure)
     sizes = sorted(len(result.analysed) for cells, _ in panels for result in cells)
     subjects = f"{sizes[0]:,}" if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,}"
@@ -130,6 +121,13 @@ def _left_out(shown: int, total: int) -> str:
     return f" The tables have {total - shown:,} more." if total > shown else ""
 
 
+def _variants(axes: Axes, finding: Finding) -> None:
+    rows = [(name, each, finding.found and finding.holds_in(each)) for name, each in finding.variants.items()]
+    _forest(axes, finding, [("all variants together", finding.estimate, finding.found), *rows])
+    axes.get_yticklabels()[0].set_fontweight("bold")
+    set_title(axes, textwrap.fill(one_line(f"{contrast_name(finding)} {setting(finding)}", 100), 40))
+
+
 def _variant_plots(every: list[Finding]) -> Iterator[Plot]:
     varied = [finding for finding in every if finding.variants]
     between_cells = [finding for finding in varied if finding.contrast.kind != "humans"] or varied
@@ -139,19 +137,18 @@ def _variant_plots(every: list[Finding]) -> Iterator[Plot]:
     shown = list(firsts.values())[:_MOST_FORESTS]
     if not shown:
         return
-    figure, every_axes = _panels([(len(finding.variants) + 1) * 0.8 for finding in shown], 1)
-    for axes, finding in zip(every_axes, shown, strict=True):
-        rows = [
-            (name, estimate, finding.found and finding.holds_in(estimate))
-            for name, estimate in finding.variants.items()
-        ]
-        _forest(axes, finding, [("all variants together", finding.estimate, finding.found), *rows])
-        axes.get_yticklabels()[0].set_fontweight("bold")
-        axes.set_title(one_line(f"{contrast_name(finding)} {setting(finding)}", 80))
+    figure = grid(shown, _variants, 1, lambda finding: _height((len(finding.variants) + 1) * 0.8))
     caption = (
         "The same difference under each presentation, with 95% intervals. A marker is filled where a finding holds."
     )
     yield Plot(SECTION, "Robustness", caption + _left_out(len(shown), len(varied)), figure)
+
+
+def _presentations(axes: Axes, group: list[Finding]) -> None:
+    _forest(axes, group[0], [(finding.contrast.own, finding.estimate, finding.found) for finding in group])
+    reach = max(map(math.fabs, axes.get_xlim()))
+    axes.set_xlim(-reach, reach)
+    set_title(axes, one_line(setting(group[0]), 50))
 
 
 def _presentation_plots(every: list[Finding]) -> Iterator[Plot]:
@@ -161,11 +158,7 @@ def _presentation_plots(every: list[Finding]) -> Iterator[Plot]:
     shown = sorted(groups.values(), key=lambda group: not any(finding.found for finding in group))[:_MOST_PANELS]
     if not shown:
         return
-    figure, every_axes = _panels([max(len(group), 2) for group in shown], 2)
-    for axes, group in zip(every_axes, shown, strict=True):
-        _forest(axes, group[0], [(finding.contrast.own, finding.estimate, finding.found) for finding in group])
-        reach = max(map(math.fabs, axes.get_xlim()))
-        axes.set(xlim=(-reach, reach), title=one_line(setting(group[0]), 50))
+    figure = grid(shown, _presentations, 2, lambda group: _height(len(group)))
     caption = (
         "Each against the usual presentation, with 95% intervals. All should lie at zero. A marker is filled where "
         "the difference is beyond chance, after adjustment."

@@ -11,7 +11,7 @@ _ESCAPES = str.maketrans(
     | {"[": "{[}", "]": "{]}", "*": "{*}", "\\": r"\textbackslash{}", "~": r"\textasciitilde{}"}
     | {"^": r"\textasciicircum{}", "<": "$<$", ">": "$>$", "|": r"\textbar{}", "–": "--", "…": r"\ldots{}"}
     | {"−": "$-$", "·": r"$\cdot$", "±": r"$\pm$", "≥": r"$\geq$", "≤": r"$\leq$", "×": r"$\times$", "²": "$^2$"}
-    | {"✓": "", "✗": "", "⚑": "", "≠": r"$\neq$", "½": "1/2"}
+    | {"✓": "", "✗": "", "⚑": "", "≠": r"$\neq$", "½": "1/2", "†": r"$\dagger$"}
     | {"→": r"$\to$", "α": r"$\alpha$", "δ": r"$\delta$", "λ": r"$\lambda$", "χ": r"$\chi$"}
 )
 _PREAMBLE = "% Needs \\usepackage{booktabs,longtable}. Use LuaLaTeX if a name is in another script.\n"

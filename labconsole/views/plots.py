@@ -18,7 +18,23 @@ from labconsole.stats.turing import Scale, Turing, turing_test
 from labconsole.text import one_line
 from labconsole.views import plotting
 from labconsole.views.comparison_tables import grouped
-from labconsole.views.plotting import AMBER, GREY, HUMAN_BARS, HUMANS, PLUM, ROSE, SILVER, SLATE, Overlay, Plot, Series
+from labconsole.views.looks import AMBER, GREY, HUMAN_BARS, HUMANS, PLUM, ROSE, SILVER, SLATE, look_of
+from labconsole.views.plotting import Plot
+from labconsole.views.series import (
+    Overlay,
+    Series,
+    by_opening,
+    by_script,
+    coverage,
+    humans_label,
+    most_series,
+    outcomes_drawn,
+    overlays,
+    pooling_note,
+    principal,
+    series_in,
+    short_name,
+)
 
 _MOST_INTERVALS = 150
 _VERDICTS = (("more typical of humans", SLATE, ""), ("tie", SILVER, ""), ("less typical", ROSE, "///"))
@@ -64,7 +80,7 @@ def _distribution(axes: Axes, overlay: Overlay) -> None:
     measure, width = result.measure, (scale.high - scale.low) / scale.bins
     middles = scale.low + width * (np.arange(scale.bins) + 0.5)
     if humans := result.humans:
-        label = f"{plotting.humans_label(result)} (n = {humans.n:,})"
+        label = f"{humans_label(result)} (n = {humans.n:,})"
         axes.bar(middles, binned(humans, scale), width * 0.94, **HUMAN_BARS, label=label)
     room = width * min(0.8, 0.4 * len(overlay.series))
     for series, shift in zip(overlay.series, plotting.offsets(len(overlay.series), room), strict=True):
@@ -104,7 +120,7 @@ def _reference(comparison: Comparison) -> str:
     other = comparison.other
     assert other
     variant = one_line(other.cell.variant, 44)
-    return variant if other.who == comparison.result.who else f"{plotting.short_name(other)}, {variant}"
+    return variant if other.who == comparison.result.who else f"{short_name(other)}, {variant}"
 
 
 def _differences(axes: Axes, found: Sequence[Comparison]) -> None:
@@ -114,13 +130,13 @@ def _differences(axes: Axes, found: Sequence[Comparison]) -> None:
         rows.setdefault((comparison.result.cell.variant, _reference(comparison)), []).append(comparison)
     for row, own in enumerate(rows.values()):
         for comparison, shift in zip(own, plotting.offsets(len(own)), strict=True):
-            test, look = comparison.test, plotting.look_of(comparison.result)
+            test, look = comparison.test, look_of(comparison.result)
             assert test
             face = look.colour if test.p < ALPHA else "white"
             interval = [test.low, test.difference, test.high]
             axes.plot(interval, [row + shift] * 3, **look.line, markevery=[1], markerfacecolor=face)
     for result in {comparison.result.who: comparison.result for comparison in found}.values():
-        axes.plot([], [], **plotting.look_of(result).line, label=plotting.short_name(result))
+        axes.plot([], [], **look_of(result).line, label=short_name(result))
     axes.axvline(0, color=GREY, linewidth=0.8)
     labels = [
         one_line(variant, 56) + ("" if len(references) == 1 else f"\nagainst {reference}")
@@ -184,8 +200,8 @@ def _rounds(axes: Axes, item: tuple[Overlay, Measure]) -> None:
 
 
 def _about_first_decisions(series: list[Series]) -> str:
-    outcomes = plotting.outcomes_drawn(each.result.measure.label for each in series)
-    return outcomes + plotting.coverage(each.sample.n for each in series) + plotting.pooling_note(series)
+    outcomes = outcomes_drawn(each.result.measure.label for each in series)
+    return outcomes + coverage(each.sample.n for each in series) + pooling_note(series)
 
 
 def _has_histogram(series: Series) -> bool:
@@ -196,26 +212,26 @@ def _has_histogram(series: Series) -> bool:
 
 
 def beside_humans(results: list[CellResult]) -> Iterator[Plot]:
-    shown, which = plotting.principal(plotting.by_opening(results))
+    shown, which = principal(by_opening(results))
     own = list(filter(_has_histogram, shown))
-    found = plotting.overlays(own)
+    found = overlays(own)
     caption = "The share of subjects in each of the Turing test's bins; a value on an edge is in the bin above it."
     heading = ("Humans", "Distributions", caption + _about_first_decisions(own) + which)
-    yield from plotting.panels(heading, found, _distribution, 2, 2.9 + 0.12 * plotting.most_series(found))
+    yield from plotting.panels(heading, found, _distribution, 2, 2.9 + 0.12 * most_series(found))
 
     own = [series for series in shown if series.result.comparable and series.sample.n]
-    found = plotting.overlays(own)
+    found = overlays(own)
     caption = "How often a subject's choice is more or less common among humans than a random human's."
     heading = ("Humans", "Turing test", caption + _about_first_decisions(own) + which)
-    yield from plotting.panels(heading, found, _turing_bars, 2, 1.3 + 0.33 * plotting.most_series(found))
+    yield from plotting.panels(heading, found, _turing_bars, 2, 1.3 + 0.33 * most_series(found))
 
     profiled = [each for each in shown if each.result.profile and each.sample_of(each.result.profile[-1]).n]
     for title in dict.fromkeys(each.result.cell.declared.profile for each in profiled):
         own = [each for each in profiled if each.result.cell.declared.profile == title]
-        found = plotting.overlays(own)
+        found = overlays(own)
         caption = "Each marker is the median subject's score. The bar is the middle half of humans, the line 95%."
-        caption += plotting.coverage(each.sample_of(each.result.profile[-1]).n for each in own) + which
-        height = 3.3 + 0.4 * plotting.most_series(found)
+        caption += coverage(each.sample_of(each.result.profile[-1]).n for each in own) + which
+        height = 3.3 + 0.4 * most_series(found)
         yield from plotting.panels(("Humans", title or "Scores", caption), found, _profile, 2, height)
 
 
@@ -227,28 +243,26 @@ def differences(results: list[CellResult]) -> Iterator[Plot]:
         games.add(game)
         for title, page in plotting.in_pages(found, _MOST_INTERVALS, heading):
             caption = "Each cell's mean less its baseline's, with a 95% interval."
-            caption += " A filled marker has p < 0.05 before adjustment." + plotting.outcomes_drawn([label])
-            caption += plotting.coverage((c.result.sample_of(c.measure).n for c in page), "cell that is varied")
+            caption += " A filled marker has p < 0.05 before adjustment." + outcomes_drawn([label])
+            caption += coverage((c.result.sample_of(c.measure).n for c in page), "cell that is varied")
             rows = len({comparison.result.cell.variant for comparison in page})
             height = 1.4 + 0.1 * len(page) + 0.18 * rows
             yield Plot("Differences", title, caption, plotting.grid([page], _differences, height=height))
 
 
 def by_round(results: list[CellResult]) -> Iterator[Plot]:
-    shown, which = plotting.principal(plotting.by_script(results))
-    found = plotting.overlays([each for each in shown if dynamics.is_repeated(each.result)])
+    shown, which = principal(by_script(results))
+    found = overlays([each for each in shown if dynamics.is_repeated(each.result)])
     items = [
         (overlay, measure)
         for overlay in found
         for measure in overlay.result.outcomes.by_round
         if any(samples_by_round(series, measure) for series in overlay.series)
     ]
-    drawn = plotting.series_in(found)
+    drawn = series_in(found)
     caption = "Means in every round that was played, with humans where there is data."
-    caption += plotting.outcomes_drawn(measure.what for _, measure in items)
-    caption += plotting.coverage(len(each.subjects) for each in drawn) + plotting.pooling_note(drawn) + which
+    caption += outcomes_drawn(measure.what for _, measure in items)
+    caption += coverage(len(each.subjects) for each in drawn) + pooling_note(drawn) + which
     if any(not overlay.result.outcomes.horizon.rounds for overlay in found):
         caption += " Where matches differ in length, later rounds have fewer subjects."
-    yield from plotting.panels(
-        ("Rounds", "By round", caption), items, _rounds, 2, 2.8 + 0.12 * plotting.most_series(found)
-    )
+    yield from plotting.panels(("Rounds", "By round", caption), items, _rounds, 2, 2.8 + 0.12 * most_series(found))

@@ -206,7 +206,7 @@ async def test_a_refused_key_is_typed_again_on_the_spot(server):
 
 _OF_THE_SHELL_ALONE = (
     "takes the name of a variable|If you mean that|is not KEY=VALUE|cannot apply|cannot be used|--partner-move"
-    "|--no-webui"
+    "|--no-webui|LABCONSOLE_MODEL sets"
 )
 
 

@@ -81,7 +81,7 @@ async def test_the_results_switch_outcome():
     plan = planned("prisoners-dilemma", n=6, models=["tit-for-tat"], partner=["always-cooperate", "always-defect"])
     async with console(plan=plan) as user:
         await user.sees("Complete")
-        await user.press("r")
+        await user.press("r", "right")
         await user.sees("Means are of prisoners-dilemma: share of Push, round 1")
         await user.press("o")
         await user.sees("Compare cells on", "payoff, total of rounds 1 to 5")
@@ -117,5 +117,5 @@ async def test_a_cells_name_is_not_broken_within_a_word():
     partners = ["always-cooperate", "always-defect"]
     async with console(plan=planned("prisoners-dilemma", models=["tit-for-tat"], n=3, partner=partners)) as user:
         await user.sees("Complete")
-        await user.press("r", "right", "right")
+        await user.press("r", "right", "right", "right")
         await user.sees("Tests between cells", "2. partner=always-defect  not tested")

@@ -221,7 +221,7 @@ async def test_review_changes_the_statistics_and_keeps_the_original(server, cli)
 async def test_results_export_and_the_full_run(server):
     async with console(server, (80, 24), plan=planned("framing-demo", server, n=4)) as user:
         await user.sees("Complete")
-        await user.press("r")
+        await user.press("r", "right")
         await user.sees("Cells", "explain=on")
         await user.press("right", "right")
         await user.sees("Differences in dictator: amount given", "against 1. baseline", "●")

@@ -18,7 +18,7 @@ SCREENS = {
     "pilot": (("dictator", {"n": 12}), "", "Complete"),
     "budget": (("budget-risk", {"n": 3}), "", "Complete"),
     "study": (("two-agents-demo", {}), "", "Complete"),
-    "results": (("framing-demo", {"n": 12}), "r", "Cells"),
+    "results": (("framing-demo", {"n": 12}), "r", "Treatments"),
     "fork": (("prisoners-dilemma", {}), "f", "What changes"),
 }
 

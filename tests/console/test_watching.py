@@ -105,6 +105,7 @@ async def test_each_section_of_the_results_leads_with_a_sentence(server):
         await user.sees("Complete")
         await user.press("r")
         for lead in (
+            "lower with persona=economist than with persona=none",
             "Amount given: the baseline averaged $",
             "a judge takes the baseline",
             "lower for persona=economist",

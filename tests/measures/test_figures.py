@@ -11,7 +11,8 @@ from labconsole.runs.run import Run
 from labconsole.stats.sample import Sample
 from labconsole.studies.mei import response_figures, responses, strips
 from labconsole.studies.wang import figures as wang
-from labconsole.views import plots, plotting
+from labconsole.views import plots
+from labconsole.views.series import apart, by_opening, overlays
 from support.shell import settings
 
 MODELS = ["mock", "other-model"]
@@ -57,7 +58,7 @@ def test_all_eight_bomb_sequences_are_pooled(cli, played):
         luck = ["bomb" if float(row["payoff"]) == 0 < float(row["value"]) else "safe" for row in rounds]
         for index, row in enumerate(rounds):
             expected[tuple(luck[:index])].append(float(row["value"]))
-    (overlay,) = plotting.overlays(plotting.by_opening(results))
+    (overlay,) = overlays(by_opening(results))
     found = responses.by_luck(next(each for each in overlay.series if each.label == "mock"))
     assert len(expected) == 7
     assert {key: list(own.expanded()) for key, own in found.items()} == {k: sorted(v) for k, v in expected.items()}
@@ -112,7 +113,7 @@ def test_each_treatment_stands_beside_its_baseline(cli, played, write):
         if row["decision"] == "threshold":
             values[int(row["cell"])].append(float(row["value"]))
     cell_of = {(r.cell.variant, r.who): sorted(values[r.cell.number]) for r in results}
-    (found,) = responses.treated(plotting.apart(results), ["explain", "witness"])
+    (found,) = responses.treated(apart(results), ["explain", "witness"])
     ((humans, *rows),) = response_figures.treatment_rows(found)
     assert humans[0] == "humans"
     assert [(label, {each.label: list(each.sample.expanded()) for each in own}) for label, own in rows] == [
@@ -135,7 +136,7 @@ def test_each_treatment_stands_beside_its_baseline(cli, played, write):
 
 def test_a_few_cells_share_a_panel_and_differ_in_more_than_colour(played):
     results = played("dictator", "-n", 2, *BOTH, *settings(persona="none,teacher"))
-    (overlay,) = plotting.overlays(plotting.apart(results))
+    (overlay,) = overlays(apart(results))
     assert {each.label for each in overlay.series} == {
         f"{model}, {variant}" for model in MODELS for variant in ("baseline", "persona=teacher")
     }

@@ -10,7 +10,9 @@ from labconsole.stats.mixture import Mixture
 from labconsole.studies.dalbo import strategies
 from labconsole.studies.dalbo.estimation import NAMES
 from labconsole.views import plotting
-from labconsole.views.plotting import AMBER, HUMANS, Look, Overlay, Plot
+from labconsole.views.looks import AMBER, HUMANS, Look
+from labconsole.views.plotting import Plot
+from labconsole.views.series import Overlay, apart, coverage, most_series, overlays, principal
 
 _CAPTION = (
     "The share of subjects who follow each strategy, estimated from all of their rounds, with 95% intervals where "
@@ -51,11 +53,11 @@ def _shares(axes: Axes, item: tuple[Overlay, list[Mixture]]) -> None:
 
 
 def plots(results: list[CellResult]) -> Iterator[Plot]:
-    shown, which = plotting.principal(plotting.apart(results))
+    shown, which = principal(apart(results))
     mixtures = {each.result.cell.number: own for each in shown if (own := strategies.mixture(each.result))}
     estimated = [each for each in shown if each.result.cell.number in mixtures]
-    found = plotting.overlays(estimated)
+    found = overlays(estimated)
     items = [(overlay, [mixtures[each.result.cell.number] for each in overlay.series]) for overlay in found]
-    caption = _CAPTION + plotting.coverage(len(each.subjects) for each in estimated) + which
+    caption = _CAPTION + coverage(len(each.subjects) for each in estimated) + which
     heading = ("Strategies", "Strategies", caption)
-    yield from plotting.panels(heading, items, _shares, 2, 3.1 + 0.55 * plotting.most_series(found))
+    yield from plotting.panels(heading, items, _shares, 2, 3.1 + 0.55 * most_series(found))

@@ -9,7 +9,9 @@ from labconsole.results.cell import CellResult
 from labconsole.studies.herrmann.punishing import can_punish, groups
 from labconsole.text import fixed
 from labconsole.views import plotting
-from labconsole.views.plotting import HUMAN_BARS, Overlay, Plot
+from labconsole.views.looks import HUMAN_BARS
+from labconsole.views.plotting import Plot
+from labconsole.views.series import Overlay, apart, coverage, most_series, overlays, principal
 
 _CAPTION = (
     "The mean punishment points given to another member, by how that member's contribution compared with the giver's "
@@ -44,9 +46,9 @@ def _points(axes: Axes, overlay: Overlay) -> None:
 
 
 def plots(results: list[CellResult]) -> Iterator[Plot]:
-    shown, which = plotting.principal(plotting.apart(results))
+    shown, which = principal(apart(results))
     punishing = [each for each in shown if can_punish(each.result)]
-    found = plotting.overlays(punishing)
-    caption = _CAPTION + plotting.coverage(len(each.subjects) for each in punishing) + which
+    found = overlays(punishing)
+    caption = _CAPTION + coverage(len(each.subjects) for each in punishing) + which
     heading = ("Punishment", "Who is punished", caption)
-    yield from plotting.panels(heading, found, _points, 2, 2.5 + 0.8 * plotting.most_series(found))
+    yield from plotting.panels(heading, found, _points, 2, 2.5 + 0.8 * most_series(found))

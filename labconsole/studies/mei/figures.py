@@ -10,7 +10,9 @@ from labconsole.studies.mei import own_weight, profiles
 from labconsole.studies.mei.profiles import Profile
 from labconsole.text import one_line
 from labconsole.views import plotting
-from labconsole.views.plotting import AMBER, GREY, Plot
+from labconsole.views.looks import AMBER, GREY, look_of
+from labconsole.views.plotting import Plot
+from labconsole.views.series import coverage
 
 _CAPTION = (
     "How far first decisions fall short of the best response, for a player who puts the weight b on their own payoff "
@@ -31,7 +33,7 @@ def _error_curves(axes: Axes, item: tuple[list[Profile], float]) -> None:
         axes.plot(own_weight.GRID, humans, color=AMBER, linewidth=3, label="humans")
     for profile in shown:
         if (curve := profile.mean_errors(r)) is not None:
-            style = plotting.look_of(profile.entries[0].result).line
+            style = look_of(profile.entries[0].result).line
             axes.plot(own_weight.GRID, curve, **style, markevery=10, zorder=3, label=one_line(profile.label, 60))
     by_game = len(shown) == 1 and len(games) > 1
     if by_game:
@@ -53,6 +55,6 @@ def plots(results: list[CellResult]) -> Iterator[Plot]:
     shown = list(alike.values())
     shown += [[profile] for games, own in alike.items() if len(games) > 1 and len(own) > 1 for profile in own]
     sizes = (entry.sample.n for profile in fitted for entry in profile.entries if entry.preferences)
-    heading = ("Preferences", "Weight b", _CAPTION + plotting.coverage(sizes, "model and game"))
+    heading = ("Preferences", "Weight b", _CAPTION + coverage(sizes, "model and game"))
     items = [(own, r) for own in shown for r in own_weight.EXPONENTS]
     yield from plotting.panels(heading, items, _error_curves, 2, 3.5)

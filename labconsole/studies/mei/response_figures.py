@@ -15,7 +15,23 @@ from labconsole.studies.mei.responses import History, Treated
 from labconsole.studies.mei.strips import Row, Strip
 from labconsole.text import one_line
 from labconsole.views import plotting
-from labconsole.views.plotting import HUMANS, ROSE, SILVER, SLATE, Overlay, Plot, Series
+from labconsole.views.looks import HUMANS, ROSE, SILVER, SLATE
+from labconsole.views.plotting import Plot
+from labconsole.views.series import (
+    Overlay,
+    Series,
+    by_opening,
+    by_script,
+    coverage,
+    humans_label,
+    is_robustness_variant,
+    outcomes_drawn,
+    overlays,
+    pooling_note,
+    principal,
+    robustness_note,
+    series_in,
+)
 
 _PATH_LOOKS = ((SLATE, ""), ("#8fa9ba", "\\\\\\"), (ROSE, "///"), (SILVER, ""))
 _MOST_TREATMENTS = 16
@@ -45,19 +61,19 @@ class Opening:
 
 def _own_play(results: list[CellResult]) -> list[CellResult]:
     """A fork's branches all repeat one beginning."""
-    return [result for result in results if result.fork_round == 1 and not plotting.is_robustness_variant(result)]
+    return [result for result in results if result.fork_round == 1 and not is_robustness_variant(result)]
 
 
 def openings(results: list[CellResult]) -> tuple[list[Opening], str]:
     """With a sentence if some cells are left out."""
-    every = plotting.by_opening(_own_play(results))
-    shown, which = plotting.principal(every)
+    every = by_opening(_own_play(results))
+    shown, which = principal(every)
     # A condition that is played against several partners is there for this figure.
     arms = [each for each in every if len(each.results) > 1 and each not in shown and is_dilemma(each.result)]
     if any(each.subjects for each in arms):
         which += " Conditions that were played against several scripted partners are shown too."
     found = []
-    for overlay in plotting.overlays([each for each in (*shown, *arms) if is_dilemma(each.result)]):
+    for overlay in overlays([each for each in (*shown, *arms) if is_dilemma(each.result)]):
         for cooperated in (True, False):
             counts = [(each, own) for each in overlay.series if any(own := responses.transitions(each, cooperated))]
             if counts:
@@ -91,8 +107,8 @@ def transitions(results: list[CellResult]) -> Iterator[Plot]:
         "Each subject's moves in rounds 1 and 2 of its first match, by what its partner did in round 1. A model that "
         "never met that move for two rounds has no bar."
     )
-    caption += plotting.coverage((sum(own) for _, own in counts), "bar") + plotting.pooling_note(s for s, _ in counts)
-    caption += which + plotting.robustness_note(results)
+    caption += coverage((sum(own) for _, own in counts), "bar") + pooling_note(s for s, _ in counts)
+    caption += which + robustness_note(results)
     height = 2.1 + 0.33 * max((len(opening.counts) for opening in found), default=0)
     yield from plotting.panels(("Rounds", "Transitions", caption), found, _transitions, 2, height)
 
@@ -133,17 +149,17 @@ def _sizes(rows: list[Row]) -> list[int]:
 
 
 def luck(results: list[CellResult]) -> Iterator[Plot]:
-    shown, which = plotting.principal(plotting.by_opening(_own_play(results)))
+    shown, which = principal(by_opening(_own_play(results)))
     noted = [each for each in shown if each.result.cell.declared.notes and is_repeated(each.result)]
-    items = [(overlay, rows) for overlay in plotting.overlays(noted) if (rows := luck_rows(overlay))]
+    items = [(overlay, rows) for overlay in overlays(noted) if (rows := luck_rows(overlay))]
     if not items:
         return
-    drawn = plotting.series_in(overlay for overlay, _ in items)
+    drawn = series_in(overlay for overlay, _ in items)
     mishap = next(iter(drawn[0].result.cell.declared.notes.values()))
     caption = f"Decisions up to round {responses.LAST_ROUND}, by what the subject's earlier rounds really brought."
-    caption += strips.CAPTION + plotting.outcomes_drawn(each.result.outcomes.by_round[0].what for each in drawn)
-    caption += plotting.coverage((n for _, rows in items for n in _sizes(rows)), "strip")
-    caption += plotting.pooling_note(drawn) + which + plotting.robustness_note(results)
+    caption += strips.CAPTION + outcomes_drawn(each.result.outcomes.by_round[0].what for each in drawn)
+    caption += coverage((n for _, rows in items for n in _sizes(rows)), "strip")
+    caption += pooling_note(drawn) + which + robustness_note(results)
     heading = ("Rounds", f"Response to {mishap}", caption)
     yield from plotting.panels(heading, items, _luck, 2, lambda item: strips.inches(item[1]))
 
@@ -155,7 +171,7 @@ def treatment_rows(found: Treated) -> list[list[Row]]:
         return label, [Strip(each.label, each.look, each.sample) for each in series]
 
     humans = found.baselines[0].result.humans
-    first = [(plotting.humans_label(found.baselines[0].result), [Strip("humans", HUMANS, humans)])] if humans else []
+    first = [(humans_label(found.baselines[0].result), [Strip("humans", HUMANS, humans)])] if humans else []
     first.append(row("baseline", found.baselines))
     rows = []
     for (key, value), series in found.treatments.items():
@@ -177,7 +193,7 @@ def _treatments(axes: Axes, item: tuple[Treated, list[Row]]) -> None:
 
 def treatments(results: list[CellResult]) -> Iterator[Plot]:
     decided = [r for r in _own_play(results) if r.measure.decision and math.isfinite(r.measure.high)]
-    series = plotting.by_script(decided)
+    series = by_script(decided)
     for title, settings, caption in _TREATMENTS:
         found = responses.treated(series, settings)
         items = [(each, rows) for each in found for rows in treatment_rows(each)]
@@ -188,8 +204,8 @@ def treatments(results: list[CellResult]) -> Iterator[Plot]:
         if any(each.result.measure.yes_or_no for each in baselines):
             caption += " A choice between options has the marker alone."
         caption += " A dotted line is a model's mean in the baseline. The humans had no such treatment."
-        caption += plotting.outcomes_drawn(each.result.measure.label for each in baselines)
-        caption += plotting.coverage((n for _, rows in items for n in _sizes(rows)), "strip")
-        caption += plotting.pooling_note(baselines) + plotting.robustness_note(results)
+        caption += outcomes_drawn(each.result.measure.label for each in baselines)
+        caption += coverage((n for _, rows in items for n in _sizes(rows)), "strip")
+        caption += pooling_note(baselines) + robustness_note(results)
         heading = ("Differences", title, caption)
         yield from plotting.panels(heading, items, _treatments, 2, lambda item: strips.inches(item[1]))

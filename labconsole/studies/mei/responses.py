@@ -9,7 +9,7 @@ from labconsole.results.cell import CellResult
 from labconsole.results.reach import differing
 from labconsole.stats.sample import Sample
 from labconsole.studies.dalbo.strategies import matches_in
-from labconsole.views.plotting import Series
+from labconsole.views.series import Series
 
 PATHS = ((True, True), (True, False), (False, True), (False, False))
 """Whether a player cooperates in round 1, and in round 2."""

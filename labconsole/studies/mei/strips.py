@@ -12,7 +12,7 @@ from labconsole.results.measure import Measure
 from labconsole.stats.sample import Floats, Sample
 from labconsole.stats.turing import Scale
 from labconsole.views import plotting
-from labconsole.views.plotting import Look
+from labconsole.views.looks import BAND, Look
 
 BARS = 21
 CAPTION = (
@@ -63,7 +63,7 @@ def draw(axes: Axes, rows: list[Row], measure: Measure) -> None:
     for place, (_, strips) in enumerate(rows):
         bottom = top + len(strips) + 0.5
         if place % 2:
-            axes.axhspan(top, bottom, color=plotting.BAND, linewidth=0, zorder=0)
+            axes.axhspan(top, bottom, color=BAND, linewidth=0, zorder=0)
         for floor, strip in zip(top + 1 + np.arange(len(strips)), strips, strict=True):
             if not measure.yes_or_no:
                 bars = _bars(strip.sample, measure, floor - 0.1)

@@ -12,8 +12,24 @@ from labconsole.results.cell import CellResult
 from labconsole.stats.sample import Floats, Sample
 from labconsole.studies.wang.rationality import random_choosers, scores_ccei
 from labconsole.views import plotting
+from labconsole.views.looks import AMBER, GREY
 from labconsole.views.plots import scale_of
-from labconsole.views.plotting import AMBER, GREY, Overlay, Plot, Series
+from labconsole.views.plotting import Plot
+from labconsole.views.series import (
+    Overlay,
+    Series,
+    by_opening,
+    coverage,
+    humans_label,
+    is_robustness_variant,
+    most_series,
+    outcomes_drawn,
+    overlays,
+    pooling_note,
+    principal,
+    robustness_note,
+    series_in,
+)
 
 _MOST_MARKERS = 6
 
@@ -37,7 +53,7 @@ def _curves(axes: Axes, overlay: Overlay, span: tuple[float, float]) -> None:
             span,
             color=AMBER,
             linewidth=3,
-            label=f"{plotting.humans_label(overlay.result)} (n = {humans.n:,})",
+            label=f"{humans_label(overlay.result)} (n = {humans.n:,})",
         )
     for series in overlay.series:
         sample = series.sample
@@ -70,28 +86,26 @@ def _is_an_amount(series: Series) -> bool:
 def decision_overlays(shown: list[Series]) -> list[Overlay]:
     """Only where there is something to compare a curve with."""
     amounts = [
-        each
-        for each in shown
-        if _is_an_amount(each) and each.sample.n and not plotting.is_robustness_variant(each.result)
+        each for each in shown if _is_an_amount(each) and each.sample.n and not is_robustness_variant(each.result)
     ]
-    return [overlay for overlay in plotting.overlays(amounts) if overlay.result.humans or len(overlay.series) > 1]
+    return [overlay for overlay in overlays(amounts) if overlay.result.humans or len(overlay.series) > 1]
 
 
 def plots(results: list[CellResult]) -> Iterator[Plot]:
-    shown, which = plotting.principal(plotting.by_opening(results))
+    shown, which = principal(by_opening(results))
     scored = [each for each in shown if scores_ccei(each.result) and each.sample.n]
-    found = plotting.overlays(scored)
+    found = overlays(scored)
     caption = (
         "Cumulative distributions of each subject's critical cost efficiency index (CCEI), over all of its rounds. "
-        f"Further right is more consistent.{plotting.coverage(each.sample.n for each in scored)}{which}"
+        f"Further right is more consistent.{coverage(each.sample.n for each in scored)}{which}"
     )
-    yield from plotting.panels(("Humans", "CCEI", caption), found, _ccei, 2, 3 + 0.12 * plotting.most_series(found))
+    yield from plotting.panels(("Humans", "CCEI", caption), found, _ccei, 2, 3 + 0.12 * most_series(found))
 
     found = decision_overlays(shown)
-    drawn = plotting.series_in(found)
+    drawn = series_in(found)
     caption = "The share of subjects who chose each amount or less. A tall step is an amount that many chose."
-    caption += plotting.outcomes_drawn(each.result.measure.label for each in drawn)
-    caption += plotting.coverage(each.sample.n for each in drawn) + plotting.pooling_note(drawn) + which
-    caption += plotting.robustness_note(each.result for each in shown)
+    caption += outcomes_drawn(each.result.measure.label for each in drawn)
+    caption += coverage(each.sample.n for each in drawn) + pooling_note(drawn) + which
+    caption += robustness_note(each.result for each in shown)
     heading = ("Humans", "Cumulative distributions", caption)
-    yield from plotting.panels(heading, found, _decisions, 2, 2.8 + 0.12 * plotting.most_series(found))
+    yield from plotting.panels(heading, found, _decisions, 2, 2.8 + 0.12 * most_series(found))

@@ -89,7 +89,7 @@ class HistoryScreen(Page):
         key("slash", "filter", "filter", "Show only the runs that have some words", display="/"),
         key("r", "rename", "rename", "Give the run another title"),
         key("s", "side_by_side", "side by side", "See this run's results beside other runs'"),
-        key("plus", "extend", "extend", "Add subjects or another model to the run", display="+"),
+        key("E", "extend", "extend", "Add subjects or another model to the run"),
         key("d,delete", "delete", "delete", "Delete the run, for good"),
         key("right,tab", "turn(1)", "", "", False),
         key("left,shift+tab", "turn(-1)", "", "", False),

@@ -61,7 +61,7 @@ class RunScreen(RunPage):
         key("O", "overview", "overview", "See every cell at once"),
         key("a", "do('aside')", "ask why", "Ask the model a question outside the game"),
         key("p", "do('plan')", "plan", "Size and price the full run from this pilot"),
-        key("plus", "do('extend')", "extend", "Add subjects or another model to this run", display="+"),
+        key("E", "do('extend')", "extend", "Add subjects or another model to this run"),
         key("v", "do('review')", "review", "Accept, correct or reject invalid and inferred readings"),
         key("e", "do('export')", "export", "Export the data or the report"),
         key("g", "go_to", "go to", "Choose any cell and subject to follow"),
