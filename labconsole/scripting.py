@@ -20,7 +20,7 @@ from labconsole.engine import amending
 from labconsole.engine.runner import Runner
 from labconsole.errors import UserError
 from labconsole.models.pool import Pool
-from labconsole.runs.database import Database
+from labconsole.runs.database import Database, RunRow
 from labconsole.runs.run import Run
 from labconsole.studies.sreedhar.judging import judge_match
 from labconsole.text import literal, one_line
@@ -94,8 +94,12 @@ def _finish(run: Run, progress: bool) -> int:
     driving.result()
     row = run.database.run(run.id)
     if row.status != "complete":
-        raise UserError(f"Run {run.id} stopped short. {row.reason} It is saved, and api.extend({run.id}) continues it.")
+        raise UserError(amending.take_back(Run(run.database, run.id)) or _stopped(row))
     return run.id
+
+
+def _stopped(row: RunRow) -> str:
+    return f"Run {row.id} stopped short. {row.reason} It is saved, and api.extend({row.id}) continues it."
 
 
 async def _drive(path: Path, run_id: int, watch: _Watch) -> None:

@@ -11,7 +11,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from labconsole import text
 from labconsole.cli.output import print_results, tell
 from labconsole.design.cautions import cautions
+from labconsole.engine.amending import take_back
 from labconsole.engine.runner import Runner, needs_a_new_run
+from labconsole.errors import UserError
 from labconsole.models.pool import Pool
 from labconsole.results.cell import cell_results
 from labconsole.results.provenance import warnings
@@ -31,6 +33,8 @@ def drive(run: Run, as_json: bool) -> int:
     with suppress(KeyboardInterrupt), ending_on_signals() as ending:
         asyncio.run(_drive(runner, ending))
         ending.saved()
+    if taken_back := take_back(run):
+        raise UserError(taken_back)
     how = "To try this one again" if needs_a_new_run(run) else "Continue with"
     resume = f"{how}: labconsole resume {run.id}"
     if run.status != "interrupted" or as_json:

@@ -73,7 +73,8 @@ def _start(plan: "Plan", flags: options.Flags, as_json: bool) -> int:
     return drive(made, as_json)
 
 
-def _print_plan(plan: "Plan", as_json: bool) -> None:
+def _print_plan(plan: "Plan", as_json: bool, whole: "Plan | None" = None) -> None:
+    """`whole` is the design that the plan is the new part of."""
     from labconsole.report.summary import plan_summary
     from labconsole.results.estimates import before_any_run
     from labconsole.studies.wang.tables import tactics_table
@@ -82,7 +83,7 @@ def _print_plan(plan: "Plan", as_json: bool) -> None:
     if as_json:
         print_json(plan_summary(plan))
     else:
-        print_tables([cells_table(plan), estimate_table(plan, before_any_run(plan)), tactics_table(plan)])
+        print_tables([cells_table(plan), estimate_table(plan, before_any_run(plan)), tactics_table(whole or plan)])
 
 
 @click.command()
@@ -137,7 +138,7 @@ def extend(run: str, n: int | None, models: tuple[str, ...], dry_run: bool, as_j
         print_results(found, as_json, brief=True)
         return 0
     if dry_run:
-        _print_plan(new, as_json)
+        _print_plan(new, as_json, whole=longer)
         return 0
     _announce(new, "The methods will say that the run was extended after its results could be seen.", agreed=True)
     limits = (flags["concurrency"], flags["max_cost"], flags["max_tokens"])

@@ -60,6 +60,7 @@ def make_plan(catalog: Catalog, design: Design, server: Server | None = None) ->
         design=_by_label(design, blocks, roster),
         judge=judge.label if judge else "",
         concurrency=design.concurrency or slowest,
+        has_persona_file=bool(design.people),
     )
     plan.reworded = reworded(catalog, design, plan.games)
     refuse_unapplied(plan)

@@ -43,7 +43,13 @@ def _add_models(plan: Plan, models: Sequence[str], catalog: Catalog, server: Ser
         raise UserError("A fork continues one subject. For another model, fork the original again with --model.")
     roster = Roster(catalog, server, bool(plan.design.tournament))
     present = {cell.model for cell in plan.cells}
-    labels = list(dict.fromkeys(roster.subject(model).label for model in models))
+    try:
+        labels = list(dict.fromkeys(roster.subject(model).label for model in models))
+    except UserError as error:
+        own_servers = [e.url() for e in plan.endpoints.values() if not e.provider and not e.local]
+        if server.base_url or not own_servers:
+            raise
+        raise UserError(f"{error} For this run's own server, add --base-url {own_servers[0]}") from None
     for label, endpoint in roster.endpoints.items():
         known = plan.endpoints.setdefault(label, endpoint)
         if (known.name, known.url()) != (endpoint.name, endpoint.url()):

@@ -22,8 +22,8 @@ class Levelled:
     """What takes the place of the game's and the experiment's."""
     levels: dict[str, str] = field(default_factory=dict)
     """By factor."""
-    implied: tuple[str, ...] = ()
-    """The settings that levels decide."""
+    implied: dict[str, str] = field(default_factory=dict)
+    """For each setting that levels decide, their factor."""
 
 
 def crossed(block: Block, design: Design) -> Settings:
@@ -55,13 +55,13 @@ def levelled(name: str, game: Game, settings: Settings, design: Design) -> Level
         found.levels[factor] = _level_named(factor, found.settings.pop(factor, next(iter(levels))), levels)
         _claim(owners, _changed_by(list(levels.values())), f"the factor `{factor}`")
         _apply(found, levels[found.levels[factor]])
-        found.implied += tuple(_set_by(list(levels.values())))
+        found.implied |= dict.fromkeys(_set_by(list(levels.values())), factor)
     every = game.conditions | found.settings
     if game.twin and cond.checked("twin", every.get("twin", "off"), cond.OFF_ON) == "on":
         own = [*settings, *(f"wording.{key}" for key in design.wording)]
         _claim(dict.fromkeys(own, "the design") | owners, _changed_by([game.twin]), f"the twin of {name}")
         _apply(found, game.twin)
-        found.implied += tuple(_set_by([game.twin]))
+        found.implied |= dict.fromkeys(_set_by([game.twin]), "twin")
     # A template that the design replaces is its treatment, which a rewording would undo.
     rewording = game.rewording.get(str(every.get("rewording")).strip().lower(), {})
     kept = {

@@ -10,13 +10,14 @@ from labconsole.design.schema import PersonRow, Setting
 from labconsole.errors import UserError
 from labconsole.sheets import delimited, excel, stata
 from labconsole.sheets.numerals import Ambiguous, Skip, is_missing
-from labconsole.sheets.sheet import Row, Sheet, gathered, normal_name
+from labconsole.sheets.sheet import Row, Sheet, gathered
 from labconsole.text import literal
 
 MOST_PEOPLE, _MOST_COLUMNS, _LONGEST_CELL = 100_000, 500, 20_000
 DESCRIPTIONS = ("persona", "identity", "description")
 """A column of one of these names holds the whole persona."""
 
+_UNITS = str.maketrans({"$": " usd ", "€": " eur ", "£": " gbp ", "%": " percent "})
 # 34 and 52,000.5, but not 02139 or $5, whose look is part of them.
 _NUMBER = re.compile(r"-?(0|[1-9][\d.,]{0,13}|0[.,]\d+)(e0)?", re.A)
 
@@ -77,10 +78,10 @@ def _with_header(path: Path, rows: list[Row]) -> Sheet:
 
 
 def _names(sheet: Sheet, used: list[int]) -> dict[str, int]:
-    """As a template writes them: `Annual income ($)` is `annual_income`."""
+    """As a template writes them: `Annual income ($)` is `annual_income_usd`."""
     names: dict[str, int] = {}
     for column in used:
-        name = re.sub(r"\W+", "_", normal_name(sheet.titles[column])).strip("_")
+        name = re.sub(r"[\W_]+", "_", sheet.titles[column].translate(_UNITS).lower()).strip("_")
         if not name and not column:  # Where R and pandas put their row numbers.
             name = "row"
         if not name.isidentifier() or len(name) > 60:

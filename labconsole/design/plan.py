@@ -57,8 +57,8 @@ class Cell(Struct, omit_defaults=True):
     """The name of the bundled human data that play draws on."""
     wording: dict[str, str] = {}
     """The templates that its levels put in place of the game's."""
-    implied: tuple[str, ...] = ()
-    """The settings that its levels decide. The level names the cell, and these do not."""
+    implied: dict[str, str] = {}
+    """For each setting that a level decides, its factor. The level names the cell, and the setting does not."""
     optional: bool = False
     run: int = 0
     """Where the cells of several runs stand side by side, the one that it comes from."""
@@ -279,6 +279,8 @@ class Plan(Struct, kw_only=True):
     version: str = __version__
     imported: Imported | None = None
     extensions: list[Extension] = []
+    has_persona_file: bool = False
+    """It outlasts the rows, which an export leaves to each subject's events."""
     left_out: list[str] = []
     """Which optional games were not run, and why, in sentences."""
     reworded: list[str] | None = None

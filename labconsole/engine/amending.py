@@ -11,9 +11,12 @@ from labconsole.design.families import with_retirement
 from labconsole.design.plan import Extension, Plan
 from labconsole.design.plugins import rules_named
 from labconsole.design.servers import Server
+from labconsole.engine.runner import NEEDS_A_NEW_RUN
 from labconsole.errors import UserError
 from labconsole.runs.locks import driving
 from labconsole.runs.run import Run
+from labconsole.runs.usage import Usage
+from labconsole.text import listed
 
 
 def amend_plan(
@@ -80,3 +83,34 @@ def extend(run: Run, longer: Plan) -> None:
             longer.extensions = [*longer.extensions, Extension(time.time(), valid, max(raised, default=0), models)]
         run.plan = longer
         run.save_plan(status="interrupted")
+
+
+def silent_models(run: Run) -> list[str]:
+    """Those of the last extension, if it stopped with no reply from any of them, as after a mistyped name."""
+    added = run.plan.extensions[-1].models if run.plan.extensions and run.status == "stopped" else []
+    seated = [cell for cell in run.plan.cells if any(player.label in added for player in cell.players.values())]
+    used = [run.usage.get(label, Usage()) for label in added]
+    decided = any(record.moves for cell in seated for record in run.records(cell.number).values())
+    return [] if decided or any(usage.requests or usage.tokens for usage in used) else added
+
+
+def take_back(run: Run) -> str:
+    """Removes the silent models' cells, which are the last, and says so; nothing if there are none."""
+    silent, plan = silent_models(run), run.plan
+    if not silent:
+        return ""
+    cause = run.reason.removesuffix(NEEDS_A_NEW_RUN).strip()
+    with driving(run.database.path, run.id):
+        plan.cells = [
+            cell for cell in plan.cells if all(player.label not in silent for player in cell.players.values())
+        ]
+        seated = {plan.judge, *(player.label for cell in plan.cells for player in cell.players.values())}
+        plan.endpoints = {label: endpoint for label, endpoint in plan.endpoints.items() if label in seated}
+        for block in plan.design.block:
+            block.models = [model for model in block.models if model not in silent]
+        last = structs.replace(plan.extensions[-1], models=[])
+        plan.extensions = [*plan.extensions[:-1], *([last] if last.n else [])]
+        run.database.delete_cells_after(run.id, len(plan.cells))
+        run.save_plan(status="interrupted" if what_is_new(run, plan).cells else "complete")
+        run.reload()
+    return f"{cause} Since {listed(silent)} never answered, it was not added to run {run.id}."

@@ -8,11 +8,15 @@ from labconsole.text import count, listed
 
 
 def analysis(results: list[CellResult]) -> list[str]:
+    if not results:
+        return []
     compared = [measure for result in results for measure in result.compared]
     by_match = any(result.tested_by_match for result in results)
     unit = "match where several students played one, and otherwise the subject" if by_match else "subject"
     outcomes = list(dict.fromkeys(f"{m.what} ({m.when})" if m.when else m.what for m in compared))
     sentences = [f"The outcome{' was' if len(outcomes) == 1 else 's were'} {listed(outcomes)}."] if outcomes else []
+    if results[0].cell.run:
+        sentences.append("No cells were pooled, and a subject that several runs hold was counted once.")
     sentences += [f"The unit of analysis was the {unit}.", *_exclusions(results), *_tests(findings(results))]
     if any(measure.yes_or_no for measure in compared):
         sentences.append("Yes-or-no outcomes had Wilson's and Newcombe's intervals.")
@@ -54,7 +58,8 @@ def _tests(every: list[Finding]) -> list[str]:
         )
     if len(between) > 1:
         sentences.append(
-            f"A difference is reported as a finding if p < 0.05 after Holm's adjustment over all {len(between):,}."
+            f"A difference is reported as a finding if p < 0.05 after Holm's adjustment over all {len(between):,}. "
+            "Intervals are not adjusted."
         )
     if any(finding.variants for finding in every):
         sentences.append("It holds in a variant if it has the same sign there, with p < 0.05 before adjustment.")

@@ -19,7 +19,7 @@ def _rounds(scene: Scene) -> Panel | None:
         return None
     panel = match_panels.rounds(scene)
     if panel and not scene.called and not scene.you:
-        panel.note = " ".join(filter(None, (panel.note, dalbo.terms(scene), dalbo.afterword(scene))))
+        panel.note = " ".join(filter(None, (panel.note, dalbo.terms(scene.result), dalbo.afterword(scene))))
     return panel
 
 

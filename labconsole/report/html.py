@@ -8,6 +8,7 @@ from pathlib import Path
 import jinja2
 
 from labconsole import files
+from labconsole.report.analysis import analysis
 from labconsole.report.figures import Drawn, draw
 from labconsole.report.leads import lead
 from labconsole.report.methods import cautions_of, methods
@@ -23,8 +24,8 @@ from labconsole.views.latex import latex_file
 from labconsole.views.table import Table
 
 _LEAST_KEY_FIGURES = 2
-_SHORT_TABLE, _SHORT_SECTION, _FEW_FIGURES = 12, 24, 2
-"""A longer table is folded, and so is every one once a section has shown this many rows."""
+_SHORT_TABLE, _SHORT_SECTION, _FEW_FIGURES = 14, 20, 2
+"""Rows, rows and figures. Beyond them, a section is folded."""
 
 
 @dataclass
@@ -50,10 +51,11 @@ def _prompts(result: CellResult) -> list[tuple[str, str]]:
 
 
 def _folded(tables: list[Table]) -> list[tuple[Table, bool]]:
-    shown, marked = 0, []
+    """Those that are open come first, so they end at the first long one."""
+    shown, folded, marked = 0, False, []
     for table in tables:
-        folded = len(table.rows) > _SHORT_TABLE or shown + len(table.rows) > _SHORT_SECTION
-        shown += 0 if folded else len(table.rows)
+        shown += len(table.rows)
+        folded = folded or len(table.rows) > _SHORT_TABLE or shown > _SHORT_SECTION
         marked.append((table, folded))
     return marked
 
@@ -98,6 +100,7 @@ def report_page(data: Dataset, include_intervened: bool = False, outcomes: Seque
         opening=opening(results),
         cautions=cautions_of(data, results),
         methods=[(run, methods(run, own_results[run.id])) for run in runs],
+        analysis=" ".join(analysis(results)),
         sections=_sections(results, figures, _key_figures(figures)),
         prompts=[(name(result), _prompts(result)) for result in results],
     )

@@ -1,6 +1,7 @@
 """The methods, in paragraphs, written from what was stored and not from what was planned."""
 
 import time
+from collections.abc import Iterable
 
 from labconsole import text
 from labconsole.design.conditions import CONDITIONS
@@ -8,7 +9,6 @@ from labconsole.design.plan import Cell, Plan, spelled
 from labconsole.games.declaration import MOST_ROUNDS
 from labconsole.games.talk import LONGEST_MESSAGE
 from labconsole.models.settings import SAMPLING, sampling_for
-from labconsole.report.analysis import analysis
 from labconsole.results import unclear
 from labconsole.results.cell import KIND_LABELS, CellResult
 from labconsole.results.provenance import hosts, sampling_sentence, warnings
@@ -60,11 +60,17 @@ def _conditions(results: list[CellResult]) -> list[str]:
         and value is not None
         and (key not in CONDITIONS or (value,) != CONDITIONS[key].values[:1])
     )
-    implied = [key for key in dict.fromkeys(key for cell in cells for key in cell.implied) if levels(key)]
+
+    def stated(keys: Iterable[str]) -> str:
+        return listed(f"{key} ({levels(key)})" for key in keys)
+
+    set_by: dict[str, list[str]] = {}
+    for key, factor in (item for cell in cells for item in cell.implied.items() if item[1] != "twin"):
+        set_by.setdefault(factor, []).append(key)
     return [
-        f"{lead} {listed([f'{key} ({levels(key)})' for key in keys])}."
-        for lead, keys in (("We varied", varied), ("With that went", implied), ("Other settings:", unusual))
-        if keys
+        *([f"We varied {stated(varied)}."] if varied else []),
+        *(f"The levels of {factor} set {stated(keys)}." for factor, keys in set_by.items()),
+        *([f"Other settings: {stated(unusual)}."] if unusual else []),
     ]
 
 
@@ -201,9 +207,9 @@ def _presentation(results: list[CellResult]) -> list[str]:
     casts = [record.cast for result in results for record in result.analysed if record.cast]
     if casts and not results[0].plan.fork:
         sentences.append(
-            f"Each subject was given one of {text.count(len({cast.row for cast in casts}), 'persona')} from a table "
-            f"({', '.join(casts[0].columns)}), the same in every cell. "
-            "A subject who was dropped was replaced by the same persona."
+            f"Each subject was one of {text.count(len({cast.row for cast in casts}), 'persona')}, the same in every "
+            f"cell, from a table with the columns {listed(casts[0].columns)}. The prompts show what it was told of "
+            "them. A subject who was dropped was replaced by the same persona."
         )
     return sentences
 
@@ -214,6 +220,7 @@ def cautions_of(data: Dataset, results: list[CellResult]) -> list[str]:
 
 
 def methods(run: Run, results: list[CellResult]) -> list[str]:
+    """How its data were collected. `analysis` says what was done with them."""
     plan = run.plan
     if not results:
         return ["Nothing was played."]
@@ -249,5 +256,5 @@ def methods(run: Run, results: list[CellResult]) -> list[str]:
         sentences.append(f"Sample size: {plan.design.sized_for}.")
     sentences += _extensions(plan)
     replies = [*_sampling(results), *_replies(run, results)]
-    paragraphs = (sentences, _prompts(plan, results), replies, analysis(results))
+    paragraphs = (sentences, _prompts(plan, results), replies)
     return [" ".join(paragraph) for paragraph in paragraphs if paragraph]

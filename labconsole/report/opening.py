@@ -6,7 +6,9 @@ from labconsole.report.leads import average, lead
 from labconsole.report.sections import applying
 from labconsole.results.cell import CellResult
 from labconsole.results.comparisons import against_humans
+from labconsole.results.dynamics import is_repeated
 from labconsole.results.findings import Finding, findings
+from labconsole.studies.dalbo.panels import terms as dilemma_terms
 from labconsole.studies.sreedhar.tables import conclusions
 from labconsole.studies.wang.panels import MEANING
 from labconsole.studies.wang.rationality import scores_ccei
@@ -15,7 +17,7 @@ from labconsole.views import finding_sentences as say
 from labconsole.views import sentences
 
 Opening = dict[str, list[str]]
-_MOST = 12
+_FEW, _MOST = 3, 12
 
 
 def opening(results: list[CellResult]) -> Opening:
@@ -23,8 +25,7 @@ def opening(results: list[CellResult]) -> Opening:
     for finding in findings(results):
         by_kind[finding.contrast.kind].append(finding)
     sections = applying(results)
-    compared = by_kind["treatment"] or by_kind["model"]
-    robust = [] if compared else [say.sentence(finding) for finding in by_kind["humans"] if finding.variants]
+    people = [*_beside_people(by_kind["humans"]), *_turing(results), *_equivalence(results)]
     parts = {
         "The tournament": lead("Tournament", results) if "Tournament" in sections else [],
         "Human-like play": conclusions(results),
@@ -32,9 +33,9 @@ def opening(results: list[CellResult]) -> Opening:
         "Changes that should not matter": say.presentation(by_kind["presentation"]),
         "Incentives": _cut([say.twin(finding) for finding in by_kind["twin"]], "twin"),
         "Models": say.differences(by_kind["model"]),
-        "The choices": [] if "Tournament" in sections else [*_levels(results), *_cut(robust, "verdict")],
-        "Beside people": [] if "Tournament" in sections else [*_turing(results), *_equivalence(results)],
-        "Strategies": lead("Strategies", _baselines(results)) if "Strategies" in sections else [],
+        "The choices": [] if "Tournament" in sections else _levels(results),
+        "Beside people": [] if "Tournament" in sections else people,
+        "Strategies": lead("Strategies", [result for result in _baselines(results) if is_repeated(result)]),
         "Punishment": lead("Punishment", results) if "Punishment" in sections else [],
     }
     return {heading: said for heading, said in parts.items() if said}
@@ -63,7 +64,8 @@ def _levels(results: list[CellResult]) -> list[str]:
     else:
         said = [each for cells in by_game.values() for each in _level(cells, len(by_game) > 1)]
     said = _cut(list(filter(None, said)), "baseline")
-    return [*said, MEANING] if said and any(map(scores_ccei, results)) else said
+    terms = [*map(dilemma_terms, results), MEANING if any(map(scores_ccei, results)) else ""]
+    return [*said, *filter(None, dict.fromkeys(terms))] if said else []
 
 
 def _level(cells: list[CellResult], several_games: bool) -> list[str]:
@@ -88,6 +90,19 @@ def _level(cells: list[CellResult], several_games: bool) -> list[str]:
     what = measure.plain or f"{measure.what}{f' ({measure.when})' if measure.when else ''}"
     claim = f"{what}{measure.rescaling} averages {listed(means)}."
     return [capitalised(f"{' '.join(where)}, {claim}" if where else claim)]
+
+
+def _beside_people(found: list[Finding]) -> list[str]:
+    if len(found) <= _FEW:
+        return list(map(say.sentence, found))
+    said = []
+    for who in dict.fromkeys(finding.contrast.model for finding in found):
+        own = [finding for finding in found if finding.contrast.model == who]
+        gaps = [f"{f.contrast.game} ({say.signed(f.measure, f.estimate.difference)})" for f in own if f.found]
+        counted = f"For {who}, the mean differs from people's in {len(gaps)} of {count(len(own), 'baseline cell')}"
+        over = ", over all variants" if any(finding.variants for finding in own) else ""
+        said.append(f"{counted}{over}: {listed(gaps)}." if gaps else f"{counted}{over}.")
+    return _cut(said, "model")
 
 
 def _turing(results: list[CellResult]) -> list[str]:
@@ -115,7 +130,8 @@ def _equivalence(results: list[CellResult]) -> list[str]:
     tests = [(c, test) for c in against_humans(results) if (test := c.equivalence)]
     if len(tests) > 2:
         alike = sum(test.equivalent for _, test in tests)
-        return [f"The mean is shown to lie within the margin of people's in {alike:,} of {len(tests):,} tests."]
+        margins = listed(say.size(c.measure, test.margin) for c, test in tests).replace(" and ", " or ")
+        return [f"The mean is shown to lie within {margins} of people's in {alike:,} of {len(tests):,} tests."]
     return [
         f"For {c.result.label if len(results) > 1 else c.result.who}, {c.label} is "
         f"{'shown' if test.equivalent else 'not shown'} to lie within {say.size(c.measure, test.margin)} of people's "

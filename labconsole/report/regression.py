@@ -1,5 +1,6 @@
 """A regression on the decisions that a run's statistics use, over the columns of its export."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
@@ -166,7 +167,15 @@ def _units(run: Run, table: "pd.DataFrame") -> tuple[str, "pd.Series"]:
 
 def _cautions(run: Run, table: "pd.DataFrame", formula: Formula, fit: Fit) -> list[str]:
     said = []
-    if any("[T." in term for term in fit.terms):
+    first = run.plan.cell(table.cell.min())
+    for name in formula.columns[1:]:
+        usual = str(first.settings.get(name))
+        if any(re.fullmatch(rf"(C\()?{name}\)?\[T\.{re.escape(usual)}\]", term) for term in fit.terms):
+            said.append(
+                f"The terms of `{name}` are not measured from the report's baseline. For that, write "
+                f'C({name}, Treatment("{usual}")).'
+            )
+    if not said and any("[T." in term for term in fit.terms):
         said.append('[T.x] is level x against the one that has no row. C(column, Treatment("level")) chooses that one.')
     cells = [run.plan.cell(number) for number in table.cell.unique()]
     pooled = [key for key in ("model", *dict.fromkeys(key for cell in cells for key in cell.changes)) if key in table]

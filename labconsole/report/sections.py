@@ -39,6 +39,11 @@ def _is_one_experiment(results: list[CellResult]) -> bool:
     return bool(results) and results[0].plan.origin == "experiment" and not results[0].cell.run
 
 
+def _strategies(results: list[CellResult]) -> list[Table]:
+    """One move cannot tell a strategy from a slip."""
+    return strategy_tables([result for result in results if is_repeated(result)])
+
+
 def _differences(results: list[CellResult]) -> list[Table]:
     found, models = comparisons.against_baseline(results), comparisons.between_models(results)
     left_out = comparison_tables.left_out(results)
@@ -68,7 +73,7 @@ SECTIONS: dict[str, tuple[Builder, ...]] = {
     "Humans": (finding_tables.equivalence_table, human_tables.turing, wang.consistency, human_tables.profiles),
     "Differences": (_differences,),
     "Preferences": (mei.across_games,),
-    "Strategies": (strategy_tables,),
+    "Strategies": (_strategies,),
     "Punishment": (punishment_tables,),
     "Rounds": (cell_tables.over_time,),
     "Study": (sreedhar.study_tables,),
@@ -81,7 +86,7 @@ def applying(results: list[CellResult]) -> list[str]:
     applies = {
         FINDINGS: finding_tables.compares_cells(results),
         "Tournament": any(result.plan.design.tournament for result in results),
-        "Strategies": any(map(is_dilemma, results)),
+        "Strategies": any(is_dilemma(result) and is_repeated(result) for result in results),
         "Punishment": any(map(can_punish, results)),
         "Rounds": any(map(is_repeated, results)),
         "Study": any(result.cell.judged for result in results),

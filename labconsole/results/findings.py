@@ -13,7 +13,7 @@ from labconsole.results.cell import CellResult
 from labconsole.results.comparisons import Comparison, between, possible_gap, test_of, with_humans
 from labconsole.results.measure import Measure
 from labconsole.stats.compare import ALPHA, Difference, holm
-from labconsole.stats.pooled import Estimate, paired, pooled
+from labconsole.stats.pooled import Estimate, clustered, pooled
 from labconsole.stats.sample import Sample
 
 Kind = Literal["treatment", "model", "presentation", "twin", "humans"]
@@ -70,9 +70,9 @@ class Finding:
     @property
     def averaged_over(self) -> list[str]:
         """The design's own settings in which the pairs differ from one another."""
-        changes = [comparison.result.cell.changes for comparison in self.comparisons]
-        keys = dict.fromkeys(key for own in changes for key in own if key not in PRESENTATION)
-        return [key for key in keys if len({repr(own.get(key)) for own in changes}) > 1]
+        pairs = [(c.result.cell.changes, c.other.cell.changes if c.other else {}) for c in self.comparisons]
+        keys = dict.fromkeys(key for own, other in pairs for key in own | other if key not in PRESENTATION)
+        return [key for key in keys if len({repr((own.get(key), other.get(key))) for own, other in pairs}) > 1]
 
     @property
     def follows_incentives(self) -> bool:
@@ -166,13 +166,16 @@ def _by_drawn_order(result: CellResult) -> Iterator[tuple[Contrast, CellResult, 
 
 
 def _between_models(results: list[CellResult]) -> Iterator[tuple[Contrast, CellResult, CellResult]]:
-    alike: dict[tuple[object, ...], dict[str, CellResult]] = defaultdict(dict)
-    for result in results:
+    """Where several runs have a model, each of its cells meets the other model's."""
+    alike: dict[tuple[object, ...], list[CellResult]] = defaultdict(list)
+    order = list(dict.fromkeys(result.cell.model for result in results))
+    for result in sorted(results, key=lambda result: order.index(result.cell.model)):
         if not result.cell.is_twin:
-            alike[_family(result), _frozen(result.cell, MODEL, "run")].setdefault(result.cell.model, result)
-    for models in alike.values():
-        for other, own in itertools.combinations(models.values(), 2):
-            yield Contrast("model", "", own.cell.game, MODEL, own.who, other.who), own, other
+            alike[_family(result), _frozen(result.cell, MODEL, "run")].append(result)
+    for group in alike.values():
+        for other, own in itertools.combinations(group, 2):
+            if own.cell.model != other.cell.model:
+                yield Contrast("model", "", own.cell.game, MODEL, own.who, other.who), own, other
 
 
 def variant_of(cell: Cell) -> str:
@@ -205,20 +208,20 @@ def _estimate(comparisons: list[Comparison]) -> Estimate:
     if comparisons[0].other is None:
         return _with_the_same_humans(comparisons)
     sides = [(c.result, c.measure, c.other, c.other_measure or c.measure) for c in comparisons if c.other]
-    people = [(own.by_person(ours), other.by_person(theirs)) for own, ours, other, theirs in sides]
-    if all(own and other for own, other in people) and (found := _of_the_same_people(people, measure)):
-        return found
-    pairs = [(own.units_of(ours), other.units_of(theirs)) for own, ours, other, theirs in sides]
-    return pooled(pairs, measure.yes_or_no, possible_gap(measure))
+    cells = [cell for own, _, other, _ in sides for cell in (own, other)]
+    if len(set(cells)) == len(cells) and not any(own.by_person(ours) for own, ours, _, _ in sides):
+        pairs = [(own.units_of(ours), other.units_of(theirs)) for own, ours, other, theirs in sides]
+        return pooled(pairs, measure.yes_or_no, possible_gap(measure))
+    weight = 1 / len(sides)
+    terms = [(weight, _by_unit(own, ours)) for own, ours, _, _ in sides]
+    terms += [(-weight, _by_unit(other, theirs)) for _, _, other, theirs in sides]
+    return clustered(terms, possible_gap(measure))
 
 
-def _of_the_same_people(pairs: list[tuple[dict[str, float], dict[str, float]]], measure: Measure) -> Estimate | None:
-    """A persona counts once, however many cells it is in."""
-    gaps: dict[str, list[float]] = defaultdict(list)
-    for own, other in pairs:
-        for person in own.keys() & other.keys():
-            gaps[person].append(own[person] - other[person])
-    return paired([fmean(own) for own in gaps.values()], [0.0] * len(gaps), False, possible_gap(measure))
+def _by_unit(result: CellResult, measure: Measure) -> dict[str, float]:
+    """A persona has the same key in every cell, and any other subject in every pair that its cell is in."""
+    own = enumerate(result.units_of(measure).expanded().tolist())
+    return result.by_person(measure) or {f"subject {place} of {id(result)}": value for place, value in own}
 
 
 def _with_the_same_humans(comparisons: list[Comparison]) -> Estimate:

@@ -23,7 +23,9 @@ def reaching(cell: Cell, other: Cell, measure: Measure) -> list[str]:
     """The settings that differ, and that the subject can have met before the outcome was decided."""
     last = min(max(measure.last_round, 1), cell.horizon.rounds or math.inf)
     first_rounds = {key: _first_reached(cell, other, key, measure) for key in differing(cell, other)}
-    return [key for key, first in first_rounds.items() if first is not None and first <= last]
+    reached = {key for key, first in first_rounds.items() if first is not None and first <= last}
+    reached |= {factor for key, factor in cell.implied.items() if key in reached}
+    return [key for key in first_rounds if key in reached]
 
 
 def _first_reached(cell: Cell, other: Cell, key: str, measure: Measure) -> int | None:

@@ -10,7 +10,7 @@ from msgspec import structs
 from labconsole.design.plan import Cell, Plan
 from labconsole.results.reach import differing
 from labconsole.runs.dataset import Dataset
-from labconsole.runs.events import Answer, Cast, Event
+from labconsole.runs.events import Answer, Event, Prompt
 from labconsole.runs.run import Run
 from labconsole.runs.usage import Usage
 from labconsole.text import count, listed
@@ -69,14 +69,12 @@ def _whose(run: Run, cells: dict[int, Cell]) -> str:
     return f"{which} from run {run.id} ({run.plan.title})."
 
 
-def _what_it_says(plan: Plan, cell: Cell) -> bytes:
-    return msgspec.json.encode(plan.wording(cell), order="sorted")
-
-
-def _answers(run: Run, cell: Cell, subject: int) -> list[object]:
+def _exchanged(run: Run, cell: Cell, subject: int) -> list[object]:
+    """What it was really sent, and what it answered."""
     events = run.events(cell.number, subject)
-    people = [event.columns for event in events if isinstance(event, Cast)]
-    return [*people, *(event.text for event in events if isinstance(event, Answer) and not event.problem)]
+    sent = sorted((e.step, e.seat, e.system or "", e.text) for e in events if isinstance(e, Prompt))
+    answers = sorted((e.step, e.seat, e.text) for e in events if isinstance(e, Answer) and not e.problem)
+    return [*sent, *answers]
 
 
 def _without_repeats(runs: list[Run]) -> tuple[dict[tuple[int, int], list[int]], list[str]]:
@@ -113,9 +111,8 @@ def _without_repeats(runs: list[Run]) -> tuple[dict[tuple[int, int], list[int]],
 
 def _are_copies(one: tuple[Run, Cell], other: tuple[Run, Cell], subjects: set[int]) -> bool:
     """Whole cells are judged, since dropping only the subjects who answered alike would select on the outcome."""
-    wordings = {_what_it_says(run.plan, cell) for run, cell in (one, other)}
     ended = [s for s in subjects if all(run.records(cell.number)[s].status == "complete" for run, cell in (one, other))]
-    return len(wordings) == 1 and bool(ended) and all(_answers(*one, s) == _answers(*other, s) for s in ended)
+    return bool(ended) and all(_exchanged(*one, s) == _exchanged(*other, s) for s in ended)
 
 
 def _renumbered(runs: list[Run], kept: dict[tuple[int, int], list[int]]) -> list[dict[int, Cell]]:

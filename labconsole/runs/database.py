@@ -158,6 +158,13 @@ class Database:
             emptied = "title = '', about = '', reason = '', plan = '', status = 'deleted'"
             connection.executemany(f"UPDATE runs SET {emptied} WHERE id = ?", ids)
 
+    def delete_cells_after(self, run: int, cell: int) -> None:
+        self.flush()
+        with self._guarded("write"), self._connection as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            for table in ("events", "subjects"):
+                connection.execute(f"DELETE FROM {table} WHERE run = ? AND cell > ?", (run, cell))
+
     def run(self, name: str | int) -> RunRow:
         """By id, or `last`."""
         word = str(name).strip().lower().removeprefix("#")

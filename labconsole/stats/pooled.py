@@ -1,14 +1,18 @@
 """One difference from several pairs of cells, or from the same people in two."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
 
-from labconsole.stats.compare import ALPHA, Range, hits_in, interval, is_yes_or_no, welch_error, wilson, within
+from labconsole.stats.compare import ALPHA, Range, hits_in, is_yes_or_no, welch_error, wilson, within
 from labconsole.stats.sample import Sample
 
 STRATIFIED, CMH = "Welch's t-test on the mean of the pairs", "the Cochran–Mantel–Haenszel test"
 PAIRED, MCNEMAR = "the paired t-test", "McNemar's exact test"
+CLUSTERED = "a t-test that counts each subject or persona once"
 Pair = tuple[Sample, Sample]
 
 
@@ -30,13 +34,8 @@ def pooled(pairs: Sequence[Pair], yes_or_no: bool, possible: Range) -> Estimate:
     samples = [sample for pair in pairs for sample in pair]
     if not any(sample.sd for sample in samples):
         return Estimate(gap, gap, gap, 0.0 if gap else 1.0, STRATIFIED)
-    from scipy import special
-
     of_the_sum, freedom = welch_error(*samples)
-    error = of_the_sum / len(pairs)
-    margin = float(special.stdtrit(freedom, 1 - ALPHA / 2)) * error
-    p = float(2 * special.stdtr(freedom, -abs(gap) / error))
-    return Estimate(gap, *within(gap, margin, possible), p, STRATIFIED)
+    return _student(gap, of_the_sum / len(pairs), freedom, possible, STRATIFIED)
 
 
 def _reach(hits: int, n: int) -> tuple[float, float]:
@@ -65,20 +64,37 @@ def _mantel_haenszel(pairs: Sequence[Pair]) -> float:
     return math.erfc(max(abs(excess) - 0.5, 0) / math.sqrt(2 * variance)) if variance else 1.0
 
 
+def clustered(cells: Sequence[tuple[float, Mapping[Any, float]]], possible: Range) -> Estimate:
+    """A weighted sum of cells' means. Each cell has two values or more, by person, and a person may be in several.
+
+    Where every cell has the same people, this is the paired t-test on each person's mean difference.
+    """
+    parts, shares = [], defaultdict[Hashable, float](float)
+    for weight, values in cells:
+        mean, n = fmean(values.values()), len(values)
+        parts.append(weight * mean)
+        for person, value in values.items():
+            shares[person] += weight * (value - mean) / math.sqrt(n * (n - 1))
+    gap, error = round(math.fsum(parts), 12), round(math.hypot(*shares.values()), 12)
+    if not error:
+        return Estimate(gap, gap, gap, 0.0 if gap else 1.0, CLUSTERED)
+    return _student(gap, error, min(len(values) for _, values in cells) - 1, possible, CLUSTERED)
+
+
+def _student(gap: float, error: float, freedom: float, possible: Range, method: str) -> Estimate:
+    from scipy import special
+
+    margin = float(special.stdtrit(freedom, 1 - ALPHA / 2)) * error
+    return Estimate(gap, *within(gap, margin, possible), float(2 * special.stdtr(freedom, -abs(gap) / error)), method)
+
+
 def paired(own: Sequence[float], other: Sequence[float], yes_or_no: bool, possible: Range) -> Estimate | None:
     """The two lists are of the same people, in the same order. None with under two."""
-    gaps = Sample.of(round(a - b, 12) for a, b in zip(own, other, strict=True))
-    if gaps.mean is None or gaps.sd is None:
+    if len(own) < 2:
         return None
     if yes_or_no and {*own, *other} <= {0, 1}:
         return _mcnemar(own, other)
-    from scipy import special
-
-    low, high = interval(gaps, possible=possible) or possible
-    if not gaps.sd:
-        return Estimate(gaps.mean, low, high, 0.0 if gaps.mean else 1.0, PAIRED)
-    t = gaps.mean / (gaps.sd / math.sqrt(gaps.n))
-    return Estimate(gaps.mean, low, high, float(2 * special.stdtr(gaps.n - 1, -abs(t))), PAIRED)
+    return replace(clustered([(1, dict(enumerate(own))), (-1, dict(enumerate(other)))], possible), method=PAIRED)
 
 
 def _mcnemar(own: Sequence[float], other: Sequence[float]) -> Estimate:

@@ -58,6 +58,9 @@ def parse_formula(text: str, columns: Collection[str]) -> Formula:
     except Exception as error:  # Its tokeniser raises several kinds.
         cause = one_line(getattr(error, "message", "a bracket or a quotation mark is not closed"), 120)
         raise UserError(f"The formula cannot be read: {cause}. {_EXAMPLE}") from None
+    before = text.partition("~")[0].strip()
+    if "~" in text and before.isidentifier() and before not in columns:
+        raise UserError(f"There is no column `{before[:40]}`. The decision is in `value`. {nearest(before, columns)}")
     left, right = (
         [_named(factor.code, columns) for term in terms for factor in term.factors]
         for terms in (description.lhs_termlist, description.rhs_termlist)

@@ -8,7 +8,7 @@ from labconsole.design.plan import Plan
 from labconsole.engine import amending
 from labconsole.errors import UserError
 from labconsole.runs.run import Run
-from labconsole.text import count
+from labconsole.text import count, listed
 from labconsole.tui.choosers import choose_models
 from labconsole.tui.keys import supply_keys
 from labconsole.tui.page import Page, whole_number
@@ -24,6 +24,13 @@ async def extend_run(page: Page, run_id: int, leaving: bool = False) -> None:
     if run.status == "running":
         raise UserError(f"Run {run.id} is still going. Extend it when it has stopped.")
     extended(run.plan, None, (), console.catalog, console.server)  # Refuses a class or an import before any question.
+    if silent := amending.silent_models(run):
+        if await page.confirm(f"Take {listed(silent)} out again?", "remove its empty cells", "It has never answered."):
+            amending.take_back(run)
+            if leaving:
+                page.app.pop_screen()
+                console.open_run(run.id)
+        return
     longer = await _asked_for(page, run)
     if longer is None:
         return

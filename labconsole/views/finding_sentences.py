@@ -103,11 +103,9 @@ def _robustness(finding: Finding) -> str:
         return f"{said}." if alone else ""
     said, agreeing = f" It {verdict(finding)}.", sum(map(finding.agrees, variants))
     opposed = sum(not finding.agrees(variant) and variant.p < ALPHA for variant in variants)
-    if opposed:
-        return f"{said} It is reversed in {opposed}."
     if finding.holds < agreeing:
-        return f"{said} In {agreeing - finding.holds} more it points the same way, but could by itself be chance."
-    return said
+        said += f" In {agreeing - finding.holds} more it points the same way, but could by itself be chance."
+    return f"{said} It is reversed in {opposed}." if opposed else said
 
 
 def _averaging(finding: Finding) -> str:
@@ -137,6 +135,10 @@ def _claim(finding: Finding) -> str:
 
 def sentence(finding: Finding) -> str:
     said = f"{_claim(finding)} ({_certainty(finding)})."
+    if finding.variants:
+        said = f"over all variants, {said}"
+    if not finding.found and finding.estimate.p < ALPHA <= finding.p_holm:
+        said += " It would count if it were the only comparison."
     if finding.contrast.kind == "humans":
         several_games = f"in {finding.contrast.game}" in setting(finding)
         said = capitalised(f"in {finding.contrast.game}, {said}" if several_games else said)

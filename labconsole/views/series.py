@@ -202,7 +202,10 @@ def _overlay(series: list[Series], varied: list[str]) -> Overlay:
         model = each.result.cell.model
         named.append(Series(each.results, label, replace(each.look, shade=seen[model])))
         seen[model] += 1
-    variant = _condition(series[0], varied) if len(variants) == 1 else ""
+    shared = {
+        key: value for key, value in series[0].changes.items() if all(s.changes.get(key) == value for s in series)
+    }
+    variant = _condition(series[0], varied) if len(variants) == 1 else described(shared)
     lines = textwrap.wrap(one_line(variant, 130), 50, break_on_hyphens=False)
     return Overlay("\n".join([game, *lines]), named)
 

@@ -173,3 +173,26 @@ def test_the_manuals_script_goes_from_a_design_to_a_figure(home, capsys, monkeyp
     runpy.run_path(str(Path(__file__).parents[2] / "docs/own_study.py"))
     assert (home / "giving.png").read_bytes().startswith(b"\x89PNG")
     assert "frame=charity" in capsys.readouterr().out
+
+
+def test_a_mistyped_model_is_taken_out_again(cli, server):
+    server.respond = lambda request: (
+        error(404, "no such model") if request.body["model"] == "mok" else obedient(request)
+    )
+    before = cli("run", "dictator", *server.flags, *QUICK, "-n", 3, "--json").json
+    assert f"add --base-url {server.url}" in cli.refuses("extend", 1, "--model", "other")
+    assert "mok never answered" in cli.refuses("extend", 1, "--model", "mok", "--base-url", server.url)
+    with pytest.raises(api.UserError, match="mok never answered"):
+        api.extend(1, models="mok", base_url=server.url)
+    assert cli("report", 1, "--json").json == before
+    after = cli("extend", 1, "--model", "other", "--base-url", server.url, "--json").json
+    assert [(cell["valid"], cell["failed_requests"]) for cell in after["cells"]] == [(3, 0)] * 2
+
+
+def test_every_run_of_a_model_enters_its_comparison_in_any_order(cli):
+    for model, seed in (("sim:random", 1), ("sim:random", 2), ("sim:selfish", 3)):
+        cli("run", "dictator", "--model", model, "--seed", seed, "-n", 5)
+    means = [cell["mean"] for cell in api.summary([1, 2, 3])["cells"]]
+    one, other = (of_kind(api.summary(runs), "model")[0] for runs in ([1, 2, 3], [2, 1, 3]))
+    assert one["difference"] == pytest.approx(means[2] - (means[0] + means[1]) / 2)
+    assert (one["difference"], one["p"]) == pytest.approx((other["difference"], other["p"]))

@@ -60,6 +60,7 @@ def test_a_level_names_the_cell_and_reaches_it_through_what_it_sets(cli, write):
     summary = cli("run", write("p.toml", preset), "--model", "sim:random", "-n", 3, "--json").json
     first, mean = summary["comparisons"]["baseline"]
     assert first["untested"] and mean["test"]
+    assert {share["kind"] for share in summary["sensitivity"]} == {"rival"}
     assert "2. rival=harsh  " in cli("report", "last").out
 
 

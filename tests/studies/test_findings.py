@@ -61,7 +61,7 @@ def test_the_verdict_counts_the_variants_in_which_a_finding_holds(cli, server):
 
 
 def test_with_no_effect_nothing_is_claimed(cli, server):
-    server.respond = giver()
+    server.respond = giver({"": -14})  # As people give, on average.
     # One seed in twenty shows something, as it should. The test below holds the tests to that rate.
     summary = cli("run", "dictator", *server.flags, *ECONOMISTS, "--seed", 2, "--twin", "-n", 5, "--json").json
     between_cells = [finding for finding in summary["findings"] if finding["kind"] != "humans"]

@@ -143,6 +143,26 @@ def workbook(rows):
 )
 def test_files_as_people_save_them(write, content):
     assert read_people(write("people.any", content)) == [
-        {"name": "Zoë", "income": 1.5, "zip": "02139"},
-        {"name": "Bo", "income": "", "zip": "10001"},
+        {"name": "Zoë", "income_usd": 1.5, "zip": "02139"},
+        {"name": "Bo", "income_usd": "", "zip": "10001"},
     ]
+
+
+def test_an_average_is_of_the_cells_means_when_they_hold_different_people(cli, server, study):
+    def respond(request):
+        if "question to check" not in request.prompt:
+            return by_age(request)
+        fails = "pilot" in request.text and "watching" in request.text and "charity" in request.text
+        return f"[[${1 if fails else 60 if 'do you earn' in request.prompt else 40}]]"
+
+    server.respond = respond
+    cli("run", *study, *server.flags, *settings(comprehension="on", witness="off,on"))
+    for flags in ([], ["--passed-only"]):
+        summary = cli("report", "last", "--json", *flags).json
+        finding = next(f for f in summary["findings"] if f["own"] == "frame=charity")
+        gaps = [
+            summary["cells"][own - 1]["mean"] - summary["cells"][other - 1]["mean"] for own, other in finding["cells"]
+        ]
+        assert finding["difference"] == pytest.approx(sum(gaps) / 2) and (gaps[0] == gaps[1]) == (not flags)
+        if not flags:
+            assert finding["p"] == pytest.approx(stats.ttest_1samp([7, 5, 5, 6], 0).pvalue)

@@ -12,12 +12,17 @@ from labconsole.exchange.conversations.json_documents import Item, Track, read_i
 from labconsole.exchange.conversations.own_lines import is_own_line, read_exports
 from labconsole.exchange.conversations.restoring import from_exports
 from labconsole.exchange.conversations.understanding import Wish
+from labconsole.exchange.packages import is_package
 from labconsole.runs.database import Database
 from labconsole.runs.run import Played, Run
 from labconsole.text import one_line
 
 
 def import_file(database: Database, path: Path, catalog: Catalog, wish: Wish, track: Track) -> Run:
+    if path.suffix.lower() in (".csv", ".xlsx", ".dta"):
+        raise UserError(
+            f"{path} is a table, and `import` takes conversations. Use: labconsole analyze {path} --game GAME"
+        )
     own, items = _recognised(read_items(path, track))
     played: Iterable[Played]
     if own:
@@ -29,7 +34,7 @@ def import_file(database: Database, path: Path, catalog: Catalog, wish: Wish, tr
             raise UserError(f"{path} does not say which game was played. Name it with --game, as in --game dictator.")
         data, played = from_chats(path, chats, catalog, wish, track)
         total = len(chats)
-    data.plan.title = f"Import of {one_line(path.name)}"
+    data.plan.title = one_line(data.plan.title) if own and is_package(path) else f"Import of {one_line(path.name)}"
     return Run.create_whole(database, data, track(played, total, "Storing"))
 
 

@@ -6,6 +6,7 @@ from operator import itemgetter
 from rich.text import Text
 
 from labconsole import text
+from labconsole.results.cell import CellResult
 from labconsole.stats.mixture import Mixture
 from labconsole.studies.dalbo import strategies
 from labconsole.studies.dalbo.estimation import NAMES, slips
@@ -77,9 +78,9 @@ def _with_meanings(rows: list[Text], width: int, height: int) -> list[Text]:
     return [rows[0], *(Text.assemble(row, f"  {_MEANINGS[name]}") for name, row in zip(NAMES, rows[1:], strict=True))]
 
 
-def terms(scene: Scene) -> str:
+def terms(result: CellResult) -> str:
     """A dilemma's options often have neutral names."""
-    options = scene.result.outcomes.by_round[0].options if strategies.is_dilemma(scene.result) else ()
+    options = result.outcomes.by_round[0].options if strategies.is_dilemma(result) else ()
     if not options or options[0].lower().startswith("coop"):
         return ""
     return f"{options[0]} is to cooperate, and {options[1]} to defect."

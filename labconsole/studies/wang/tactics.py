@@ -48,6 +48,7 @@ _CHECKS: dict[int, tuple[str, Callable[[Cell], list[str]], str]] = {
     6: ("Multi-turn dialogue", _set(dialogue="multi"), "one question a turn"),
     7: ("Open-ended answers", _set(answer="open"), "open wherever the game allows"),
 }
+_PERSONAS = 2
 
 
 def tactics(plan: Plan) -> list[Tactic]:
@@ -62,6 +63,8 @@ def tactics(plan: Plan) -> list[Tactic]:
         departed = dict.fromkeys(d for cell in cells if not cell.baseline for d in departures(cell))
         varied = sum(bool(departures(cell)) for cell in cells if cell.baseline)
         detail = ", ".join(departed) or (f"in the baseline; varied in {count(varied, 'cell')}" if varied else usual)
+        if number == _PERSONAS and plan.has_persona_file and not departed:
+            detail = "they are studied, and come from a file"
         found.append(Tactic(number, name, not departed, detail))
     return sorted(found, key=lambda tactic: tactic.number)
 
