@@ -5,6 +5,7 @@ from datetime import date
 from labconsole.design import templates
 from labconsole.design.briefing import Briefing
 from labconsole.design.language import looks_foreign
+from labconsole.design.people import stray_texts
 from labconsole.design.plan import Cell, Plan, described
 from labconsole.design.rehearsal import hands_over
 from labconsole.errors import UserError
@@ -50,7 +51,7 @@ def _refuse_in(cell: Cell, label: str, endpoint: Endpoint, varied: set[str]) -> 
 
 def cautions(plan: Plan) -> list[str]:
     found = [endpoint.retirement(endpoint.name, date.today()) for endpoint in plan.endpoints.values()]
-    found += [*plan.left_out, *_shadowed_columns(plan)]
+    found += [*plan.left_out, *_shadowed_columns(plan), *stray_texts(plan.design.people)]
     found += [
         f"The seed in the preset of {label} is not sent: each request has its own."
         for label, endpoint in plan.endpoints.items()

@@ -9,9 +9,9 @@ from labconsole import files
 from labconsole.design.schema import PersonRow, Setting
 from labconsole.errors import UserError
 from labconsole.sheets import delimited, excel, stata
-from labconsole.sheets.numerals import Ambiguous, Skip, is_missing
+from labconsole.sheets.numerals import Ambiguous, Skip, is_missing, rough_number
 from labconsole.sheets.sheet import Row, Sheet, gathered
-from labconsole.text import literal
+from labconsole.text import literal, one_line
 
 MOST_PEOPLE, _MOST_COLUMNS, _LONGEST_CELL = 100_000, 500, 20_000
 DESCRIPTIONS = ("persona", "identity", "description")
@@ -19,7 +19,9 @@ DESCRIPTIONS = ("persona", "identity", "description")
 
 _UNITS = str.maketrans({"$": " usd ", "€": " eur ", "£": " gbp ", "%": " percent "})
 # 34 and 52,000.5, but not 02139 or $5, whose look is part of them.
-_NUMBER = re.compile(r"-?(0|[1-9][\d.,]{0,13}|0[.,]\d+)(e0)?", re.A)
+_NUMBER = re.compile(r"(?![0０]\d)[-−]?\d[\d.,．\s]{0,13}([eE][-+]?\d\d?)?")
+_SUMS = ("total", "totals", "sum", "mean", "average")
+_HEADER_WITHIN = 20
 
 
 def read_people(path: Path) -> list[PersonRow]:
@@ -56,17 +58,28 @@ def _delimiter(path: Path, raw: bytes) -> str:
     """The header's. A row may hold sentences, with commas of their own."""
     widths = {}
     for mark, rows in delimited.readings(path, raw).items():
-        header = islice((cells for _, cells in rows if _has_content(cells)), 1)
-        widths[mark] = len(next(header, []))
+        header, *below = _from_the_header(list(islice(rows, _HEADER_WITHIN)))
+        widths[mark] = len(header[1]) if below or mark == "," else 0
     return max(widths, key=widths.__getitem__)
 
 
-def _has_content(cells: list[str]) -> bool:
-    return any(cells) and cells[0].lower() not in ("sep=", "sep=;", "sep=\t", "sep=,")
+def _from_the_header(rows: list[Row]) -> list[Row]:
+    """Without empty rows, and without any titles above the header, which are rows of one cell."""
+    rows = [row for row in rows if not all(map(is_missing, row[1]))]
+    filled = [sum(map(bool, cells)) for _, cells in rows[:_HEADER_WITHIN]]
+    # In a file of one column, a person with a comma is no header.
+    for place, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
+        if filled[place] > 1:
+            is_header = all(len(cell.split()) <= 6 for cell in cells) and place + 1 < len(rows)
+            is_header &= all(len(below) == len(cells) for _, below in rows[place:_HEADER_WITHIN])
+            return rows[place:] if is_header and rows[0][1][0].lower() not in DESCRIPTIONS else rows
+    return rows or [(1, [])]
 
 
 def _with_header(path: Path, rows: list[Row]) -> Sheet:
-    (_, titles), *people = [row for row in rows if _has_content(row[1])] or [(1, [])]
+    (_, titles), *people = _from_the_header(rows)
+    if people and people[-1][1][0].lower().rstrip(":") in _SUMS:
+        raise UserError(f"{path}, row {people[-1][0]}: '{people[-1][1][0]}' is no person. Remove that row.")
     width = len(titles)
     for number, cells in people:
         if any(cells[width:]):
@@ -108,6 +121,21 @@ def _values(sheet: Sheet, column: int) -> list[Setting]:
             plain: dict[str, Setting] = {cell: int(n) if n.is_integer() else n for cell, n in numbers.items()}
             return [plain.get(cell, "") for cell in cells]
     return [literal(cell) if cell in given else "" for cell in cells]
+
+
+def stray_texts(people: list[PersonRow]) -> list[str]:
+    """A warning for each column that is numbers but for a few rows, such as a row of units or a #DIV/0!."""
+    warnings = []
+    for name in people[0] if people else ():
+        texts = [
+            (row, value) for row, person in enumerate(people, 1) if isinstance(value := person[name], str) and value
+        ]
+        strays = [(row, value) for row, value in texts if rough_number(value) is None]
+        if strays and 3 * len(strays) <= len(texts):
+            row, value = strays[0]
+            stray = f"persona {row} has '{one_line(value, 30)}'"
+            warnings.append(f"The personas' `{name}` is numbers, but {stray}, so it counts as text.")
+    return warnings
 
 
 def description(person: PersonRow) -> str:

@@ -15,6 +15,7 @@ _ESCAPES = str.maketrans(
     | {"→": r"$\to$", "α": r"$\alpha$", "δ": r"$\delta$", "λ": r"$\lambda$", "χ": r"$\chi$"}
 )
 _PREAMBLE = "% Needs \\usepackage{booktabs,longtable}. Use LuaLaTeX if a name is in another script.\n"
+_LONG_HEADING = 100
 _LONG_TEXT, _ROOM_FOR_TEXT = 30, 0.4
 """A column with more characters than this wraps. Those that do share this much of the line."""
 
@@ -37,7 +38,8 @@ def _line(cells: list[str]) -> str:
 
 
 def latex(table: Table) -> str:
-    across = f"\\multicolumn{{{len(table.columns)}}}{{p{{0.9\\linewidth}}}}"
+    wraps = any(len(heading) > _LONG_HEADING for heading in table.headings.values())
+    across = f"\\multicolumn{{{len(table.columns)}}}" + (r"{p{0.9\linewidth}}" if wraps else "{l}")
     lines = [r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}", f"\\begin{{longtable}}{{{_columns(table)}}}"]
     lines += [f"\\caption{{{escaped(table.title)}}} \\\\", r"\toprule", _line(table.columns), r"\midrule \endfirsthead"]
     lines += [r"\toprule", _line(table.columns), r"\midrule \endhead"]

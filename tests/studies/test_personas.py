@@ -110,6 +110,8 @@ def test_a_pilot_takes_the_first_rows_and_the_run_keeps_the_file(cli, server, st
         ("age,job\n", "", "has no people"),
         ("", "", "has no people"),
         ("20,nurse\n30,baker\n", "", "the first row must name the columns"),
+        ("name,age\nAl,20\nBo,30\nTotal,50\n", "", "row 4: 'Total' is no person"),
+        ("persona\na nurse, retired\na baker, young\n", "", "row 2: it has 2 fields"),
         ("age,Age\n1,2\n", "", "two columns named `age`"),
         ("age,job\n20,nurse, retired\n", "", "row 2: it has 3 fields"),
         ('age,job\n20,"nurse\n30,baker\n', "", "never closed"),
@@ -137,9 +139,10 @@ def workbook(rows):
         "\ufeffName;Income ($);Zip;\r\n\r\nZoë;1,5;02139;\r\nBo;;10001;\r\n;;;\r\n",
         "sep=;\nName;Income ($);Zip\nZoë;1,5;02139\nBo;;10001\n".encode("cp1252"),
         "Name\tIncome ($)\tZip\nZoë\t1.5\t02139\n Bo \t\t10001".encode("utf-16"),
+        "Our panel\n\nName,Income ($),Zip\n-,-,-\nZoë,1.5E+00,02139\nBo,,10001\n",
         workbook([["Name", "Income ($)", "Zip"], ["Zoë", 1.5, "02139"], ["Bo", None, "10001"]]),
     ],
-    ids=["plain", "european", "windows", "utf-16", "excel"],
+    ids=["plain", "european", "windows", "utf-16", "titled", "excel"],
 )
 def test_files_as_people_save_them(write, content):
     assert read_people(write("people.any", content)) == [
@@ -166,3 +169,8 @@ def test_an_average_is_of_the_cells_means_when_they_hold_different_people(cli, s
         assert finding["difference"] == pytest.approx(sum(gaps) / 2) and (gaps[0] == gaps[1]) == (not flags)
         if not flags:
             assert finding["p"] == pytest.approx(stats.ttest_1samp([7, 5, 5, 6], 0).pvalue)
+
+
+def test_a_stray_text_among_numbers_is_warned_of(cli, write):
+    people = write("people.csv", "age\nyears\n20\n30\n40\n")
+    assert "persona 1 has 'years'" in cli("run", "dictator", "--model", "sim:random", "--personas", people).err
