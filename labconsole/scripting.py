@@ -89,6 +89,9 @@ def _finish(run: Run, progress: bool) -> int:
                 wait([driving], _TICK)
                 bar.set_postfix_str(watch.detail, refresh=False)
                 bar.update(watch.valid - bar.n)
+        except KeyboardInterrupt as interruption:
+            interruption.add_note(f"Run {run.id} is saved, and api.extend({run.id}) continues it.")
+            raise
         finally:
             watch.stop.set()  # On Ctrl+C or a notebook's stop button, the run is saved before the error goes on.
     driving.result()

@@ -71,8 +71,9 @@ def print_results(
     from labconsole.results.cell import cell_results
 
     results = cell_results(data, include_intervened, outcomes)
-    print(literal("\n".join([headline(data), *([] if brief else filter(None, [data.reason])), *data.notes])) + "\n")
     concluded = opening(results) if FINDINGS in applying(results) else {}
+    notes = [note for note in data.notes if not any(note in said for said in concluded.values())]
+    print(literal("\n".join([headline(data), *([] if brief else filter(None, [data.reason])), *notes])) + "\n")
     if not brief:
         print_findings(concluded)
     tables = (table for title in (_BRIEF if brief else SECTIONS) for table in section(title, results))

@@ -101,6 +101,8 @@ def _about_play(cell: Cell) -> list[str]:
         )
     if cell.conditions.get("chat") and simulated:
         found.append(f"{simulated[0]} neither sends messages nor reads them. For talk, use --partner same or me.")
+    if cell.has_person and cell.condition("labels", "game") == "neutral":
+        found.append("The model is shown the options as letters, and will use those when it talks.")
     if cell.declared.has("unscored"):
         found.append(
             f"No humans played {cell.game} at these settings, so a lone choice has no group and is not scored."

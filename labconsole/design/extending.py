@@ -41,15 +41,14 @@ def extended(plan: Plan, n: int | None, models: Sequence[str], catalog: Catalog,
 def _add_models(plan: Plan, models: Sequence[str], catalog: Catalog, server: Server) -> None:
     if plan.fork:
         raise UserError("A fork continues one subject. For another model, fork the original again with --model.")
-    roster = Roster(catalog, server, bool(plan.design.tournament))
-    present = {cell.model for cell in plan.cells}
     try:
-        labels = list(dict.fromkeys(roster.subject(model).label for model in models))
-    except UserError as error:
-        own_servers = [e.url() for e in plan.endpoints.values() if not e.provider and not e.local]
-        if server.base_url or not own_servers:
+        roster, labels = _resolved(plan, models, catalog, server)
+    except UserError:
+        own = {Server(e.base_url, e.key_env) for e in plan.endpoints.values() if not e.provider and not e.local}
+        if server.base_url or len(own) != 1:
             raise
-        raise UserError(f"{error} For this run's own server, add --base-url {own_servers[0]}") from None
+        roster, labels = _resolved(plan, models, catalog, own.pop())  # A name that only the run's own server knows.
+    present = {cell.model for cell in plan.cells}
     for label, endpoint in roster.endpoints.items():
         known = plan.endpoints.setdefault(label, endpoint)
         if (known.name, known.url()) != (endpoint.name, endpoint.url()):
@@ -62,6 +61,11 @@ def _add_models(plan: Plan, models: Sequence[str], catalog: Catalog, server: Ser
     whole = make_plan(stored_scope(plan, catalog), structs.replace(plan.design, seed=plan.seed))
     _append_cells(plan, whole, added)
     plan.concurrency = min([plan.concurrency, *filter(None, (e.concurrency for e in roster.endpoints.values()))])
+
+
+def _resolved(plan: Plan, models: Sequence[str], catalog: Catalog, server: Server) -> tuple[Roster, list[str]]:
+    roster = Roster(catalog, server, bool(plan.design.tournament))
+    return roster, list(dict.fromkeys(roster.subject(model).label for model in models))
 
 
 def _append_cells(plan: Plan, whole: Plan, added: list[str]) -> None:

@@ -12,6 +12,7 @@ from labconsole.studies.herrmann.tables import who_is_punished
 from labconsole.studies.wang.panels import MEANING
 from labconsole.studies.wang.rationality import scores_ccei
 from labconsole.text import listed
+from labconsole.views import finding_sentences as say
 from labconsole.views import sentences
 from labconsole.views.cell_panels import profile_sentence, trend_sentence
 from labconsole.views.scene import short_name
@@ -30,8 +31,8 @@ def _who(result: CellResult) -> str:
     return f"{label} (simulated)" if result.cell.kind == "simulated" else label
 
 
-def _each(results: list[CellResult], say: Callable[[CellResult], str]) -> list[str]:
-    said = [sentence for result in results[:_MOST] if (sentence := say(result))]
+def _each(results: list[CellResult], about: Callable[[CellResult], str]) -> list[str]:
+    said = [sentence for result in results[:_MOST] if (sentence := about(result))]
     return said + (sentences.left_unsaid(len(results) - _MOST, "cell") if said else [])
 
 
@@ -73,7 +74,25 @@ def _turing(result: CellResult) -> str:
     return sentences.turing(result.turing, _who(result)) if result.turing and result.turing.n > 1 else average(result)
 
 
+def equivalence(results: list[CellResult]) -> list[str]:
+    if not results or results[0].data.analysis.margin is None:
+        return []
+    tests = [(c, test) for c in comparisons.against_humans(results) if (test := c.equivalence)]
+    if len(tests) > 2:
+        alike = sum(test.equivalent for _, test in tests)
+        margins = listed(say.size(c.measure, test.margin) for c, test in tests).replace(" and ", " or ")
+        return [f"The mean is shown to lie within {margins} of people's in {alike:,} of {len(tests):,} tests."]
+    return [
+        f"For {c.result.label if len(results) > 1 else c.result.who}, {c.label} is "
+        f"{'shown' if test.equivalent else 'not shown'} to lie within {say.size(c.measure, test.margin)} of people's "
+        f"(90% interval of the difference {say.span(c.measure, test.low, test.high)})."
+        for c, test in tests
+    ]
+
+
 def _humans(results: list[CellResult]) -> list[str]:
+    if asked_for := equivalence(results):
+        return asked_for
     tested = any(result.turing and result.turing.n > 1 for result in results)
     return _each(results, _turing) + ([sentences.JUDGE] if tested else [])
 

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 
-from labconsole.report.leads import average, lead
+from labconsole.report.leads import average, equivalence, lead
 from labconsole.report.sections import applying
 from labconsole.results.cell import CellResult
-from labconsole.results.comparisons import against_humans
 from labconsole.results.dynamics import is_repeated
 from labconsole.results.findings import Finding, findings
+from labconsole.results.side_by_side import SideBySide
 from labconsole.studies.dalbo.panels import terms as dilemma_terms
 from labconsole.studies.sreedhar.tables import conclusions
 from labconsole.studies.wang.panels import MEANING
@@ -25,13 +25,14 @@ def opening(results: list[CellResult]) -> Opening:
     for finding in findings(results):
         by_kind[finding.contrast.kind].append(finding)
     sections = applying(results)
-    people = [*_beside_people(by_kind["humans"]), *_turing(results), *_equivalence(results)]
+    people = [*_beside_people(by_kind["humans"]), *_turing(results), *equivalence(results)]
     parts = {
+        "The runs": results[0].data.about if results and isinstance(results[0].data, SideBySide) else [],
         "The tournament": lead("Tournament", results) if "Tournament" in sections else [],
         "Human-like play": conclusions(results),
         "Treatments": say.differences(by_kind["treatment"]) or _too_early(results),
         "Changes that should not matter": say.presentation(by_kind["presentation"]),
-        "Incentives": _cut([say.twin(finding) for finding in by_kind["twin"]], "twin"),
+        "Incentives": _cut(say.twins(by_kind["twin"]), "verdict"),
         "Models": say.differences(by_kind["model"]),
         "The choices": [] if "Tournament" in sections else _levels(results),
         "Beside people": [] if "Tournament" in sections else people,
@@ -98,11 +99,16 @@ def _beside_people(found: list[Finding]) -> list[str]:
     said = []
     for who in dict.fromkeys(finding.contrast.model for finding in found):
         own = [finding for finding in found if finding.contrast.model == who]
-        gaps = [f"{f.contrast.game} ({say.signed(f.measure, f.estimate.difference)})" for f in own if f.found]
+        gaps = [f"{f.contrast.game} ({_gap_to_people(f)})" for f in own if f.found]
         counted = f"For {who}, the mean differs from people's in {len(gaps)} of {count(len(own), 'baseline cell')}"
         over = ", over all variants" if any(finding.variants for finding in own) else ""
         said.append(f"{counted}{over}: {listed(gaps)}." if gaps else f"{counted}{over}.")
     return _cut(said, "model")
+
+
+def _gap_to_people(finding: Finding) -> str:
+    gap, people = say.signed(finding.measure, finding.estimate.difference), say.people(finding)
+    return gap if people == "people" else f"{gap}, against {people}"
 
 
 def _turing(results: list[CellResult]) -> list[str]:
@@ -122,19 +128,3 @@ def _turing(results: list[CellResult]) -> list[str]:
             f"By both papers' rules, {who} passes for a person in {len(passed)} of {len(cells)} baseline cells{which}."
         )
     return [*_cut(said, "model"), sentences.JUDGE] if said else []
-
-
-def _equivalence(results: list[CellResult]) -> list[str]:
-    if not results or results[0].data.analysis.margin is None:
-        return []
-    tests = [(c, test) for c in against_humans(results) if (test := c.equivalence)]
-    if len(tests) > 2:
-        alike = sum(test.equivalent for _, test in tests)
-        margins = listed(say.size(c.measure, test.margin) for c, test in tests).replace(" and ", " or ")
-        return [f"The mean is shown to lie within {margins} of people's in {alike:,} of {len(tests):,} tests."]
-    return [
-        f"For {c.result.label if len(results) > 1 else c.result.who}, {c.label} is "
-        f"{'shown' if test.equivalent else 'not shown'} to lie within {say.size(c.measure, test.margin)} of people's "
-        f"(90% interval of the difference {say.span(c.measure, test.low, test.high)})."
-        for c, test in tests
-    ]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _UNSET = "default"
+_CODING = re.compile(r"C\((\w+), Treatment\([^)]*\)\)")  # C(frame, Treatment("neutral")), which the title has already
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Regression:
         lines = []
         for name, term in self.fit.terms.items():
             estimate, se, low, high = (fixed(each, digits) for each in (term.estimate, term.se, term.low, term.high))
-            lines.append([name, estimate, se, f"{low}, {high}", p_value(term.p)])
+            lines.append([_CODING.sub(r"\1", name), estimate, se, f"{low}, {high}", p_value(term.p)])
         about = (
             f"Least squares on {count(self.fit.n, 'decision')}; R² = {fixed(self.fit.r_squared, 3)}. "
             f"Errors are clustered by {self.unit} ({self.fit.clusters:,})."

@@ -34,8 +34,9 @@ class SideBySide(Dataset):
         for run in runs:
             for model, usage in run.usage.items():
                 self.usage.setdefault(model, Usage()).add(usage)
-        self.notes = [*filter(None, map(_whose, runs, by_run)), *notes]
-        self.notes += [f"Run {run.id}: {note}" for run in runs for note in run.notes]
+        self.about = [*filter(None, map(_whose, runs, by_run)), *notes]
+        """Which run each cell is from, and what was left out."""
+        self.notes = self.about + [f"Run {run.id}: {note}" for run in runs for note in run.notes]
         if unfinished := [run for run in runs if run.status != "complete"]:
             self.status, self.reason = unfinished[0].status, f"Run {unfinished[0].id} is not complete."
 
@@ -66,7 +67,9 @@ def _whose(run: Run, cells: dict[int, Cell]) -> str:
     if not numbers:
         return ""
     which = f"Cell {numbers[0]} is" if len(numbers) == 1 else f"Cells {numbers[0]} to {numbers[-1]} are"
-    return f"{which} from run {run.id} ({run.plan.title})."
+    has = ["a persona file"] if run.plan.has_persona_file else []
+    has += ["wording of its own"] if run.plan.reworded else []
+    return f"{which} from run {run.id} ({run.plan.title}){f', which has {listed(has)}' if has else ''}."
 
 
 def _exchanged(run: Run, cell: Cell, subject: int) -> list[object]:

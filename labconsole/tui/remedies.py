@@ -30,7 +30,6 @@ _ON_SCREEN = {
     "Run it with --set comprehension=on": "Run it with `comprehension` on",
     "add --where ": "press w and give ",
     "as in --where ": "by pressing w and giving ",
-    "add --base-url ": "paste this address in the list of models: ",
     "Give a higher -n": "Give a higher number",
     "--robustness and --twin are": "Robustness and the twin are",
     "--robustness has": "Robustness has",

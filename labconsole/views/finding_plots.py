@@ -63,8 +63,11 @@ def _means(axes: Axes, panel: tuple[list[CellResult], Measure]) -> None:
         axes.plot(
             mean, row, look.marker, color=look.colour, markersize=5, label=one_line(result.who, 40), clip_on=False
         )
-    if (people := next((mean for r in cells if (mean := r.human_mean(measure)) is not None), None)) is not None:
-        axes.axvline(people, color=AMBER, linestyle="--", label="people, in the game's usual form")
+    if compared := next((result for result in cells if result.human_mean(measure) is not None), None):
+        when, people = compared.humans_when(measure), compared.human_mean(measure) or 0
+        axes.axvline(
+            people, color=AMBER, linestyle=":" if when else "--", label=f"people in {when}" if when else "people"
+        )
     _rows(axes, variants)
     set_title(axes, cells[0].cell.game)
     axes.set_xlabel(measure.label + (" ($, per unit of stake)" if any(r.cell.stake != 1 for r in cells) else ""))

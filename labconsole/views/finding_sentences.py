@@ -10,7 +10,7 @@ from labconsole.stats.compare import ALPHA
 from labconsole.stats.pooled import Estimate
 from labconsole.text import capitalised, count, fixed, listed, p_value
 
-_ONE_BY_ONE, _LARGEST, _MOST = 6, 3, 12
+_ONE_BY_ONE, _LARGEST, _MOST, _SMALL = 6, 3, 12, 30
 _PRESENTATIONS = {
     "option_order": "the order of the options",
     "labels": "the naming of the options",
@@ -56,10 +56,15 @@ def _lead(finding: Finding, words: str) -> str:
     return capitalised(f"{setting(finding)}, {words}" if setting(finding) else words)
 
 
+def people(finding: Finding) -> str:
+    when = finding.result.humans_when(finding.measure)
+    return f"people in {when}" if when else "people"
+
+
 def _sides(finding: Finding) -> tuple[str, str]:
     contrast = finding.contrast
     if contrast.kind == "humans":
-        return f"for {contrast.model}" + (f" with {contrast.own}" if contrast.own else ""), "for people"
+        return f"for {contrast.model}" + (f" with {contrast.own}" if contrast.own else ""), f"for {people(finding)}"
     if contrast.kind == "model":
         return f"for {contrast.own}", f"for {contrast.other}"
     if contrast.key == "run":
@@ -148,6 +153,15 @@ def sentence(finding: Finding) -> str:
 
 
 def differences(findings: list[Finding]) -> list[str]:
+    """With a warning where finding nothing says little."""
+    sizes = [sum(len(c.result.analysed) for c in f.comparisons) for f in findings if not f.found]
+    if not sizes or max(sizes) >= _SMALL:
+        return _differences(findings)
+    doubt = f"With only {count(max(sizes), 'subject')} on a side, even a large difference may not have shown."
+    return [*_differences(findings), doubt]
+
+
+def _differences(findings: list[Finding]) -> list[str]:
     """Each by itself where they are few, and otherwise counted, with the largest."""
     found, unfound = [f for f in findings if f.found], [f for f in findings if not f.found]
     if len(findings) <= _ONE_BY_ONE:
@@ -208,24 +222,34 @@ def presentation(findings: list[Finding]) -> list[str]:
     more = [f"The tables have {len(said) - _MOST:,} more such warnings."] if len(said) > _MOST else []
     troubled = {finding.contrast.key for finding in flagged.values()}
     quiet = [_PRESENTATIONS[f.contrast.key] for f in findings if f.contrast.key not in troubled]
-    calm = [f"No effect beyond chance was seen of {listed(quiet).replace(' and ', ' or ')}."] if quiet else []
+    calm = [f"Changing {listed(quiet).replace(' and ', ' or ')} made no difference beyond chance."] if quiet else []
     return [*said[:_MOST], *more, *calm]
 
 
-def twin(finding: Finding) -> str:
-    told, gap = finding.result.plan.games[finding.contrast.game].twin, finding.estimate.difference
-    moved = f"{outcome(finding)} moves by {signed(finding.measure, gap)} ({_certainty(finding)})"
+def _twin_told(finding: Finding) -> str:
+    told = finding.result.plan.games[finding.contrast.game].twin
     if told is None:
-        return _lead(finding, f"{moved} in the twin.")
-    who = finding.contrast.model
+        return ""
+    change = f"In the twin of {finding.contrast.game}, {told.change.rstrip('.')}."
+    return f"{change} Following the payoffs makes the {finding.measure.what} {told.expect}."
+
+
+def twin(finding: Finding) -> str:
+    who, gap = finding.contrast.model, signed(finding.measure, finding.estimate.difference)
+    moved = f"For {who}, {outcome(finding)} moves by {gap} in the twin ({_certainty(finding)})."
     if finding.follows_incentives:
-        conclusion = f"So {who} follows the incentives."
-    elif finding.found:
-        conclusion = f"So {who} moves against the incentives."
-    else:
-        conclusion = f"That could be chance, so there is no sign that {who} follows the incentives."
-        conclusion += " It may be reciting the usual answer, or have had no room to move."
+        return f"{moved} So {who} follows the incentives."
+    if finding.found:
+        return f"{moved} So {who} moves against the incentives." if _twin_told(finding) else moved
     return (
-        f"In the twin of {finding.contrast.game}, {told.change.rstrip('.')}, which calls for a {told.expect} "
-        f"{finding.measure.what}. {capitalised(moved)}. {conclusion}"
+        f"{moved} That could be chance, so there is no sign that {who} follows the incentives. "
+        "It may be reciting the usual answer, or have had no room to move."
     )
+
+
+def twins(findings: list[Finding]) -> list[str]:
+    """What each game's twin is, and then how each model met it."""
+    by_twin: dict[str, list[str]] = defaultdict(list)
+    for finding in findings:
+        by_twin[_twin_told(finding)].append(twin(finding))
+    return [sentence for told, verdicts in by_twin.items() for sentence in (told, *verdicts) if sentence]

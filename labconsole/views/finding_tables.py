@@ -8,14 +8,14 @@ from labconsole.stats.compare import ALPHA
 from labconsole.stats.pooled import Estimate
 from labconsole.text import capitalised, fixed, listed, p_value
 from labconsole.views.cell_tables import name
-from labconsole.views.finding_sentences import outcome, setting
+from labconsole.views.finding_sentences import outcome, people, setting
 from labconsole.views.table import NOT_ENOUGH, Table
 
 
 def contrast_name(finding: Finding) -> str:
     contrast = finding.contrast
     if contrast.kind == "humans":
-        return f"{contrast.model}{f', {contrast.own}' if contrast.own else ''} − people"
+        return f"{contrast.model}{f', {contrast.own}' if contrast.own else ''} − {people(finding)}"
     usual = contrast.other.removeprefix(f"{contrast.key}=")
     return f"{contrast.own} − {usual}"
 
@@ -86,7 +86,8 @@ def equivalence_table(results: list[CellResult]) -> list[Table]:
         row = ["–", NOT_ENOUGH if comparison.test is None else "–", "–", "–", "not tested"]
         if test:
             numbers = [fixed(value, digits) for value in (test.margin, test.difference, test.low, test.high)]
-            shown = "yes" if test.equivalent else "not shown"
+            outside = test.low > test.margin or test.high < -test.margin
+            shown = "yes" if test.equivalent else "no" if outside else "cannot tell"
             row = [*numbers[:2], ", ".join(numbers[2:]), p_value(test.p), shown]
         groups.setdefault(f"{comparison.result.cell.game}: {comparison.label}", []).append(
             [name(comparison.result), *row]
@@ -96,7 +97,7 @@ def equivalence_table(results: list[CellResult]) -> list[Table]:
         table.rows += rows
     table.notes = [
         "Two one-sided tests, each at 5%: a mean is like the humans' where the 90% interval of the difference lies "
-        "inside the margin. This says nothing of the spread.",
+        "inside the margin, and unlike it where that lies wholly outside. This says nothing of the spread.",
         "A margin as wide as the outcome's range is not tested. For a share, write ten points as 0.1 or 10%.",
     ]
     if not table.rows:

@@ -59,7 +59,7 @@ def test_an_extension_that_stops_can_be_resumed_and_a_refused_one_changes_nothin
     for flags, said in [
         ((), "Say what to add"),
         (("-n", 2), "none is removed"),
-        (("--model", "nobody"), "no model or player 'nobody'"),
+        (("--model", "sim:nobody"), "no simulated subject"),
         (("--model", "gpt-6-luna"), "OPENAI_API_KEY"),
         (("-n", 9, "--max-cost", 1), "cannot be capped"),
     ]:
@@ -180,12 +180,11 @@ def test_a_mistyped_model_is_taken_out_again(cli, server):
         error(404, "no such model") if request.body["model"] == "mok" else obedient(request)
     )
     before = cli("run", "dictator", *server.flags, *QUICK, "-n", 3, "--json").json
-    assert f"add --base-url {server.url}" in cli.refuses("extend", 1, "--model", "other")
     assert "mok never answered" in cli.refuses("extend", 1, "--model", "mok", "--base-url", server.url)
     with pytest.raises(api.UserError, match="mok never answered"):
         api.extend(1, models="mok", base_url=server.url)
     assert cli("report", 1, "--json").json == before
-    after = cli("extend", 1, "--model", "other", "--base-url", server.url, "--json").json
+    after = cli("extend", 1, "--model", "other", "--json").json
     assert [(cell["valid"], cell["failed_requests"]) for cell in after["cells"]] == [(3, 0)] * 2
 
 

@@ -5,6 +5,8 @@ from functools import partial
 
 from textual.app import ComposeResult
 
+from labconsole.design.conditions import PRESENTATION
+from labconsole.design.plan import Cell
 from labconsole.errors import UserError
 from labconsole.exchange.rows import columns, persona_columns
 from labconsole.report.regression import Regression, parse_where, regress
@@ -17,6 +19,13 @@ from labconsole.tui.screens.scrolling import SCROLLING, Scrolling
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.tables import Tables
 from labconsole.views.table import Table
+
+
+def _from_the_baseline(name: str, cells: list[Cell]) -> str:
+    """Otherwise the first level in the alphabet is the reference."""
+    levels = [cell.settings.get(name) for cell in cells]
+    is_text = all(isinstance(level, str) and '"' not in level for level in levels)
+    return f'C({name}, Treatment("{levels[0]}"))' if is_text and levels[0] != min(map(str, levels)) else name
 
 
 class RegressionScreen(Scrolling):
@@ -38,7 +47,8 @@ class RegressionScreen(Scrolling):
         varied = [key for key in dict.fromkeys(key for cell in cells for key in cell.changes) if key in columns(run)]
         varied += [name for name in ("model", "game") if len({getattr(cell, name) for cell in cells}) > 1]
         varied += ["round"] if any(cell.horizon.repeats for cell in cells) else []
-        self._formula = f"value ~ {' + '.join(varied) or 1}"
+        terms = [_from_the_baseline(name, cells) for name in varied if name not in PRESENTATION]
+        self._formula = f"value ~ {' + '.join(terms) or 1}"
         self._useful = [*varied, *persona_columns(run).values()]
 
     def compose(self) -> ComposeResult:

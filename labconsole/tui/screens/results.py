@@ -13,7 +13,6 @@ from labconsole.report.opening import Opening, opening
 from labconsole.report.sections import FINDINGS, applying, headline, section
 from labconsole.results.cell import CellResult, cell_results
 from labconsole.results.estimates import before_any_run
-from labconsole.results.side_by_side import runs_in
 from labconsole.runs.dataset import Analysis, Dataset, Margin
 from labconsole.runs.run import Run
 from labconsole.studies.wang.tables import tactics_table
@@ -35,10 +34,7 @@ _ROOM_FOR_A_CHART = 32
 
 
 def _said(title: str, results: list[CellResult]) -> Opening:
-    if title != FINDINGS:
-        return {"": lead(title, results)}
-    data = results[0].data
-    return opening(results) | ({"The runs": data.notes} if len(runs_in(data)) > 1 else {})
+    return opening(results) if title == FINDINGS else {"": lead(title, results)}
 
 
 class ResultsScreen(Scrolling):
@@ -113,7 +109,8 @@ class ResultsScreen(Scrolling):
                 lines += [*[Text()] * bool(lines), Text(heading, "bold underline")]
             for sentence in sentences:
                 style = f"bold {TROUBLE}" if sentence.startswith("Warning") else "" if heading else "bold"
-                lines += wrapped(on_screen(sentence), width, style)
+                own = wrapped(on_screen(sentence), width - 2 if heading else width, style)
+                lines += [Text("  " if place else "• ") + line for place, line in enumerate(own)] if heading else own
         rows = rows_of(self._run, self._outcomes) if results and height >= _ROOM_FOR_A_CHART else []
         if 0 < len(rows) <= height // 2:
             placed = [(index, row, results[row.cell.number - 1]) for index, row in enumerate(rows)]
