@@ -1,11 +1,13 @@
 """The full report: one HTML file that needs nothing else and runs no script."""
 
 import base64
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup, escape
 
 from labconsole import files
 from labconsole.report.analysis import analysis
@@ -83,6 +85,11 @@ def _encoded(content: bytes | str) -> str:
     return base64.b64encode(content.encode() if isinstance(content, str) else content).decode()
 
 
+def _unbroken(sentence: str) -> Markup:
+    """A browser would break the line between the sign and the sum of "−$0.26", and it would read as positive."""
+    return Markup(re.sub(r"[−+]\$?[\d,.]*\d", r"<span>\g<0></span>", escape(literal(sentence))))
+
+
 def report_page(data: Dataset, include_intervened: bool = False, outcomes: Sequence[str] = ()) -> str:
     results, runs = cell_results(data, include_intervened, outcomes), runs_in(data)
     figures = draw(results)
@@ -93,7 +100,7 @@ def report_page(data: Dataset, include_intervened: bool = False, outcomes: Seque
     environment = jinja2.Environment(
         autoescape=True, finalize=lambda value: literal(value) if type(value) is str else value
     )
-    environment.filters |= {"base64": _encoded, "latex": lambda table: latex_file([table])}
+    environment.filters |= {"base64": _encoded, "unbroken": _unbroken, "latex": lambda table: latex_file([table])}
     return environment.from_string(Path(__file__).with_name("report.html").read_text(encoding="utf-8")).render(
         data=data,
         headline=headline(data),

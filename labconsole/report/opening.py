@@ -9,6 +9,7 @@ from labconsole.results.dynamics import is_repeated
 from labconsole.results.findings import Finding, findings
 from labconsole.results.side_by_side import SideBySide
 from labconsole.studies.dalbo.panels import terms as dilemma_terms
+from labconsole.studies.dalbo.strategies import is_dilemma
 from labconsole.studies.sreedhar.tables import conclusions
 from labconsole.studies.wang.panels import MEANING
 from labconsole.studies.wang.rationality import scores_ccei
@@ -36,7 +37,9 @@ def opening(results: list[CellResult]) -> Opening:
         "Models": say.differences(by_kind["model"]),
         "The choices": [] if "Tournament" in sections else _levels(results),
         "Beside people": [] if "Tournament" in sections else people,
-        "Strategies": lead("Strategies", [result for result in _baselines(results) if is_repeated(result)]),
+        "Strategies": lead(
+            "Strategies", [result for result in _baselines(results) if is_dilemma(result) and is_repeated(result)]
+        ),
         "Punishment": lead("Punishment", results) if "Punishment" in sections else [],
     }
     return {heading: said for heading, said in parts.items() if said}
@@ -74,13 +77,15 @@ def _level(cells: list[CellResult], several_games: bool) -> list[str]:
     measure = next(iter(first.compared), None)
     if measure is None or (first.profile and not first.chosen):
         return list(map(average, cells))
-    means = []
+    means, sizes = [], []
     for result in cells:
         own = result.outcomes.named(measure.name)
         if own and own.label == measure.label and (sample := result.sample_of(own)).n:
-            means.append(f"{sentences.shown(own, sample.mean)} for {result.who} ({count(sample.n, 'subject')})")
+            means.append(f"{sentences.shown(own, sample.mean)} for {result.who}")
+            sizes.append(sample.n)
     if not means:
         return []
+    means[-1] += f" (n = {' to '.join(dict.fromkeys(f'{n:,}' for n in (min(sizes), max(sizes))))})"
     if (people := first.human_mean(measure)) is not None:
         when = first.humans_when(measure)
         means.append(f"{sentences.shown(measure, people)} for people{f' in {when}' if when else ''}")
@@ -100,7 +105,7 @@ def _beside_people(found: list[Finding]) -> list[str]:
     for who in dict.fromkeys(finding.contrast.model for finding in found):
         own = [finding for finding in found if finding.contrast.model == who]
         gaps = [f"{f.contrast.game} ({_gap_to_people(f)})" for f in own if f.found]
-        counted = f"For {who}, the mean differs from people's in {len(gaps)} of {count(len(own), 'baseline cell')}"
+        counted = f"For {who}, the mean differs beyond chance from people's in {len(gaps)} of {count(len(own), 'baseline cell')}"
         over = ", over all variants" if any(finding.variants for finding in own) else ""
         said.append(f"{counted}{over}: {listed(gaps)}." if gaps else f"{counted}{over}.")
     return _cut(said, "model")
@@ -125,6 +130,6 @@ def _turing(results: list[CellResult]) -> list[str]:
         passed = [r.cell.game for r in cells if r.turing and r.turing.passes_wang and r.turing.passes_mei]
         which = f": {listed(passed)}" if passed else ""
         said.append(
-            f"By both papers' rules, {who} passes for a person in {len(passed)} of {len(cells)} baseline cells{which}."
+            f"In the Turing test, {who} passes for a person in {len(passed)} of {len(cells)} baseline cells{which}."
         )
     return [*_cut(said, "model"), sentences.JUDGE] if said else []

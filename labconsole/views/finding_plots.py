@@ -75,7 +75,7 @@ def _means(axes: Axes, panel: tuple[list[CellResult], Measure]) -> None:
         axes.set_xlim(0, 1)
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     elif measure.money:
-        axes.xaxis.set_major_formatter("${x:g}")
+        axes.xaxis.set_major_formatter(lambda amount, _: money(amount))
 
 
 def _mean_plots(results: list[CellResult], every: list[Finding]) -> Iterator[Plot]:

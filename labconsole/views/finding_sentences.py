@@ -10,7 +10,10 @@ from labconsole.stats.compare import ALPHA
 from labconsole.stats.pooled import Estimate
 from labconsole.text import capitalised, count, fixed, listed, p_value
 
-_ONE_BY_ONE, _LARGEST, _MOST, _SMALL = 6, 3, 12, 30
+_ONE_BY_ONE, _NULLS_TOLD, _LARGEST, _MOST = 6, 3, 3, 12
+"""How many findings, and how many that find nothing, get a sentence each; how many are named in one; sentences."""
+_SMALL = 30
+"""Subjects on each side of a comparison."""
 _PRESENTATIONS = {
     "option_order": "the order of the options",
     "labels": "the naming of the options",
@@ -164,7 +167,7 @@ def differences(findings: list[Finding]) -> list[str]:
 def _differences(findings: list[Finding]) -> list[str]:
     """Each by itself where they are few, and otherwise counted, with the largest."""
     found, unfound = [f for f in findings if f.found], [f for f in findings if not f.found]
-    if len(findings) <= _ONE_BY_ONE:
+    if len(unfound) <= _NULLS_TOLD and len(found) <= _ONE_BY_ONE:
         return [sentence(finding) for finding in (*found, *unfound)]
     if not found:
         return [f"None of the {len(findings):,} comparisons shows a difference beyond chance."]
