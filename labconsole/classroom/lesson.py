@@ -9,6 +9,7 @@ from labconsole.classroom.modes import Mode
 from labconsole.classroom.settings import Settings
 from labconsole.design.catalog import Catalog
 from labconsole.design.cautions import cautions
+from labconsole.design.conditions import PRESENTATION
 from labconsole.design.downloads import supply_downloads
 from labconsole.design.entry import first_cell
 from labconsole.design.expand import make_plan
@@ -86,6 +87,9 @@ class Lesson:
         if seat:
             design.conditions |= {"seat": seat}
         plan = make_plan(scope, design, self.settings.server)
+        for key in ("option_order", "labels", "money_unit"):
+            if plan.cells[0].condition(key, PRESENTATION[key]) != PRESENTATION[key]:
+                raise UserError(f"A class cannot have `{key}`: students always see the game's own options, in dollars.")
         if subject == "model":
             return plan
         # The model's cell with the students put in, so that both are asked in the same words.

@@ -195,7 +195,10 @@ def _prompts(plan: Plan, results: list[CellResult]) -> list[str]:
     else:
         sentences = [f"The prompts are {paraphrased}."]
     if plan.design.departures:
-        sentences += ["The design differs from the paper's in these ways.", *plan.design.departures]
+        sentences += [
+            "The preset that the design comes from differs from its paper in these ways.",
+            *plan.design.departures,
+        ]
     return sentences
 
 

@@ -105,7 +105,8 @@ def _beside_people(found: list[Finding]) -> list[str]:
     for who in dict.fromkeys(finding.contrast.model for finding in found):
         own = [finding for finding in found if finding.contrast.model == who]
         gaps = [f"{f.contrast.game} ({_gap_to_people(f)})" for f in own if f.found]
-        counted = f"For {who}, the mean differs beyond chance from people's in {len(gaps)} of {count(len(own), 'baseline cell')}"
+        cells = count(len(own), "baseline cell")
+        counted = f"For {who}, the mean differs beyond chance from people's in {len(gaps)} of {cells}"
         over = ", over all variants" if any(finding.variants for finding in own) else ""
         said.append(f"{counted}{over}: {listed(gaps)}." if gaps else f"{counted}{over}.")
     return _cut(said, "model")

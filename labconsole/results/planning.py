@@ -153,6 +153,12 @@ def propose_full_run(pilot: Run, aim: Aim, catalog: Catalog) -> Proposal:
         raise UserError(
             f"That needs {n:,} subjects a cell, past the limit of {MOST_DECISIONS:,} decisions. Aim at a larger effect."
         )
+    if 0 < (people := len(plan.design.people)) < n:
+        raise UserError(
+            f"That needs {n:,} subjects a cell, and the persona file has {people:,}. "
+            "Aim at a larger effect, give the sample size yourself, or pilot a longer file."
+        )
+    plan.extensions = []
     for cell in plan.cells:
         cell.target = n
     for block in plan.design.block:

@@ -139,3 +139,8 @@ async def test_an_idle_screen_sends_nothing(door, server):
     sent = len(ann.raw)
     await asyncio.sleep(1)
     assert len(ann.raw) == sent
+
+
+def test_a_class_is_not_labelled_with_a_presentation_that_students_never_see(cli):
+    flags = ("--headless", "--port", 0, "--model", "sim:random", "--set", "option_order=reversed")
+    assert "A class cannot have `option_order`" in cli.refuses("serve", "--game", "stag-hunt", *flags)

@@ -91,6 +91,8 @@ def test_a_pilot_takes_the_first_rows_and_the_run_keeps_the_file(cli, server, st
     assert "the file has 4" in cli.refuses("extend", "last", "-n", 5)
     cli("extend", "last", "-n", 4)
     assert len(server.requests) == 8
+    assert "the persona file has 4" in cli.refuses("plan", "last")
+    assert cli("plan", "last", "-n", 4, "--start", "--json").json["extensions"] == []
     cli("fork", "last", "--subject", 3, "--round", 1, "-n", 2)
     assert [(row["persona_row"], row["value"]) for row in cli.rows()] == [("3", "45")] * 2
 
