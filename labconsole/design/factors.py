@@ -10,6 +10,8 @@ from labconsole.design.schema import Block, Design, Game, Level, Settings
 from labconsole.errors import UserError, nearest
 
 _TAKEN = ("model", "game", "run", "round", "rounds", "role", "match", "subject", "person", "value")
+_ADDED = "extra_rule"
+"""A twin's follows any that the design has."""
 
 
 @dataclass
@@ -59,8 +61,12 @@ def levelled(name: str, game: Game, settings: Settings, design: Design) -> Level
     every = game.conditions | found.settings
     if game.twin and cond.checked("twin", every.get("twin", "off"), cond.OFF_ON) == "on":
         own = [*settings, *(f"wording.{key}" for key in design.wording)]
-        _claim(dict.fromkeys(own, "the design") | owners, _changed_by([game.twin]), f"the twin of {name}")
+        replaced = [key for key in _changed_by([game.twin]) if key != f"wording.{_ADDED}"]
+        _claim(dict.fromkeys(own, "the design") | owners, replaced, f"the twin of {name}")
+        earlier = (game.wording | design.wording | found.wording).get(_ADDED)
         _apply(found, game.twin)
+        if earlier and _ADDED in game.twin.wording:
+            found.wording[_ADDED] = f"{earlier}\n\n{game.twin.wording[_ADDED]}"
         found.implied |= dict.fromkeys(_set_by([game.twin]), "twin")
     # A template that the design replaces is its treatment, which a rewording would undo.
     rewording = game.rewording.get(str(every.get("rewording")).strip().lower(), {})

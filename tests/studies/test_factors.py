@@ -201,3 +201,8 @@ def test_every_option_is_read_back_from_how_it_was_shown(size, subject, order):
 def test_a_reply_reads_alike_in_any_unit(amount, reply):
     space, in_dollars = Amount(100, recipient="recipient"), reply.format(f"${amount}")
     assert space.read(in_dollars.replace("$", "£"), Asked(money_unit="pounds")) == space.read(in_dollars)
+
+
+def test_a_twins_rule_follows_the_designs_own(cli, write):
+    preset = write("p.toml", 'games = ["dictator"]\nwording.extra_rule = "Nobody watches."')
+    assert "Nobody watches.\n\nThe host" in cli("presets", "show", preset, "--prompts", "--set", "twin=on").out
