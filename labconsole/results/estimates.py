@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from labconsole.design.conditions import PRESENTATION
 from labconsole.design.mystery import with_opponent
 from labconsole.design.plan import Cell, Plan, Player
 from labconsole.design.rehearsal import rehearse
@@ -25,6 +26,8 @@ _JUDGING = Tokens(400, 60)
 """A judge's reading of one strategy."""
 _REPLY_TOKENS = (10, 300)
 _MATCHES_OF_OPEN_LENGTH = 100
+_OF_THE_SAME_SIZE = (*SAMPLING, *PRESENTATION)
+"""Cells that differ only in these are rehearsed once."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +111,8 @@ def before_any_run(plan: Plan) -> Estimate:
         plan = with_opponent(plan, Player("model", plan.mystery))
     totals, known = np.zeros((2, 3)), {}
     for cell in plan.cells:
-        kind = repr((cell.game, cell.players, {k: v for k, v in cell.conditions.items() if k not in SAMPLING}))
+        sized_by = {key: value for key, value in cell.conditions.items() if key not in _OF_THE_SAME_SIZE}
+        kind = repr((cell.game, cell.players, sized_by))
         if kind not in known:
             # Numbered past any real subject, so that an estimate gives no drawn length away.
             subjects = [1] if cell.horizon.rounds else range(10**9, 10**9 + _MATCHES_OF_OPEN_LENGTH)
