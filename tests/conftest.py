@@ -19,6 +19,12 @@ settings.load_profile("quick")
 USER_CACHE = paths.cache_folder()
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more worker than cores, since many tests wait on a timer or a server."""
+    return (yield) + 1
+
+
 @pytest.fixture(autouse=True, scope="session")
 def children_hear_signals():
     """Under `nohup` or `&`, children inherit ignored signals. They do not inherit a handler that does nothing."""
