@@ -167,14 +167,16 @@ class Runner:
         return {seat: self.seating.player(cell, seat) for seat in cell.players}
 
     async def _scout(self, sender: Match, label: str) -> None:
-        """Asks for the first reply of the subject who would replace the sender, or of one that is due anyway."""
+        """Asks for the first reply of the sender's replacement, of a subject due anyway, or else of a spare one."""
         own = self._progress[sender.cell.number - 1]
         # A model that has never answered in this run is more likely misconfigured, and is not tried further.
         has_answered = label in self.run.usage and self.run.usage[label].requests > 0
         due = [p for p in (own, *self._progress) if p.wants_subject or (p is own and has_answered)]
+        # Where the sender's whole cell fails and the others have finished, only they can show that the server is up.
+        proven = [p for p in self._progress if p.valid]
         candidates = {
             p.cell.number: p
-            for p in due
+            for p in (*due, *proven)
             if not p.cell.has_person and any(player.label == label for player in p.cell.players.values())
         }
         for progress in islice(cycle(candidates.values()), MOST_SCOUTS):

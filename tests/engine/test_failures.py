@@ -117,6 +117,28 @@ def test_a_cell_whose_every_prompt_fails_stops_alone(run, server, poison, concur
     assert "decoding" not in finished.err
 
 
+@pytest.mark.parametrize("poison", ["500", "an unexplained 400"])
+@pytest.mark.parametrize("personas", [False, True])
+def test_a_failing_cell_is_no_outage_when_the_others_have_finished(cli, run, server, home, poison, personas):
+    together = threading.Barrier(6)
+
+    def respond(request):
+        if request.number <= together.parties:
+            together.wait(30)
+        if "economist" in request.text:
+            return POISONS[poison]
+        return "[[$40]]" if request.number <= together.parties else "[[$0]]"
+
+    server.respond = respond
+    (home / "people.csv").write_text("age\n20\n40\n60\n", encoding="utf-8")
+    people = ("--personas", "people.csv") if personas else ()
+    finished = run(*settings(persona="none,economist"), *people, "--concurrency", 6, "--patience", 5, n=3, status=1)
+    assert "Cell 2" in finished.err
+    assert "--patience" not in finished.err
+    healthy, failing = finished.json["cells"]
+    assert (healthy["valid"], healthy["n"], healthy["mean"], failing["valid"]) == (3, 3, 40, 0)
+
+
 @pytest.mark.parametrize("failure", [error(503, "down"), error(500, "down"), Raw([chunk("[[$9")])])
 @pytest.mark.parametrize(("concurrency", "begins"), [(1, 3), (8, 9), (8, 12)])
 def test_an_outage_is_sat_out_and_changes_nothing(cli, run, server, failure, concurrency, begins):
