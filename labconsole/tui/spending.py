@@ -33,9 +33,9 @@ def _in_words(requests: float, cost: Range | None) -> str:
 def _estimated(plan: Plan, share: float) -> str:
     from labconsole.results.estimates import before_any_run, reasoners
 
-    if not plan.endpoints:
+    found = before_any_run(plan) if plan.endpoints else None
+    if not found or not found.requests[1]:
         return "no requests, and no cost"
-    found = before_any_run(plan)
     said = _in_words(found.requests[1] * share, found.cost and (found.cost[0] * share, found.cost[1] * share))
     return f"{said}, or more if it reasons" if found.cost and found.cost[1] and reasoners(plan) else said
 

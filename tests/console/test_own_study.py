@@ -58,6 +58,28 @@ async def test_from_a_design_to_a_package(server, write, home):
 
 
 @pytest.fixture
+def two_subjects(cli, server):
+    cli("run", "dictator", *server.flags, "--set", "greeting=off", "-n", 2)
+
+
+async def test_a_model_is_added_and_only_its_requests_are_counted(two_subjects, server):
+    async with console(server) as user:
+        user.app.open_run(1)
+        await user.sees("Complete")
+        await user.press("E")
+        await user.sees("another, in every condition")
+        await user.press("down", "enter")
+        await user.sees("Add a model")
+        await user.enter("sim:random")
+        await user.reads("2 more subjects: no requests, and no cost")
+        await user.press("enter")
+        await until(
+            lambda: hasattr(user.app.screen, "run") and [c["valid"] for c in summary(user.run)["cells"]] == [2, 2]
+        )
+    assert len(server.requests) == 2
+
+
+@pytest.fixture
 def two_runs_and_a_fork(cli):
     for persona in ("none", "economist"):
         cli("run", "prisoners-dilemma", "--model", "sim:random", "--set", f"persona={persona}", "-n", 3)
@@ -81,7 +103,6 @@ async def test_runs_side_by_side_and_a_fork_that_outlives_its_parent(two_runs_an
 
 
 async def test_robustness_is_a_row_of_the_setup(server):
-
     async with console(server) as user:
         await user.app.push_screen(SetupScreen("dictator", playing=False))
         await user.sees("robustness")
