@@ -5,11 +5,10 @@ from collections import defaultdict
 from labconsole.report.leads import average, equivalence, lead
 from labconsole.report.sections import applying
 from labconsole.results.cell import CellResult
-from labconsole.results.dynamics import is_repeated
 from labconsole.results.findings import Finding, findings
 from labconsole.results.side_by_side import SideBySide
 from labconsole.studies.dalbo.panels import terms as dilemma_terms
-from labconsole.studies.dalbo.strategies import is_dilemma
+from labconsole.studies.dalbo.strategies import has_strategies
 from labconsole.studies.sreedhar.tables import conclusions
 from labconsole.studies.wang.panels import MEANING
 from labconsole.studies.wang.rationality import scores_ccei
@@ -37,9 +36,7 @@ def opening(results: list[CellResult]) -> Opening:
         "Models": say.differences(by_kind["model"]),
         "The choices": [] if "Tournament" in sections else _levels(results),
         "Beside people": [] if "Tournament" in sections else people,
-        "Strategies": lead(
-            "Strategies", [result for result in _baselines(results) if is_dilemma(result) and is_repeated(result)]
-        ),
+        "Strategies": lead("Strategies", [result for result in _baselines(results) if has_strategies(result)]),
         "Punishment": lead("Punishment", results) if "Punishment" in sections else [],
     }
     return {heading: said for heading, said in parts.items() if said}

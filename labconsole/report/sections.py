@@ -9,7 +9,7 @@ from labconsole.results.cell import CellResult
 from labconsole.results.dynamics import is_repeated
 from labconsole.results.side_by_side import runs_in
 from labconsole.runs.dataset import Dataset
-from labconsole.studies.dalbo.strategies import is_dilemma
+from labconsole.studies.dalbo.strategies import has_strategies
 from labconsole.studies.dalbo.tables import strategy_tables
 from labconsole.studies.herrmann.punishing import can_punish
 from labconsole.studies.herrmann.tables import punishment_tables
@@ -86,7 +86,7 @@ def applying(results: list[CellResult]) -> list[str]:
     applies = {
         FINDINGS: finding_tables.compares_cells(results),
         "Tournament": any(result.plan.design.tournament for result in results),
-        "Strategies": any(is_dilemma(result) and is_repeated(result) for result in results),
+        "Strategies": any(map(has_strategies, results)),
         "Punishment": any(map(can_punish, results)),
         "Rounds": any(map(is_repeated, results)),
         "Study": any(result.cell.judged for result in results),

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from labconsole.games.matrix_players import EXPERIENCED
 from labconsole.games.spaces import Move, Options
 from labconsole.results.cell import CellResult
+from labconsole.results.dynamics import is_repeated
 from labconsole.runs.record import Record
 from labconsole.stats.mixture import REPLICATES, Mixture
 from labconsole.studies.dalbo.estimation import Match, first_matches, mixture_of
@@ -17,6 +18,10 @@ POOR_FIT = 0.25
 
 def is_dilemma(result: CellResult) -> bool:
     return result.cell.declared.has("dilemma")
+
+
+def has_strategies(result: CellResult) -> bool:
+    return is_dilemma(result) and is_repeated(result)
 
 
 def matches_in(result: CellResult, record: Record, seat: str) -> list[Match]:
