@@ -28,6 +28,13 @@ class Session:
         return self.runner is None and self.run.status == "running"
 
     @property
+    def going(self) -> bool:
+        """Subjects are playing, here or in another process."""
+        if self.runner is None:
+            return self.watching
+        return bool(self.runner.matches) and not self.runner.control.paused
+
+    @property
     def resumable(self) -> bool:
         return (
             self.runner is None

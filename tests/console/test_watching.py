@@ -38,13 +38,15 @@ async def test_several_cells_open_on_an_overview_whose_numbers_are_the_reports(s
 
 async def test_it_moves_live_with_the_time_and_the_cost_that_are_left(hosted, monkeypatch):
     monkeypatch.setattr("labconsole.tui.pace._SETTLING", 0)
+    # As in a large run: the first replies come before the panels are drawn again.
+    monkeypatch.setattr("labconsole.tui.screens.run._PANEL_SECONDS", 3)
     permits = threading.Semaphore(0)
     hosted.respond = lambda request: permits.acquire(timeout=60) and answer("[[$40]]", tokens(100_000, 0))
     plan = planned("dictator", n=4, models=["gpt-6-luna"], greeting="off", witness=["off", "on"])
     async with console(plan=plan) as user:
         await until(lambda: len(hosted.requests) == 8)
         await user.sees("No choices yet", "0 of 8 done")
-        await user.pilot.pause(0.5)
+        await until(lambda: user.app.screen._drawn["going"])
         permits.release(2)
         await user.sees("2 of 8 done", "s left", "cost $0.0200", "about $0.0600 more to spend", "So far", "$40.00")
         permits.release(6)

@@ -140,6 +140,8 @@ class RunScreen(RunPage):
         if not self.in_overview:
             self._draw_transcripts(self.changed("place", following.place))
         self.set_desk()
+        if self.changed("going", self.session.going):
+            self.session.pace.observe(self.session.going)
         self.top.show(*(run_status.of_the_run(following) if self.in_overview else run_status.heading(following)))
         if self.changed("status", said := Text(self._found) if self._found else run_status.status(following)):
             self.status.update(said, layout=self.changed("status rows", said.cell_len // max(1, self.size.width - 12)))
@@ -178,9 +180,8 @@ class RunScreen(RunPage):
         pane.set_entries([Entry("subject", "", written or "None written.", gap=False)])
 
     def _draw_panels(self) -> None:
-        runner, scene = self.session.runner, self.following.scene()
-        going = self.session.watching if runner is None else bool(runner.matches) and not runner.control.paused
-        self.session.pace.observe(going)
+        self.session.pace.observe(self.session.going)
+        scene = self.following.scene()
         scene.original = self._original
         if self.in_overview:
             self._draw_overview(scene)
