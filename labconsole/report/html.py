@@ -87,7 +87,8 @@ def _encoded(content: bytes | str) -> str:
 
 def _unbroken(sentence: str) -> Markup:
     """A browser would break the line between the sign and the sum of "−$0.26", and it would read as positive."""
-    return Markup(re.sub(r"[−+]\$?[\d,.]*\d", r"<span>\g<0></span>", escape(literal(sentence))))
+    escaped = str(escape(literal(sentence)))  # As Markup, it would escape the tags that are put in.
+    return Markup(re.sub(r"[−+]\$?[\d,.]*\d", r"<span>\g<0></span>", escaped))
 
 
 def report_page(data: Dataset, include_intervened: bool = False, outcomes: Sequence[str] = ()) -> str:
