@@ -121,7 +121,7 @@ def _forest(axes: Axes, finding: Finding, rows: list[tuple[str, Estimate, bool]]
 
 
 def _left_out(shown: int, total: int) -> str:
-    return f" The tables have {total - shown:,} more." if total > shown else ""
+    return f" This draws {shown:,} of {total:,} such comparisons, and the tables have all." if total > shown else ""
 
 
 def _variants(axes: Axes, finding: Finding) -> None:

@@ -12,8 +12,8 @@ from labconsole.text import capitalised, count, fixed, listed, p_value
 
 _ONE_BY_ONE, _NULLS_TOLD, _LARGEST, _MOST = 6, 3, 3, 12
 """How many findings, and how many that find nothing, get a sentence each; how many are named in one; sentences."""
-_SMALL = 30
-"""Subjects on each side of a comparison."""
+_SMALL, _TINY = 30, 10
+"""Subjects on each side of a comparison. With fewer, a test has little power; and its small p-values are too small."""
 _PRESENTATIONS = {
     "option_order": "the order of the options",
     "labels": "the naming of the options",
@@ -156,12 +156,22 @@ def sentence(finding: Finding) -> str:
 
 
 def differences(findings: list[Finding]) -> list[str]:
-    """With a warning where finding nothing says little."""
-    sizes = [sum(len(c.result.analysed) for c in f.comparisons) for f in findings if not f.found]
-    if not sizes or max(sizes) >= _SMALL:
-        return _differences(findings)
-    doubt = f"With only {count(max(sizes), 'subject')} on a side, even a large difference may not have shown."
-    return [*_differences(findings), doubt]
+    """With a warning where there are too few subjects to trust what is found, or what is not."""
+    said = _differences(findings)
+    fewest = min((_subjects(finding) for finding in findings if finding.found), default=_TINY)
+    if fewest < _TINY:
+        said.append(
+            f"A claim that rests on only {count(fewest, 'subject')} on a side may be chance more often than its "
+            "p-value says. Confirm it in a larger run."
+        )
+    most = max((_subjects(finding) for finding in findings if not finding.found), default=_SMALL)
+    if most < _SMALL:
+        said.append(f"With only {count(most, 'subject')} on a side, even a large difference may not have shown.")
+    return said
+
+
+def _subjects(finding: Finding) -> int:
+    return sum(len(comparison.result.analysed) for comparison in finding.comparisons)
 
 
 def _differences(findings: list[Finding]) -> list[str]:

@@ -42,6 +42,7 @@ def test_a_planted_effect_is_found_and_a_planted_bias_is_flagged(cli, server, ho
     opening = page[page.index("<body>") : page.index("<table>")]
     assert f"holds in {effect['holds']} of 24 variants" in opening and "favours the option listed first" in opening
     assert opening.count("<figure>") == 3
+    assert "interval <span>−" in opening and "&lt;span" not in page
     unfolded = re.sub(r"(?s)<details>.*?</details>", "", page)
     assert unfolded.count("<tr>") < 60 < page.count("<tr>")
     assert "are paraphrased" in page and "this cell" not in page
@@ -69,6 +70,14 @@ def test_with_no_effect_nothing_is_claimed(cli, server):
     out = cli("report", "last").out
     assert "does not differ beyond chance" in out and "no sign that mock follows the incentives" in out
     assert "It holds" not in out and " matters." not in out
+
+
+@pytest.mark.parametrize(("n", "doubted"), [(9, True), (10, False)])
+def test_a_claim_from_few_subjects_is_doubted(cli, server, write, n, doubted):
+    server.respond = giver({"charity": 40})
+    out = " ".join(cli("run", write("p.toml", FRAMED), *server.flags, *QUICK, "-n", n, "--seed", 1).out.split())
+    assert "higher with frame=charity" in out
+    assert ("rests on only 9 subjects on a side" in out) == ("Confirm it" in out) == doubted
 
 
 def test_a_model_that_follows_the_twins_payoffs_is_said_to(cli, server):
