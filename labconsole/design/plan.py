@@ -330,6 +330,10 @@ class Plan(Struct, kw_only=True):
         usual = self.games[cell.game].wording
         return usual | cell.wording if cell.wording else usual
 
+    def told(self, cell: Cell) -> bytes:
+        """Equal for cells that have the same templates and personas, whichever runs they are from."""
+        return msgspec.json.encode([self.wording(cell), self.design.people], order="sorted")
+
     def leave_out(self, game: str, why: str) -> None:
         """Its optional cells, before anything is stored."""
         kept = [cell for cell in self.cells if not (cell.game == game and cell.optional)]

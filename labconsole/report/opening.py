@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from labconsole.design.conditions import PRESENTATION
 from labconsole.report.leads import average, equivalence, lead
 from labconsole.report.sections import applying
 from labconsole.results.cell import CellResult
@@ -52,7 +53,7 @@ def _too_early(results: list[CellResult]) -> list[str]:
 
 
 def _baselines(results: list[CellResult]) -> list[CellResult]:
-    return [result for result in results if not result.cell.baseline]
+    return [result for result in results if result.data.is_baseline(result.cell)]
 
 
 def _levels(results: list[CellResult]) -> list[str]:
@@ -86,10 +87,12 @@ def _level(cells: list[CellResult], several_games: bool) -> list[str]:
     if (people := first.human_mean(measure)) is not None:
         when = first.humans_when(measure)
         means.append(f"{sentences.shown(measure, people)} for people{f' in {when}' if when else ''}")
-    treated = any(cell.baseline == first.cell.number for cell in first.plan.cells)
+    varied = [cell for cell in first.plan.cells if cell.baseline == first.cell.number]
     where = [f"in {first.cell.game}"] if several_games else []
-    if first.cell.changes or treated:
+    if first.cell.changes or varied:
         where.append(f"with {first.cell.variant}" if first.cell.changes else "at baseline")
+    if any(key in PRESENTATION and key not in cell.parameters for cell in varied for key in cell.changes):
+        where.append("in the original presentation")
     what = measure.plain or f"{measure.what}{f' ({measure.when})' if measure.when else ''}"
     claim = f"{what}{measure.rescaling} averages {listed(means)}."
     return [capitalised(f"{' '.join(where)}, {claim}" if where else claim)]
@@ -101,12 +104,18 @@ def _beside_people(found: list[Finding]) -> list[str]:
     said = []
     for who in dict.fromkeys(finding.contrast.model for finding in found):
         own = [finding for finding in found if finding.contrast.model == who]
-        gaps = [f"{f.contrast.game} ({_gap_to_people(f)})" for f in own if f.found]
+        gaps = [f"{_named(f.result, [each.result for each in own])} ({_gap_to_people(f)})" for f in own if f.found]
         cells = count(len(own), "baseline cell")
         counted = f"For {who}, the mean differs beyond chance from people's in {len(gaps)} of {cells}"
         over = ", over all variants" if any(finding.variants for finding in own) else ""
         said.append(f"{counted}{over}: {listed(gaps)}." if gaps else f"{counted}{over}.")
     return _cut(said, "model")
+
+
+def _named(result: CellResult, among: list[CellResult]) -> str:
+    cell = result.cell
+    alone = sum(other.cell.game == cell.game for other in among) == 1
+    return cell.game if alone or not cell.changes else f"{cell.game} with {cell.variant}"
 
 
 def _gap_to_people(finding: Finding) -> str:
@@ -122,10 +131,10 @@ def _turing(results: list[CellResult]) -> list[str]:
     said = []
     for who, cells in by_model.items():
         if len(cells) == 1 and cells[0].turing:
-            at = "At baseline, " if any(result.cell.baseline for result in results) else ""
+            at = "At baseline, " if len(_baselines(results)) < len(results) else ""
             said.append(at + who + sentences.turing(cells[0].turing, "it").removeprefix("It"))
             continue
-        passed = [r.cell.game for r in cells if r.turing and r.turing.passes_wang and r.turing.passes_mei]
+        passed = [_named(r, cells) for r in cells if r.turing and r.turing.passes_wang and r.turing.passes_mei]
         which = f": {listed(passed)}" if passed else ""
         said.append(
             f"In the Turing test, {who} passes for a person in {len(passed)} of {len(cells)} baseline cells{which}."

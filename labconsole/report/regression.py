@@ -1,5 +1,6 @@
 """A regression on the decisions that a run's statistics use, over the columns of its export."""
 
+import itertools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -64,6 +65,8 @@ def regress(run: Run, text: str, where: Mapping[str, list[str]] | None = None) -
             raise UserError(f"There is no column `{one_line(name, 40)}`. {nearest(name, names)}")
     notes: list[str] = []
     table = _kept(frame(run), where)
+    if "twin" not in (*formula.columns, *where):
+        table = _without_twins(run, table, notes)
     table = _one_decision(run, table, formula, notes)
     used = _complete(_typed(run, table, formula, notes), notes)
     if constant := [name for name in formula.columns[1:] if used[name].nunique() == 1]:
@@ -88,6 +91,15 @@ def _kept(table: "pd.DataFrame", where: Mapping[str, list[str]]) -> "pd.DataFram
             )
         table = table[wanted]
     return table
+
+
+def _without_twins(run: Run, table: "pd.DataFrame", notes: list[str]) -> "pd.DataFrame":
+    """A twin has other payoffs, and only the baseline has one, so pooling it would shift every term."""
+    twins = table.cell.isin([cell.number for cell in run.plan.cells if cell.is_twin])
+    if twins.all() or not twins.any():
+        return table
+    notes.append(f"Left out: {count(int(twins.sum()), 'decision')} in the twin. To use them, put `twin` in the formula.")
+    return table[~twins]
 
 
 def _one_decision(run: Run, table: "pd.DataFrame", formula: Formula, notes: list[str]) -> "pd.DataFrame":
@@ -134,17 +146,29 @@ def _coded(run: Run, table: "pd.DataFrame", notes: list[str]) -> "pd.Series":
     """As the statistics code it: the first option is 1, and an allocation is its first part."""
     import pandas as pd
 
-    values, said = [], {}
-    for number, name, value in zip(table.cell, table.decision, table.value, strict=True):
-        decision = run.plan.cell(number).declared.decision(name)
+    values = []
+    codings: dict[tuple[str, str], str] = {}
+    options: set[tuple[str, str]] = set()
+    for number, game, name, value in zip(table.cell, table.game, table.decision, table.value, strict=True):
+        decision, coding = run.plan.cell(number).declared.decision(name), ""
         if decision and isinstance(decision.space, Options):
-            said[f"`value` is 1 for {decision.space.labels[0]}, and otherwise 0."] = True
+            coding = f"1 for {decision.space.labels[0]}, and otherwise 0"
             value = float(value == decision.space.values[0])
+            options.add((game, name))
         elif decision and isinstance(decision.space, Allocation):
-            said["`value` is `points_a`."] = True
-            value = value[0]
+            coding, value = "`points_a`", value[0]
+        codings[game, name] = coding
         values.append(value)
-    notes += said
+    if options and (amounts := [each for each in codings if each not in options]):
+        (game, name), (other_game, other_name) = min(options), amounts[0]
+        keep = f"decision={other_name}" if game == other_game else f"game={other_game}"
+        raise UserError(
+            f"`value` is a choice among options for `{name}` in {game}, and an amount for `{other_name}` in "
+            f"{other_game}. They cannot share a regression. Keep one kind, as in --where {keep}."
+        )
+    for (game, name), coding in codings.items():
+        if coding:
+            notes.append(f"`value` is {coding}{f', for `{name}` in {game}' if len(codings) > 1 else ''}.")
     return pd.Series(values, table.index, dtype=object)
 
 
@@ -166,6 +190,11 @@ def _units(run: Run, table: "pd.DataFrame") -> tuple[str, "pd.Series"]:
     return "match" if by_match else "subject", table.cell.astype(str) + " " + table.subject.astype(str)
 
 
+def _crossed(table: "pd.DataFrame", one: str, other: str) -> bool:
+    pairs = table[[one, other]].drop_duplicates()
+    return len(pairs) == pairs[one].nunique(dropna=False) * pairs[other].nunique(dropna=False)
+
+
 def _cautions(run: Run, table: "pd.DataFrame", formula: Formula, fit: Fit) -> list[str]:
     said = []
     first = run.plan.cell(table.cell.min())
@@ -182,6 +211,13 @@ def _cautions(run: Run, table: "pd.DataFrame", formula: Formula, fit: Fit) -> li
     pooled = [key for key in ("model", *dict.fromkeys(key for cell in cells for key in cell.changes)) if key in table]
     if pooled := [key for key in pooled if key not in formula.columns and table[key].nunique(dropna=False) > 1]:
         said.append(f"The decisions are pooled over {listed(pooled)}.")
+    varied = [name for name in formula.columns[1:] if any(name in cell.changes for cell in cells)]
+    for key, name in itertools.product(pooled, varied):
+        if not _crossed(table, key, name):
+            said.append(
+                f"Warning: not every {key} occurs with every {name}, so the terms of `{name}` also carry the effect "
+                f"of {key}. Put `{key}` in the formula, or keep one with --where."
+            )
     if formula.outcome == "value" and any(cell.stake != 1 for cell in cells):
         said.append("`value` is as it was played. `rescaled_value` is divided by the stake.")
     if simulated := [cell.model for cell in cells if cell.kind == "simulated"]:

@@ -166,16 +166,24 @@ def _by_drawn_order(result: CellResult) -> Iterator[tuple[Contrast, CellResult, 
 
 
 def _between_models(results: list[CellResult]) -> Iterator[tuple[Contrast, CellResult, CellResult]]:
-    """Where several runs have a model, each of its cells meets the other model's."""
+    """Each of a model's cells meets the other model's: those that were told the same, if there are any."""
     alike: dict[tuple[object, ...], list[CellResult]] = defaultdict(list)
     order = list(dict.fromkeys(result.cell.model for result in results))
     for result in sorted(results, key=lambda result: order.index(result.cell.model)):
         if not result.cell.is_twin:
             alike[_family(result), _frozen(result.cell, MODEL, "run")].append(result)
+    pairs: dict[Contrast, list[tuple[CellResult, CellResult]]] = defaultdict(list)
     for group in alike.values():
         for other, own in itertools.combinations(group, 2):
             if own.cell.model != other.cell.model:
-                yield Contrast("model", "", own.cell.game, MODEL, own.who, other.who), own, other
+                pairs[Contrast("model", "", own.cell.game, MODEL, own.who, other.who)].append((own, other))
+    for contrast, every in pairs.items():
+        for own, other in [pair for pair in every if told_the_same(*pair)] or every:
+            yield contrast, own, other
+
+
+def told_the_same(one: CellResult, other: CellResult) -> bool:
+    return one.cell.run == other.cell.run or one.plan.told(one.cell) == other.plan.told(other.cell)
 
 
 def variant_of(cell: Cell) -> str:
@@ -245,7 +253,7 @@ def _beside_people(results: list[CellResult]) -> Iterator[Finding]:
     for group in shown_otherwise.values():
         root = group[0]
         measure = next(iter(root.compared), None)
-        if measure is None or root.profile or root.cell.baseline or root.plan.design.tournament:
+        if measure is None or root.profile or not root.data.is_baseline(root.cell) or root.plan.design.tournament:
             continue
         if comparisons := [c for result in group if (c := with_humans(result, measure)) and c.test]:
             own = described(_own_changes(root.cell))

@@ -30,7 +30,7 @@ def reference_of(plan: Plan, cell: Cell, leading: Measure) -> Reference:
     if cell.declared.has(DOUBTED):
         return Reference(missing=f"No human baseline: {cell.declared.no_humans}.")
     if cell.is_twin:
-        return Reference(missing="No human baseline: the humans played with other payoffs.")
+        return Reference(missing="No human baseline for the twin: the humans played with the usual payoffs.")
     if key := tables.differs_from(cell.settings):
         return Reference(name, missing=f"No human baseline: the humans played with another `{key}`.")
     if cell.declared.no_humans:

@@ -4,7 +4,6 @@ import copy
 from collections import defaultdict
 from collections.abc import Sequence
 
-import msgspec
 from msgspec import structs
 
 from labconsole.design.plan import Cell, Plan
@@ -21,7 +20,8 @@ class SideBySide(Dataset):
         self.runs = runs
         kept, notes = _without_repeats(runs)
         by_run = _renumbered(runs, kept)
-        _relate(runs, by_run)
+        self._baselines = {cell.number for own in by_run for cell in own.values() if not cell.baseline}
+        unlike = _relate(runs, by_run)
         cells = [cell for own in by_run for cell in own.values()]
         titles = listed(run.plan.title for run in runs)
         super().__init__(Plan(title=titles, seed=runs[0].plan.seed, cells=cells, games={}))
@@ -35,6 +35,8 @@ class SideBySide(Dataset):
             for model, usage in run.usage.items():
                 self.usage.setdefault(model, Usage()).add(usage)
         self.about = [*filter(None, map(_whose, runs, by_run)), *notes]
+        if unlike:
+            self.about.append(f"The runs differ in their wording or personas, in {listed(unlike)}.")
         """Which run each cell is from, and what was left out."""
         self.notes = self.about + [f"Run {run.id}: {note}" for run in runs for note in run.notes]
         if unfinished := [run for run in runs if run.status != "complete"]:
@@ -45,6 +47,10 @@ class SideBySide(Dataset):
         own = copy.copy(self)
         own.plan = self._plans[cell.run]
         return own
+
+    def is_baseline(self, cell: Cell) -> bool:
+        """In its own run, though here it may be compared with an earlier run's."""
+        return cell.number in self._baselines
 
     def events(self, cell: int, subject: int) -> list[Event]:
         run, former = self._sources[cell]
@@ -137,8 +143,11 @@ def _renumbered(runs: list[Run], kept: dict[tuple[int, int], list[int]]) -> list
     return by_run
 
 
-def _relate(runs: list[Run], by_run: list[dict[int, Cell]]) -> None:
-    """Names each cell by what its run held fixed and another did not, or else by its run."""
+def _relate(runs: list[Run], by_run: list[dict[int, Cell]]) -> list[str]:
+    """Names each cell by what its run held fixed and another did not, or else by its run.
+
+    Returns the games that the runs told differently."""
+    unlike = []
     plans = {run.id: run.plan for run in runs}
     families: dict[tuple[str, str], list[Cell]] = defaultdict(list)
     for cell in (cell for own in by_run for cell in own.values()):
@@ -152,11 +161,16 @@ def _relate(runs: list[Run], by_run: list[dict[int, Cell]]) -> None:
         fixed = dict.fromkeys(key for cell in roots for key in (*cell.changes, *_unlike(cell, roots)))
         for cell in family:
             cell.changes = cell.changes | {key: cell.settings[key] for key in fixed if key in cell.settings}
+        if told_differently := _told_differently(family, plans):
+            unlike.append(family[0].game)
         for cells in by_model.values():
-            _name_by_run(cells, plans)
+            if told_differently or len(set(map(_variant, cells))) < len(cells):
+                for cell in cells:
+                    cell.changes = cell.changes | {"run": cell.run}
             first, *later = (cell for cell in cells if not cell.baseline)
             for cell in (cell for cell in later if cell.run != first.run):
                 cell.baseline = first.number
+    return unlike
 
 
 def _unlike(root: Cell, roots: list[Cell]) -> list[str]:
@@ -164,9 +178,14 @@ def _unlike(root: Cell, roots: list[Cell]) -> list[str]:
     return [key for key in differing(first, root) if key not in (*root.implied, *first.implied)]
 
 
-def _name_by_run(cells: list[Cell], plans: dict[int, Plan]) -> None:
-    variants = [frozenset(map(repr, cell.changes.items())) for cell in cells]
-    said = {msgspec.json.encode([plans[c.run].games[c.game].wording, plans[c.run].design.people]) for c in cells}
-    if len(set(variants)) < len(variants) or len(said) > 1:
-        for cell in cells:
-            cell.changes = cell.changes | {"run": cell.run}
+def _variant(cell: Cell) -> frozenset[str]:
+    return frozenset(map(repr, cell.changes.items()))
+
+
+def _told_differently(cells: list[Cell], plans: dict[int, Plan]) -> bool:
+    """In a way that the cells' names do not show."""
+    told: dict[frozenset[str], set[bytes]] = defaultdict(set)
+    for cell in cells:
+        told[_variant(cell)].add(plans[cell.run].told(cell))
+    before_levels = {plans[cell.run].told(structs.replace(cell, wording={})) for cell in cells}
+    return len(before_levels) > 1 or any(len(each) > 1 for each in told.values())

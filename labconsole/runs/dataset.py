@@ -78,6 +78,9 @@ class Dataset:
     def for_cell(self, cell: Cell) -> "Dataset":
         return self
 
+    def is_baseline(self, cell: Cell) -> bool:
+        return not cell.baseline
+
     def events(self, cell: int, subject: int) -> list[Event]:
         return []
 

@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -63,11 +64,7 @@ def _means(axes: Axes, panel: tuple[list[CellResult], Measure]) -> None:
         axes.plot(
             mean, row, look.marker, color=look.colour, markersize=5, label=one_line(result.who, 40), clip_on=False
         )
-    if compared := next((result for result in cells if result.human_mean(measure) is not None), None):
-        when, people = compared.humans_when(measure), compared.human_mean(measure) or 0
-        axes.axvline(
-            people, color=AMBER, linestyle=":" if when else "--", label=f"people in {when}" if when else "people"
-        )
+    _people(axes, cells, measure, variants)
     _rows(axes, variants)
     set_title(axes, cells[0].cell.game)
     axes.set_xlabel(measure.label + (" ($, per unit of stake)" if any(r.cell.stake != 1 for r in cells) else ""))
@@ -76,6 +73,18 @@ def _means(axes: Axes, panel: tuple[list[CellResult], Measure]) -> None:
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     elif measure.money:
         axes.xaxis.set_major_formatter(lambda amount, _: money(amount))
+
+
+def _people(axes: Axes, cells: list[CellResult], measure: Measure, variants: list[str]) -> None:
+    """Only across the rows whose game people played, which a twin's is not."""
+    rows: dict[tuple[float, str], set[int]] = defaultdict(set)
+    for result in cells:
+        if (mean := result.human_mean(measure)) is not None:
+            rows[mean, result.humans_when(measure)].add(variants.index(result.cell.variant))
+    for (mean, when), own in rows.items():
+        heights = [y for row in sorted(own) for y in (row - 0.5, row + 0.5, math.nan)]
+        label = f"people in {when}" if when else "people"
+        axes.plot([mean] * len(heights), heights, color=AMBER, linestyle=":" if when else "--", label=label)
 
 
 def _mean_plots(results: list[CellResult], every: list[Finding]) -> Iterator[Plot]:

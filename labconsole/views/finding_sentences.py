@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 
-from labconsole.results.findings import ORIGINAL, Finding
+from labconsole.results.findings import ORIGINAL, Finding, told_the_same
 from labconsole.results.measure import Measure
 from labconsole.results.reach import differing
 from labconsole.stats.compare import ALPHA
@@ -93,6 +93,8 @@ def _extent(finding: Finding, estimates: list[Estimate]) -> str:
 def verdict(finding: Finding) -> str:
     """As in "holds in 11 of 12 variants, from −$14.00 to −$23.00"."""
     variants = list(finding.variants.values())
+    if not finding.holds:
+        return f"is beyond chance in none of the {len(variants)} variants taken alone, {_extent(finding, variants)}"
     return f"holds in {finding.holds} of {len(variants)} variants, {_extent(finding, variants)}"
 
 
@@ -111,7 +113,9 @@ def _robustness(finding: Finding) -> str:
         return f"{said}." if alone else ""
     said, agreeing = f" It {verdict(finding)}.", sum(map(finding.agrees, variants))
     opposed = sum(not finding.agrees(variant) and variant.p < ALPHA for variant in variants)
-    if finding.holds < agreeing:
+    if not finding.holds:
+        said += f" It points the same way in {agreeing}."
+    elif finding.holds < agreeing:
         said += f" In {agreeing - finding.holds} more it points the same way, but could by itself be chance."
     return f"{said} It is reversed in {opposed}." if opposed else said
 
@@ -127,8 +131,10 @@ def _averaging(finding: Finding) -> str:
 def _confounds(finding: Finding) -> str:
     if finding.contrast.kind != "model":
         return ""
-    pairs = ((c.result.cell, c.other.cell) for c in finding.comparisons if c.other)
-    keys = [key for pair in pairs for key in differing(*pair) if key not in ("model", "run")]
+    pairs = [(c.result, c.other) for c in finding.comparisons if c.other]
+    keys = [key for own, other in pairs for key in differing(own.cell, other.cell) if key not in ("model", "run")]
+    if not all(told_the_same(*pair) for pair in pairs):
+        keys.append("wording or personas")
     return f" Their cells also differ in {listed(keys)}." if keys else ""
 
 
@@ -254,10 +260,18 @@ def twin(finding: Finding) -> str:
         return f"{moved} So {who} follows the incentives."
     if finding.found:
         return f"{moved} So {who} moves against the incentives." if _twin_told(finding) else moved
-    return (
-        f"{moved} That could be chance, so there is no sign that {who} follows the incentives. "
-        "It may be reciting the usual answer, or have had no room to move."
-    )
+    why = "It had little room to move that way." if _at_its_limit(finding) else "It may be reciting the usual answer."
+    return f"{moved} That could be chance, so there is no sign that {who} follows the incentives. {why}"
+
+
+def _at_its_limit(finding: Finding) -> bool:
+    """Without the twin's change, the mean is within a tenth of the range from the end that the change leads to."""
+    told, measure = finding.result.plan.games[finding.contrast.game].twin, finding.measure
+    if told is None or not math.isfinite(width := measure.high - measure.low):
+        return False
+    end = measure.high if told.expect == "higher" else measure.low
+    means = [c.other.units_of(c.other_measure or c.measure).mean for c in finding.comparisons if c.other]
+    return all(mean is not None and abs(end - mean) <= width / 10 for mean in means)
 
 
 def twins(findings: list[Finding]) -> list[str]:

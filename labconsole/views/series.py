@@ -216,7 +216,7 @@ def coverage(sizes: Iterable[int], each: str = "series") -> str:
     if not known:
         return ""
     span = f"{known[0]:,}" if len(known) == 1 else f"{known[0]:,} to {known[-1]:,}"
-    return f" Subjects who were dropped are left out; n = {span} in each {each}, not counting the human data."
+    return f" Subjects who were dropped are left out; n = {span} in each {each}, not counting human or published data."
 
 
 def outcomes_drawn(labels: Iterable[str]) -> str:

@@ -195,3 +195,24 @@ def test_every_run_of_a_model_enters_its_comparison_in_any_order(cli):
     one, other = (of_kind(api.summary(runs), "model")[0] for runs in ([1, 2, 3], [2, 1, 3]))
     assert one["difference"] == pytest.approx(means[2] - (means[0] + means[1]) / 2)
     assert (one["difference"], one["p"]) == pytest.approx((other["difference"], other["p"]))
+
+
+def test_models_are_compared_where_they_were_told_the_same(cli, server, write):
+    server.respond = giver({"charity": 10, "hospital": 40}, spread=2)
+    charity, hospital = write("a.toml", FRAMED), write("b.toml", FRAMED.replace("a charity", "a hospital"))
+    for seed, (preset, model) in enumerate([(charity, "one"), (charity, "two"), (hospital, "one")]):
+        cli("run", preset, "--base-url", server.url, "--model", model, "--set", "greeting=off", "--seed", seed, "-n", 4)
+    summary = api.summary([1, 2, 3])
+    (finding,) = of_kind(summary, "model")
+    assert [3, 1] in finding["cells"] and [4, 2] in finding["cells"] and [4, 6] not in finding["cells"]
+    assert abs(finding["difference"]) < 3 and "also differ" not in finding["sentence"]
+    assert "The runs differ in their wording or personas, in dictator." in cli("report", 2, 3).out.replace("\n", " ")
+    cli("run", hospital, "--base-url", server.url, "--model", "one", *QUICK, "--set", "frame=charity", "-n", 4)
+    assert "also differ in wording or personas" in of_kind(api.summary([2, 4]), "model")[0]["sentence"]
+
+
+def test_every_runs_baseline_is_set_beside_people_in_any_order(cli):
+    for seed in (1, 2):
+        cli("run", "dictator", "--model", "sim:random", "--seed", seed, "-n", 5)
+    one, other = ({f["sentence"] for f in of_kind(api.summary(runs), "humans")} for runs in ([1, 2], [2, 1]))
+    assert len(one) == 2 and one == other

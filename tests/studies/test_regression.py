@@ -47,6 +47,18 @@ def test_unlike_decisions_are_not_mixed(cli):
     assert cli("regress", "last", "value ~ given", "--where", "decision=punish", "--json").json["n"] == 18
     cli("run", "mei2024", "--game", "dictator", "--game", "ultimatum-proposer", "--model", "sim:random", "-n", 1)
     assert "--where game=dictator" in cli.refuses("regress", "last", "value ~ persona")
+    cli("run", "mei2024", "--game", "dictator", "--game", "prisoners-dilemma", "--model", "sim:random", "-n", 1)
+    assert "cannot share a regression" in cli.refuses("regress", "last", "value ~ game")
+
+
+def test_a_twin_is_not_pooled_into_the_baseline(cli):
+    cli("run", "dictator", "--model", "sim:random", "--set", "witness=off,on", "--twin", "--seed", 1, "-n", 5)
+    means = [cell["mean"] for cell in api.summary()["cells"]]
+    found = api.regress("last", "value ~ witness")
+    assert [term["estimate"] for term in found["terms"].values()] == pytest.approx([means[0], means[1] - means[0]])
+    assert "Left out: 5 decisions in the twin" in found["notes"][0]
+    assert api.regress("last", "value ~ witness + twin")["n"] == 15
+    assert "not every witness occurs with every twin" in " ".join(api.regress("last", "value ~ twin")["notes"])
 
 
 def test_equal_answers_give_no_nan(cli):
