@@ -98,7 +98,8 @@ def _without_twins(run: Run, table: "pd.DataFrame", notes: list[str]) -> "pd.Dat
     twins = table.cell.isin([cell.number for cell in run.plan.cells if cell.is_twin])
     if twins.all() or not twins.any():
         return table
-    notes.append(f"Left out: {count(int(twins.sum()), 'decision')} in the twin. To use them, put `twin` in the formula.")
+    left_out = count(int(twins.sum()), "decision")
+    notes.append(f"Left out: {left_out} in the twin. To use them, put `twin` in the formula.")
     return table[~twins]
 
 

@@ -35,9 +35,9 @@ class SideBySide(Dataset):
             for model, usage in run.usage.items():
                 self.usage.setdefault(model, Usage()).add(usage)
         self.about = [*filter(None, map(_whose, runs, by_run)), *notes]
+        """Which run each cell is from, and what was left out."""
         if unlike:
             self.about.append(f"The runs differ in their wording or personas, in {listed(unlike)}.")
-        """Which run each cell is from, and what was left out."""
         self.notes = self.about + [f"Run {run.id}: {note}" for run in runs for note in run.notes]
         if unfinished := [run for run in runs if run.status != "complete"]:
             self.status, self.reason = unfinished[0].status, f"Run {unfinished[0].id} is not complete."

@@ -2,7 +2,6 @@
 
 import math
 import textwrap
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 
