@@ -12,7 +12,7 @@ from rich.text import Text
 from labconsole.text import literal
 
 NOT_ENOUGH, NOT_TESTED = "not enough data", "not tested"
-_LEAST_TEXT, _LONGEST_WORD = 20, 32
+_LEAST_FIRST, _LEAST_TEXT, _LONGEST_WORD = 4, 20, 32
 _NUMERIC = re.compile(r"[-+–<≤$\d](?:[\d\s.,%$/()<+–-]|to)*")
 
 
@@ -74,7 +74,7 @@ def _least_width(table: Table, column: int) -> int:
         # A cell's number stays with the word after it, as in `2. partner=grim`.
         words = (word for cell in cells for word in re.findall(r"(?:^\d+\. )?\S+", cell))
         least = max(_LEAST_TEXT, min(max(map(cell_len, words), default=0), _LONGEST_WORD))
-    return max(least, 1, *map(len, table.columns[column].split()))
+    return max(least, 1 if column else _LEAST_FIRST, *map(len, table.columns[column].split()))
 
 
 def _widths(table: Table, columns: list[int], width: int) -> list[int]:
@@ -86,7 +86,7 @@ def _widths(table: Table, columns: list[int], width: int) -> list[int]:
         while spare > 0 and (short := [index for index, own in enumerate(widths) if own < wanted[index]]):
             widths[min(short, key=widths.__getitem__)] += 1
             spare -= 1
-    widths[0] = max(4, widths[0] + min(spare, 0))
+    widths[0] = max(_LEAST_FIRST, widths[0] + min(spare, 0))
     return widths
 
 
