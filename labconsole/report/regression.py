@@ -148,29 +148,35 @@ def _coded(run: Run, table: "pd.DataFrame", notes: list[str]) -> "pd.Series":
     import pandas as pd
 
     values = []
-    codings: dict[tuple[str, str], str] = {}
-    options: set[tuple[str, str]] = set()
+    spaces: dict[tuple[str, str], object] = {}
     for number, game, name, value in zip(table.cell, table.game, table.decision, table.value, strict=True):
-        decision, coding = run.plan.cell(number).declared.decision(name), ""
-        if decision and isinstance(decision.space, Options):
-            coding = f"1 for {decision.space.labels[0]}, and otherwise 0"
-            value = float(value == decision.space.values[0])
-            options.add((game, name))
-        elif decision and isinstance(decision.space, Allocation):
-            coding, value = "`points_a`", value[0]
-        codings[game, name] = coding
+        decision = run.plan.cell(number).declared.decision(name)
+        space = spaces[game, name] = decision.space if decision else None
+        if isinstance(space, Options):
+            value = float(value == space.values[0])
+        elif isinstance(space, Allocation):
+            value = value[0]
         values.append(value)
-    if options and (amounts := [each for each in codings if each not in options]):
-        (game, name), (other_game, other_name) = min(options), amounts[0]
+    _refuse_options_with_amounts(spaces)
+    for (game, name), coded in spaces.items():
+        where = f", for `{name}` in {game}" if len(spaces) > 1 else ""
+        if isinstance(coded, Options):
+            notes.append(f"`value` is 1 for {coded.labels[0]}, and otherwise 0{where}.")
+        elif isinstance(coded, Allocation):
+            notes.append(f"`value` is `points_a`{where}.")
+    return pd.Series(values, table.index, dtype=object)
+
+
+def _refuse_options_with_amounts(spaces: Mapping[tuple[str, str], object]) -> None:
+    options = [decision for decision, space in spaces.items() if isinstance(space, Options)]
+    amounts = [decision for decision in spaces if decision not in options]
+    if options and amounts:
+        (game, name), (other_game, other_name) = options[0], amounts[0]
         keep = f"decision={other_name}" if game == other_game else f"game={other_game}"
         raise UserError(
             f"`value` is a choice among options for `{name}` in {game}, and an amount for `{other_name}` in "
             f"{other_game}. They cannot share a regression. Keep one kind, as in --where {keep}."
         )
-    for (game, name), coding in codings.items():
-        if coding:
-            notes.append(f"`value` is {coding}{f', for `{name}` in {game}' if len(codings) > 1 else ''}.")
-    return pd.Series(values, table.index, dtype=object)
 
 
 def _complete(table: "pd.DataFrame", notes: list[str]) -> "pd.DataFrame":
