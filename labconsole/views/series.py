@@ -54,7 +54,7 @@ class Series:
 
     @property
     def is_baseline(self) -> bool:
-        return any(not result.cell.baseline for result in self.results)
+        return any(result.data.is_baseline(result.cell) for result in self.results)
 
     @property
     def subjects(self) -> list[Subject]:
