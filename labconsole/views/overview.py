@@ -49,12 +49,17 @@ def label_of(result: CellResult, brief: bool = False) -> str:
     """The group's heading has the game. A `brief` one gives the conditions' values without their names."""
     plan, cell = result.plan, result.cell
     variant = cell.variant
-    values = ", ".join(spelled(key, value) for key, value in cell.changes.items())
+    values = ", ".join(_briefly(key, value) for key, value in cell.changes.items())
     if brief and len(values) > len("off"):
         variant = values
     if any(other.model != cell.model for other in plan.cells):
         return f"{cell.model} · {variant}" if cell.changes else cell.model
     return variant
+
+
+def _briefly(key: str, value: object) -> str:
+    """A switch keeps its name, without which "on" says nothing."""
+    return f"{key}={value}" if value in ("on", "off") else spelled(key, value)
 
 
 def _fitted(result: CellResult, width: int, brief: bool) -> str:

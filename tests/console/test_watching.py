@@ -18,6 +18,12 @@ def by_persona(request):
     return f"[[${amounts[request.body['seed'] % 3]}]]"
 
 
+async def test_a_shortened_row_keeps_the_name_of_a_switch(server):
+    plan = planned("dictator", server, n=1, greeting="off", persona=["none", "economist"], witness=["off", "on"])
+    async with console(server, (80, 24), plan=plan) as user:
+        await user.sees("Complete", "economist, witness=on")
+
+
 async def test_several_cells_open_on_an_overview_whose_numbers_are_the_reports(server):
     server.respond = by_persona
     plan = planned("dictator", server, n=12, greeting="off", persona=["none", "economist"])
