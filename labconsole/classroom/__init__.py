@@ -1,6 +1,1 @@
-"""A classroom over SSH."""
-
-import warnings
-
-# asyncssh warns about its own use of DSA as it loads, which a teacher can do nothing about.
-warnings.filterwarnings("ignore", module="asyncssh")
+"""A class: one room, with a door for terminals and a door for browsers, and a screen for the teacher."""

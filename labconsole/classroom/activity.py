@@ -1,165 +1,179 @@
-"""One activity: who plays whom, and when it is over."""
+"""One activity, from its seating to its end."""
 
 import asyncio
-import random
-from itertools import cycle
+from collections.abc import Mapping
 
-from labconsole.classroom.lesson import Lesson
+from labconsole.classroom.class_run import ClassRun
+from labconsole.classroom.dealing import SURELY_MIXED, Section
 from labconsole.classroom.match import ClassMatch
-from labconsole.classroom.modes import Mode, is_timed
+from labconsole.classroom.pace import Pace, awaited
 from labconsole.classroom.student import Student
-from labconsole.design.plan import Cell
+from labconsole.design.lessons import is_timed
+from labconsole.design.plan import STUDENTS, Cell
 from labconsole.errors import UserError
+from labconsole.results.activities import number_of
+from labconsole.results.attendance import places_in
 from labconsole.runs import events as ev
+from labconsole.runs.activities import SavedActivity
 
-SURELY_MIXED = 4
-"""From this many students a blind match has both kinds of partner in each role."""
-_BLIND_PAUSE = (0.4, 1.4)
-_chance = random.SystemRandom()
-"""Not the run's seed, which the teacher's screen shows."""
+_SETTLING_SECONDS = 0.05
 
 
 class Activity:
-    def __init__(self, lesson: Lesson, game: str, mode: Mode) -> None:
-        self.lesson, self.game, self.mode = lesson, game, mode
-        self.cells: list[Cell] = []
+    def __init__(self, shared: ClassRun, saved: SavedActivity) -> None:
+        assert saved.assignment.mode
+        self.shared, self.saved, self.run = shared, saved, shared.run
+        self.number, self.game, self.mode = saved.number, saved.assignment.game, saved.assignment.mode
         self.matches: list[ClassMatch] = []
-        self.closed = self.revealed = False
-        self._students: set[Student] = set()
+        self.students: set[Student] = set()
+        self.pace = Pace(shared, self.mode, self.matches)
         self._tasks: dict[ClassMatch, asyncio.Task[None]] = {}
-        self._arrived: set[ClassMatch] = set()
-        self._released = asyncio.Event()
+        self._watching = asyncio.create_task(self.pace.watch()) if self.timed and not saved.closed else None
 
     @property
     def timed(self) -> bool:
         return is_timed(self.mode)
 
     @property
+    def closed(self) -> bool:
+        return self.saved.closed
+
+    @property
+    def revealed(self) -> bool:
+        return self.saved.revealed
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for cell in self.run.plan.cells if number_of(cell) == self.number]
+
+    @property
     def hides_the_model(self) -> bool:
         """Any sign of the model at work would tell so few students who their partner is."""
-        seated = sum(len(match.students) for match in self.matches)
-        return self.mode == "blind" and seated < SURELY_MIXED and not self.revealed
+        return self.mode == "blind" and len(self.students) < SURELY_MIXED and not self.revealed
 
     @property
     def playing(self) -> list[ClassMatch]:
-        return [match for match in self.matches if match.students and not match.over]
+        return self.pace.playing
 
-    def begin(self, students: list[Student]) -> None:
-        students = _chance.sample(students, len(students))
-        if self.mode == "classmate":
-            self._seat_groups(students)
-        elif self.mode == "blind":
-            self._seat_blind(students)
-        else:
-            self._add_cell(partner="model" if self.mode == "model" else "")
-            for student in students:
-                self.admit(student)
-        if self.mode == "alone":
-            cell = self._add_cell(subject="model")
-            for _ in range(self.lesson.model_subjects(cell)):
-                self._play(cell, {})
-        self.lesson.run.save_plan()
+    def begin(self, sections: list[Section]) -> None:
+        name = {"activity": f"{self.number} {self.mode}"}
+        cells = [self.shared.add_cell(section.plan, name | section.changes) for section in sections]
+        self.shared.save(plan_too=True)  # No event may be stored before its cell.
+        for cell, section in zip(cells, sections, strict=True):
+            for students in section.matches:
+                self._seat(cell, cell.target + 1, students)
+        self.saved.keep(self.run)
+        self.shared.save(plan_too=True)
+
+    def restore(self, by_nickname: Mapping[str, Student]) -> None:
+        """Each match is played again from its events, as far as they go."""
+        self.pace.held = True
+        places = []
+        for cell in self.cells:
+            for subject, record in sorted(self.run.records(cell.number).items()):
+                places.append((cell, subject, {p.seat: by_nickname[p.nickname] for p in places_in(cell, [record])}))
+        for cell, subject, students in places:
+            self._seat(cell, subject, students)
 
     def admit(self, student: Student) -> None:
-        """A latecomer can start wherever no classmate is needed."""
-        if not self.timed and not self.closed:
-            self._play(self.cells[0], {self.cells[0].seat: student})
+        """A latecomer can start wherever no classmate is needed. They keep their treatment, or join the smallest."""
+        if self.timed or self.closed:
+            return
+        theirs = (cell for cell in self.cells if cell.players[cell.seat] == STUDENTS)
+        cell = student.match.cell if student.match else min(theirs, key=lambda cell: cell.target)
+        self._seat(cell, cell.target + 1, {cell.seat: student})
+        self.shared.save(plan_too=True)
 
-    def _add_cell(self, **who: str) -> Cell:
-        self.cells.append(self.lesson.add_cell(self.game, self.mode, **who))
-        return self.cells[-1]
-
-    def _seat_groups(self, students: list[Student]) -> None:
-        cell = self._add_cell(partner="classmate")
-        for start in range(0, len(students), len(cell.players)):
-            seats = sorted(cell.players, key=lambda seat: seat != cell.seat)
-            self._play(cell, dict(zip(seats, students[start:], strict=False)))
-
-    def _seat_blind(self, students: list[Student]) -> None:
-        # Rounded at random, so that either partner is as likely in a class of any size.
-        paired = 2 * min(len(students) // 2, int(len(students) / 4 + _chance.random()))
-        if len(students) >= SURELY_MIXED:  # The model takes both roles, or its silences would show who has it.
-            paired = min(paired, (len(students) - 2) // 2 * 2)
-        self._seat_groups(students[:paired])
-        template = self.cells[0]
-        # Against the model too a student may have either role, or the role would give it away.
-        seats = list(template.players) if "seat" in template.conditions else [""]
-        cells = [self._add_cell(partner="model", seat=seat) for seat in seats]
-        # The roles are dealt evenly, since the projector shows whose move it is.
-        for student, cell in zip(students[paired:], cycle(_chance.sample(cells, len(cells))), strict=False):
-            self._play(cell, {cell.seat: student})
-
-    def _play(self, cell: Cell, students: dict[str, Student]) -> None:
-        cell.target += 1
-        match = ClassMatch(self.lesson, self.mode, cell, cell.target, students, self._in_step)
+    def _seat(self, cell: Cell, subject: int, students: dict[str, Student]) -> None:
+        cell.target = max(cell.target, subject)
+        match = ClassMatch(self.shared, self.mode, self.pace, cell, subject, students)
         for seat, student in students.items():
             student.take_seat(match, seat)
-            self._students.add(student)
+            self.students.add(student)
         self.matches.append(match)
-        self._tasks[match] = asyncio.create_task(self._finish(match))
+        if match.over:
+            self.run.close(cell.number, subject)
+        elif self.closed and students:
+            self._end(match, self._cut_short(match))
+        else:
+            self._tasks[match] = asyncio.create_task(self._play(match))
 
-    async def _finish(self, match: ClassMatch) -> None:
-        ending = ev.Ended(
-            "dropped", match.cell.expected_decisions * len(match.players), "the activity was closed first"
-        )
+    async def _play(self, match: ClassMatch) -> None:
         try:
             ending = await match.play()
         except UserError as error:
-            ending.reason = str(error)
-            self.lesson.model_failed(str(error))
-        finally:
-            match.over, match.abandoned = True, ending.status == "dropped"
-            match.emit(ending)
-            match.run.close(match.cell.number, match.subject)
-            self._release_if_all_arrived()
-            self.lesson.save()
+            ending = self._cut_short(match, str(error))
+            self.shared.model_failed(str(error))
+        self._end(match, ending)
 
-    async def _in_step(self, match: ClassMatch) -> None:
-        """In a blind match the whole room moves together, so that no partner's speed shows."""
-        if self.mode == "blind":
-            released = self._released
-            self._arrived.add(match)
-            self._release_if_all_arrived()
-            await released.wait()
+    def _cut_short(self, match: ClassMatch, reason: str = "the activity was closed first") -> ev.Ended:
+        return ev.Ended("dropped", match.cell.expected_decisions * len(match.players), reason)
 
-    def _release_if_all_arrived(self) -> None:
-        if self._arrived and self._arrived >= set(self.playing):
-            asyncio.get_running_loop().call_later(_chance.uniform(*_BLIND_PAUSE), self._released.set)
-            self._arrived, self._released = set(), asyncio.Event()
+    def _end(self, match: ClassMatch, ending: ev.Ended) -> None:
+        match.emit(ending)
+        self.run.close(match.cell.number, match.subject)
+        self.pace.release()
+        self.shared.save()
+
+    def is_unfinished(self, student: Student) -> bool:
+        """They are still playing, or have yet to guess."""
+        return student.match is not None and (not student.match.over or self.may_guess(student))
 
     @property
     def unfinished(self) -> int:
-        """Students who are still playing, or who have yet to guess."""
-        waiting = (student for student in self._students if student.terminal and student.match in self._tasks)
-        return sum(bool(student.match and not student.match.over) or self.may_guess(student) for student in waiting)
+        return sum(student.expected and self.is_unfinished(student) for student in self.students)
+
+    def move(self, student: Student, typed: str) -> None:
+        assert student.match
+        student.match.make_move(student.seat, typed)
+        self.pace.held = False
 
     def may_guess(self, student: Student) -> bool:
-        mine = student.match is not None and student.match in self._tasks and student.match.over
-        return self.mode == "blind" and mine and not student.guess and not self.revealed
+        finished = student.match is not None and student.match.over
+        return self.mode == "blind" and finished and not student.guess and not self.closed
 
     def guess(self, student: Student, guess: str) -> None:
-        match = student.match
-        if match and self.may_guess(student):
-            student.guess = guess
-            match.run.append(
-                match.cell.number,
-                match.subject,
-                ev.Note("guess", f"{guess} {match.partner_of(student.seat)}", student.seat),
-            )
-            self.lesson.save()
+        assert student.match
+        student.match.emit(ev.Note("guess", f"{guess} {student.match.partner_of(student.seat)}", student.seat))
+        self.shared.save()
 
-    async def close_round(self) -> None:
-        """Stand-ins make the moves that are still owed; with nobody waiting on them, the activity ends."""
-        if self.timed:
-            for match in self.playing:
-                match.close_question()
-        else:
-            await self.close(students_only=True)
+    def close_round(self, matches: list[ClassMatch] | None = None) -> None:
+        """Stand-ins make the moves that are still owed."""
+        self.pace.held = False
+        for match in self.playing if matches is None else matches:
+            for question in awaited(match):
+                if (student := self._student_in(match, question.seat)) and student.screen is None:
+                    student.idle = True
+                match.replace(question, "the teacher closed the round")
+
+    def _student_in(self, match: ClassMatch, seat: str) -> Student | None:
+        student = match.students.get(seat)
+        return student if isinstance(student, Student) else None
 
     async def close(self, students_only: bool = False) -> None:
-        self.closed = True
-        await asyncio.sleep(0)  # A task cancelled before its first step would record no ending.
-        tasks = [task for match, task in self._tasks.items() if match.students or not students_only]
+        """A round that some have played is completed by stand-ins first, or their moves would count for nothing."""
+        self.saved.closed = True
+        self.saved.keep(self.run)
+        if self.timed and self.playing:
+            self.pace.leave_lockstep()
+            self.close_round([match for match in self.playing if _is_half_played(match)])
+            await asyncio.sleep(_SETTLING_SECONDS)
+        ending = [match for match in self.matches if match.students or not students_only]
+        await self.suspend(ending)
+        for match in ending:
+            if not match.over:
+                self._end(match, self._cut_short(match))
+        self.shared.save()
+
+    async def suspend(self, matches: list[ClassMatch] | None = None) -> None:
+        """Stops playing them, and records no ending, so that they can go on when the class is reopened."""
+        stopping = self.matches if matches is None else matches
+        tasks = [task for task in (self._watching, *(self._tasks.pop(m, None) for m in stopping)) if task]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _is_half_played(match: ClassMatch) -> bool:
+    answers = (match.ledger.answers.get((seat, match.step)) for seat in match.students)
+    return any(answer and answer.source == "person" and answer.purpose == "decision" for answer in answers)

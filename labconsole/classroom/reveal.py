@@ -1,81 +1,62 @@
-"""An activity's results: the class beside the model and the published humans."""
+"""The results that are on show: of one activity, or of two side by side."""
 
-from dataclasses import replace
+import time
 
-from rich.text import Text
-
-from labconsole import text
-from labconsole.classroom.activity import Activity
-from labconsole.classroom.student import Student
-from labconsole.games.spaces import Amount
-from labconsole.results.activities import sides
-from labconsole.results.blind import guesses
+from labconsole.report.reveals import deck_of
+from labconsole.results.activities import Treatment, number_of, treatments
+from labconsole.results.attendance import Place, counted_places
 from labconsole.results.cell import CellResult
-from labconsole.views import cell_panels
-from labconsole.views.bar_charts import Bar, bars
-from labconsole.views.ink import BENCHMARK, YOU
-from labconsole.views.panel import Named, Panel
-from labconsole.views.scene import Scene
+from labconsole.runs.activities import SavedActivity
+from labconsole.runs.run import Run
+from labconsole.views.slides.slide import Slide
+
+_LEAST_SECONDS = 0.5
+_IDLE_FOR_EACH_SECOND_OF_WORK = 30
 
 
-def results_panels(activity: Activity) -> Named:
-    results = [CellResult(activity.lesson.run, cell, live=True) for cell in activity.cells]
-    own, model = results[0], activity.lesson.model
-    scene = Scene(own, None, called="class")
-    name = "model" if model.kind == "model" else "simulated"
-    scene.sample, models = sides(results)
-    scene.beside = (name, models)
-    shown = {
-        "Guesses": _accuracy(results),
-        "Choices": cell_panels.decisions(scene),
-        "Scores": cell_panels.profile(scene),
-    }
-    if activity.mode == "alone" and (test := cell_panels.turing(replace(scene, result=results[1], called=name))):
-        shown["Turing"] = replace(test, title=f"{name.capitalize()}: {test.title}")
-    return [(title, panel) for title, panel in shown.items() if panel]
+class Reveal:
+    def __init__(self, run: Run, activities: list[SavedActivity], questions: list[str] | None = None) -> None:
+        """The first activity is the one that students are told their own result of."""
+        self._run, self.activities = run, activities
+        self.questions = activities[0].assignment.questions if questions is None else questions
+        self.page = 0
+        self.version = 0
+        self.treatments: list[Treatment] = []
+        self.deck: list[list[Slide]] = []
+        self.places: dict[str, Place] = {}
+        """By nickname."""
+        self._built_at, self._due = -1, 0.0
+        self.keep_up()
 
+    @property
+    def number(self) -> int:
+        return self.activities[0].number if self.activities else 0
 
-def _accuracy(results: list[CellResult]) -> Panel | None:
-    found = guesses(results)
-    if found is None:
-        return None
-    right = found.right / found.n
-    chart = bars([("", [Bar("class", right, text.percent(right), YOU), Bar("chance", 0.5, "50%", BENCHMARK)])])
-    lines = [Text(f"Had a {kind}: {right} of {n} right") for kind, (right, n) in found.by_partner.items() if n]
-    verdict = "differs from" if found.p is not None and found.p < 0.05 else "could be"
-    lead = f"The class told the model from a classmate in {found.right} of {text.count(found.n, 'guess', 'guesses')}. "
-    lead += f"That {verdict} chance (p = {text.p_value(found.p)})."
-    return Panel(f"{found.right} of {found.n} guessed right", lead, chart, lines)
+    def keep_up(self) -> None:
+        """The model, or students at their own pace, may still be playing."""
+        started = time.monotonic()
+        if self._built_at == self._run.version or started < self._due or not self.activities:
+            return
+        numbers = {activity.number for activity in self.activities}
+        cells = [cell for cell in self._run.plan.cells if number_of(cell) in numbers]
+        self.treatments = treatments([CellResult(self._run, cell, live=True) for cell in cells])
+        self.deck = deck_of(self.treatments)
+        self.places = {name: own[self.number] for name, own in counted_places(self._run).items() if self.number in own}
+        self._built_at, self.version = self._run.version, self.version + 1
+        self._due = started + max(_LEAST_SECONDS, _IDLE_FOR_EACH_SECOND_OF_WORK * (time.monotonic() - started))
 
+    @property
+    def tabs(self) -> list[str]:
+        return [*(page[0].tab for page in self.deck), *(["Discuss"] if self.questions else [])]
 
-def own_result(student: Student, revealed: bool) -> str:
-    match = student.match
-    record = match.run.record(match.cell.number, match.subject) if match else None
-    if match is None or record is None:
-        return ""
-    if revealed and match.mode == "blind":
-        truth = match.partner_of(student.seat)
-        model = "the model" if match.lesson.model.kind == "model" else "a simulated player, not a language model"
-        partner = {
-            "model": model,
-            "classmate": "a classmate",
-            "stand-in": "partly a stand-in, so your guess does not count",
-        }[truth]
-        if truth == "stand-in" or not student.guess:
-            return f"Your partner was {partner}."
-        return f"Your partner was {partner}. You guessed {'right' if student.guess == truth else 'wrong'}."
-    if record.status != "complete":
-        return "The round closed before you had finished."
-    declared, scores = match.cell.declared, record.scores.get(student.seat, {})
-    for outcome in declared.outcomes:
-        if outcome.meaning and outcome.name in scores:
-            return f"Your {outcome.label} is {scores[outcome.name]:.3f}. {outcome.meaning}"
-    own = record.of(student.seat)
-    decision = declared.decision(own[0].name) if len(own) == 1 else None
-    chose = (
-        f"You chose {decision.space.show(own[0].value)}. " if decision and isinstance(decision.space, Amount) else ""
-    )
-    earned = f"You earned {text.money(record.total(student.seat))}." if record.paid else ""
-    if len(record.paid) == 1 and record.paid[0].note and not declared.notes:
-        chose += f"{record.paid[0].note[0].upper()}{record.paid[0].note[1:]}. "
-    return f"{chose + earned or 'You have finished.'} {match.about_stand_ins(student.seat)}".strip()
+    @property
+    def discussing(self) -> bool:
+        return bool(self.questions) and self.page >= len(self.deck)
+
+    @property
+    def slides(self) -> list[Slide]:
+        """Of the page on show. The questions are discussed over the first."""
+        return self.deck[self.page if self.page < len(self.deck) else 0] if self.deck else []
+
+    def turn(self, pages: int) -> None:
+        self.page = (self.page + pages) % max(1, len(self.tabs))

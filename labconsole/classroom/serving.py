@@ -6,52 +6,89 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
-from labconsole.classroom.lesson import Lesson
+from msgspec import structs
+
+from labconsole.classroom.class_run import ClassRun, new_run, opening_plan, reopen_run
+from labconsole.classroom.doors import Doors
+from labconsole.classroom.planning import Planner
 from labconsole.classroom.room import Room
-from labconsole.classroom.server import Door
+from labconsole.classroom.saved import SavedRoom, saved_room
 from labconsole.classroom.settings import Settings
 from labconsole.design.catalog import Catalog
+from labconsole.design.default_model import default_model
 from labconsole.errors import UserError
 from labconsole.models.pool import Pool
 from labconsole.runs.database import Database
 from labconsole.runs.locks import driving
+from labconsole.runs.run import Run
 from labconsole.terminal import Ending, ending_on_signals, ending_with_terminal
+
+Tell = Callable[[str], None]
 
 
 @asynccontextmanager
 async def open_class(
-    settings: Settings, catalog: Catalog, database: Database, pool: Pool, tell: Callable[[str], None]
-) -> AsyncIterator[Door]:
+    settings: Settings, catalog: Catalog, database: Database, pool: Pool, tell: Tell, resumed: int | None = None
+) -> AsyncIterator[Doors]:
+    """`resumed` is the run of a class to reopen."""
     if settings.code is not None and not settings.code.strip():
         raise UserError("The code cannot be empty. Leave --code out for a random one.")
-    room = Room(Lesson(settings, catalog, database, pool, tell))
+    if settings.headless and settings.lesson:
+        raise UserError("A lesson is stepped through on the teacher's screen. Leave out --headless, or --lesson.")
+    settings.changes.models = settings.changes.models or [default_model(catalog)]
+    planner = Planner(settings, catalog)
+    own = opening_plan(planner, tell)
+    run = Run(database, resumed) if resumed else new_run(database, planner, own)
     # Textual apps that end out of order leave the process writing to one that is gone, so this restores it.
-    with driving(database.path, room.run.id), redirect_stdout(sys.stdout), redirect_stderr(sys.stderr):
+    with driving(database.path, run.id), redirect_stdout(sys.stdout), redirect_stderr(sys.stderr):
+        saved, status = SavedRoom(settings), run.status
+        if resumed:
+            saved = structs.replace(saved_room(run), settings=settings)
+            reopen_run(run, planner, own)
         # Each step of closing runs even if a signal cancels the one before it.
         async with AsyncExitStack() as closing:
-            closing.callback(room.run.set_status, "complete")
-            closing.push_async_callback(room.end_activity)
-            door = Door(room)
-            closing.push_async_callback(door.close)
-            closing.callback(asyncio.create_task(room.keep_screens_current()).cancel)
-            if settings.headless:
-                await room.start(settings.game, "model" if "model" in room.lesson.modes(settings.game) else "alone")
+            doors = Doors(Room(ClassRun(run, planner, own, pool, tell), saved))
+            closing.push_async_callback(_stop, doors)
+            closing.push_async_callback(doors.close)
+            closing.callback(asyncio.create_task(doors.room.keep_screens_current()).cancel)
             try:
-                await door.open()
-            except UserError:  # There never was a class, so the history should list none.
+                await _open(doors)
+            except UserError:
+                doors.cut_off = True
                 await closing.aclose()
-                database.delete_runs([room.run.id])
+                if resumed:
+                    run.set_status(status)
+                else:  # There never was a class, so the history should list none.
+                    database.delete_runs([run.id])
                 raise
-            yield door
+            yield doors
 
 
-def serve(settings: Settings, catalog: Catalog, path: Path, tell: Callable[[str], None]) -> int:
+async def _open(doors: Doors) -> None:
+    room = doors.room
+    await room.restore()
+    await doors.open()
+    if room.settings.headless and (room.activity is None or room.activity.closed):
+        usual = room.planner.usual(room.settings.game)
+        await room.start(structs.replace(usual, mode="model" if "model" in room.planner.modes(usual) else "alone"))
+
+
+async def _stop(doors: Doors) -> None:
+    room = doors.room
+    left_open = room.activity if doors.cut_off and room.activity and not room.activity.closed else None
+    try:
+        await (left_open.suspend() if left_open else room.end_activity())
+    finally:
+        room.run.set_status("interrupted" if left_open else "complete")
+
+
+def serve(settings: Settings, catalog: Catalog, path: Path, tell: Tell, resumed: int | None = None) -> int:
     saved: list[int] = []
 
     async def hold_class(database: Database, ending: Ending) -> None:
-        async with Pool() as pool, open_class(settings, catalog, database, pool, tell) as door:
-            saved.append(door.room.run.id)
-            await (_headless(door, tell) if settings.headless else _with_instructor(door, pool, ending))
+        async with Pool() as pool, open_class(settings, catalog, database, pool, tell, resumed) as doors:
+            saved.append(doors.room.run.id)
+            await (_headless(doors, tell) if settings.headless else _with_teacher(doors, pool, ending))
 
     async def until_ended(database: Database, ending: Ending) -> None:
         holding = asyncio.create_task(hold_class(database, ending))
@@ -72,20 +109,21 @@ def serve(settings: Settings, catalog: Catalog, path: Path, tell: Callable[[str]
     finally:
         for run in saved:
             tell(f"The class is saved as run {run}. See it with: labconsole report {run}")
+            tell(f"Reopen it with: labconsole serve --resume {run}")
     return 0
 
 
-async def _with_instructor(door: Door, pool: Pool, ending: Ending) -> None:
-    from labconsole.classroom.instructor import Instructor
+async def _with_teacher(doors: Doors, pool: Pool, ending: Ending) -> None:
+    from labconsole.classroom.teacher.app import Teacher
 
-    app = Instructor(door, pool)
+    app = Teacher(doors, pool)
     app.ending = ending
+    doors.cut_off = True  # Until the teacher ends it.
     await app.run_async()
-    if ending.asked:
-        door.room.run.note("The class was cut off: the teacher's terminal was lost, or the program was told to stop.")
 
 
-async def _headless(door: Door, tell: Callable[[str], None]) -> None:
-    tell(f"labconsole classroom: {door.room.settings.game} with {door.room.lesson.model.label}. Ctrl-C ends it.")
-    print(f"Join with: {door.command}\nPassword:  {door.code}\nHost key:  {door.key.get_fingerprint()}", flush=True)
+async def _headless(doors: Doors, tell: Tell) -> None:
+    tell(f"labconsole classroom: {doors.room.settings.game} with {doors.room.shared.model.label}. Ctrl-C ends it.")
+    print(f"Join with: {doors.command}\nPassword:  {doors.code}\nHost key:  {doors.ssh.key.get_fingerprint()}")
+    print(f"Web page:  {doors.url}/ (the code is the password)", flush=True)
     await asyncio.Event().wait()

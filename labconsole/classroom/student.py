@@ -1,4 +1,4 @@
-"""A student's seat, which outlives any one connection."""
+"""A student's seat, which outlives any one connection and can move between the doors."""
 
 import asyncio
 import secrets
@@ -8,16 +8,17 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from labconsole.classroom.match import ClassMatch
-from labconsole.classroom.settings import LONGEST_NICKNAME, RECONNECT_GRACE
-from labconsole.games.spaces import Prose
-from labconsole.players.person import Person
+from labconsole.classroom.settings import LONGEST_NICKNAME, STILL_EXPECTED_SECONDS
+from labconsole.games.turn import Turn
 from labconsole.results.subjects import student_label
-from labconsole.views.move import Keypad
+from labconsole.runs.roster import Enrolment
 
 PIN_DIGITS = 5
 
 
-class Terminal(Protocol):
+class Screen(Protocol):
+    """A terminal, or a page in a browser."""
+
     def redraw(self) -> bool: ...
 
     def dismiss(self, farewell: str) -> None: ...
@@ -35,45 +36,43 @@ def clean_nickname(typed: str) -> str:
 
 @dataclass(eq=False)
 class Student:
-    number: int
-    nickname: str
-    pin: str = field(default_factory=new_pin)
-    """Proves, on reconnecting, that the seat is theirs. Empty once the teacher has unlocked it."""
+    enrolment: Enrolment
     pin_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    terminal: Terminal | None = None
+    screen: Screen | None = None
     left_at: float = field(default_factory=time.monotonic)
-    removed: bool = False
+    idle: bool = False
+    """They let a timer run out, or left, and have shown no sign of life since."""
     requests: int = 0
     match: ClassMatch | None = None
     seat: str = ""
-    guess: str = ""
-    keypad: Keypad = field(default_factory=Keypad)
-    reading_rules: bool = False
+    plays: int = 0
+
+    @property
+    def nickname(self) -> str:
+        return self.enrolment.nickname
 
     @property
     def label(self) -> str:
         """How the data names them."""
-        return student_label(self.number)
+        return student_label(self.enrolment.number)
 
     @property
-    def gone(self) -> bool:
-        """Removed, or away for longer than it takes to reconnect."""
-        return self.removed or (self.terminal is None and time.monotonic() > self.left_at + RECONNECT_GRACE)
+    def removed(self) -> bool:
+        return self.enrolment.removed
 
     @property
-    def person(self) -> Person | None:
-        player = self.match.players[self.seat] if self.match else None
-        return player if isinstance(player, Person) else None
+    def expected(self) -> bool:
+        """Connected, or likely to be back in a moment."""
+        just_dropped = not self.idle and time.monotonic() < self.left_at + STILL_EXPECTED_SECONDS
+        return not self.removed and (self.screen is not None or just_dropped)
 
     @property
-    def deciding(self) -> bool:
-        return self.person is not None and self.person.turn is not None
+    def turn(self) -> Turn | None:
+        return self.match.turn_of(self.seat) if self.match and not self.match.over else None
 
     @property
-    def writing(self) -> bool:
-        """Every letter is then part of their text."""
-        turn = self.person.turn if self.person else None
-        return turn is not None and isinstance(turn.question.space, Prose)
+    def guess(self) -> str:
+        return self.match.guesses.get(self.seat, "") if self.match else ""
 
     def take_seat(self, match: ClassMatch, seat: str) -> None:
-        self.match, self.seat, self.guess, self.reading_rules = match, seat, "", False
+        self.match, self.seat, self.plays = match, seat, self.plays + 1

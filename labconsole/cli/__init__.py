@@ -9,7 +9,7 @@ from contextlib import suppress
 import click
 
 from labconsole import __version__
-from labconsole.cli import console, data, importing, listings, options, running, saved, tables
+from labconsole.cli import console, data, importing, listings, options, running, saved, tables, teaching
 from labconsole.errors import UserError
 from labconsole.text import literal
 
@@ -34,7 +34,7 @@ def labconsole(context: click.Context, /, **flags: object) -> None:
         )
 
 
-for _module in (console, running, data, tables, importing, saved, listings):
+for _module in (console, teaching, running, data, tables, importing, saved, listings):
     for _command in _module.COMMANDS:
         labconsole.add_command(_command)
 

@@ -1,4 +1,4 @@
-"""Commands that open a screen: the console, play, open and serve."""
+"""Commands that open a screen: the console, play and open."""
 
 import os
 import sys
@@ -9,14 +9,13 @@ import click
 from labconsole.cli import options
 from labconsole.cli.output import tell
 from labconsole.errors import UserError
-from labconsole.games import DEFAULT_GAME
 
 if TYPE_CHECKING:
     from labconsole.design.plan import Plan
     from labconsole.tui.host import Host
 
 
-def _require_terminal(alternative: str) -> None:
+def require_terminal(alternative: str) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError(f"The console needs a terminal. Over SSH use `ssh -t`; in a script use `{alternative}`.")
 
@@ -35,7 +34,7 @@ def _open(flags: options.Flags, plan: "Plan | None" = None, run_id: int | None =
         for farewell in app.farewells:
             tell(farewell)
         try:
-            if app.lesson:
+            if app.teaching:
                 raise click.exceptions.Exit(_teach(app))
             break
         except UserError as error:  # The class could not open, so the console comes back and says why.
@@ -49,14 +48,14 @@ def _teach(app: "Host") -> int:
     from labconsole.classroom.serving import serve as start
     from labconsole.classroom.settings import Settings
 
-    assert app.lesson
-    settings = Settings(app.lesson.game, app.changes, app.server, host=app.lesson.host, port=app.lesson.port)
-    settings.to_open_up = "quit, and let anyone join"
+    assert app.teaching
+    wanted = app.teaching
+    settings = Settings(wanted.game, app.changes, app.server, host=wanted.host, port=wanted.port, lesson=wanted.lesson)
     return start(settings, app.catalog, app.database_path, tell)
 
 
 def open_home(flags: options.Flags) -> None:
-    _require_terminal("labconsole run")
+    require_terminal("labconsole run")
     _open(flags)
 
 
@@ -75,7 +74,7 @@ def play(game: str, mystery: bool, **flags: Any) -> None:
     plan = (plan_for_mystery if mystery else plan_for_play)(catalog, game, changes, options.server_of(flags))
     require_chosen_model(catalog, game, changes)
     options.make_ready(plan)
-    _require_terminal("labconsole run")
+    require_terminal("labconsole run")
     _open(flags, plan=plan)
 
 
@@ -85,51 +84,8 @@ def play(game: str, mystery: bool, **flags: Any) -> None:
 def open_(run: str, **flags: Any) -> None:
     """Open a saved run in the console, or watch one that another process is running."""
     found = options.open_database(flags).run(run)
-    _require_terminal("labconsole report")
+    require_terminal("labconsole report")
     _open(flags, run_id=found.id)
 
 
-@click.command()
-@click.option("--game", default=DEFAULT_GAME, show_default=True, metavar="GAME")
-@click.option("--model", "models", multiple=True, metavar="M", help="The model that students meet.")
-@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines join.")
-@click.option("--port", type=click.IntRange(0, 65535), default=2222, show_default=True)
-@click.option("--code", help="The SSH password; random if not given. The user name is a nickname.")
-@click.option("--headless", is_flag=True, help="No instructor screen: students play at their own pace.")
-@click.option(
-    "--timer",
-    type=options.POSITIVE,
-    default=60,
-    show_default=True,
-    metavar="SECONDS",
-    help="For each move, before a stand-in makes it.",
-)
-@click.option("--max-students", type=click.IntRange(1, 1000), default=500, show_default=True)
-@click.option(
-    "--max-requests", type=options.COUNT, default=100, show_default=True, help="Model requests for each student."
-)
-@options.settings
-@options.seed
-@options.concurrency
-@options.caps
-@options.server
-@options.database
-def serve(game: str, headless: bool, **flags: Any) -> int:
-    """Start a classroom that students join with ssh."""
-    from labconsole.classroom.serving import serve as start
-    from labconsole.classroom.settings import Settings
-    from labconsole.design.entry import require_chosen_model
-
-    catalog, changes = options.load_catalog(), options.changes_of(flags)
-    if len(changes.models) > 1:
-        raise UserError("A class meets one model. Give --model once.")
-    catalog.game(game)
-    require_chosen_model(catalog, game, changes)
-    if not headless:
-        _require_terminal("labconsole serve --headless")
-    named = {name: flags[name] for name in ("host", "port", "timer", "max_students", "max_requests")}
-    settings = Settings(game, changes, options.server_of(flags), headless, flags["code"], **named)
-    return start(settings, catalog, options.database_path(flags), tell)
-
-
-COMMANDS = (play, open_, serve)
+COMMANDS = (play, open_)

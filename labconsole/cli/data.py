@@ -12,13 +12,14 @@ from labconsole.cli.output import print_json, print_results, print_tables, tell
 from labconsole.errors import UserError
 from labconsole.text import count
 
-_FORMATS = ("csv", "jsonl", "dta", "md", "toml", "zip")
+_FORMATS = ("csv", "jsonl", "dta", "md", "toml", "zip", "attendance")
 _ALSO_KNOWN_AS = {"stata": "dta", "markdown": "md", "preset": "toml", "json": "jsonl", "txt": "csv"}
 
 
 @click.command()
 @click.argument("runs", metavar="RUN...", nargs=-1, required=True)
 @click.option("--html", type=options.OUTPUT_FILE, metavar="FILE", help="Write the full report, as one file.")
+@click.option("--handout", type=options.OUTPUT_FILE, metavar="FILE", help="Write a class's short report, as HTML.")
 @click.option("--latex", type=options.OUTPUT_FILE, metavar="FILE", help="Write the tables as LaTeX.")
 @click.option("--figures", type=options.PATH, metavar="FOLDER", help="Save each figure in this folder.")
 @click.option("--figure-format", type=click.Choice(["svg", "png"]), default="svg", show_default=True)
@@ -38,6 +39,13 @@ def report(
 
     database = options.open_database(flags)
     data = together([Run(database, run) for run in runs]).analysed(options.analysis_of(flags))
+    if flags["handout"]:
+        from labconsole.report.handout import write_handout
+
+        if len(runs) > 1:
+            raise UserError("A handout is of one class. Name one run.")
+        write_handout(Run(database, runs[0]), flags["handout"])
+        tell(f"Wrote {flags['handout']}")
     if flags["html"]:
         from labconsole.report.html import write_report
 
@@ -93,7 +101,8 @@ def regress(run: str, formula: str, where: tuple[str, ...], latex: Path | None, 
     "--format",
     "form",
     metavar="FORMAT",
-    help="csv, jsonl, dta (Stata), md, toml (the preset) or zip (a package). By default from --out, else csv.",
+    help="csv, jsonl, dta (Stata), md, toml (the preset), zip (a package) or attendance (a class's, as CSV). "
+    "By default from --out, else csv.",
 )
 @click.option("--out", type=options.OUTPUT_FILE, metavar="FILE", help="In place of standard output.")
 @click.option("--nicknames", is_flag=True, help="Include a class's nicknames.")

@@ -101,7 +101,8 @@ def resume(run: str, as_json: bool, **flags: Any) -> int:
 
     found = Run(options.open_database(flags), run)
     if found.status == "complete":
-        ended = "a class that has ended, and cannot go on" if found.plan.origin == "class" else "already complete"
+        reopening = f"a class that has ended. `labconsole serve --resume {found.id}` reopens it"
+        ended = reopening if found.plan.origin == "class" else "already complete"
         tell(f"Run {found.id} is {ended}.")
         print_results(found, as_json, brief=True)
         return 0

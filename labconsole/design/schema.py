@@ -200,18 +200,23 @@ def converted(raw: object, kind: type[T], key: str = "", also: tuple[str, ...] =
         raise UserError(f"`{where}`: {said}" if where else said) from None
 
 
-def read_preset(path: Path, bundled: bool = False) -> Preset:
+def read_toml(path: Path, bundled: bool = False) -> dict[str, Any]:
     text = path.read_text(encoding="utf-8") if bundled else files.read_text(path)
     with located(path):
         if len(text) > LARGEST_FILE:
             raise UserError(f"a preset may have at most {LARGEST_FILE:,} characters.")
         try:
-            raw = tomli.loads(text)
+            return tomli.loads(text)
         except (ValueError, RecursionError) as error:
             hint = " Use straight quotes around values." if re.search(r"=\s*\[?[“”‘’]", text) else ""
             if "\u00a0" in text:
                 hint += " It has no-break spaces; retype them as plain ones."
             raise UserError(f"not valid TOML: {error}.{hint}") from None
+
+
+def read_preset(path: Path, bundled: bool = False) -> Preset:
+    raw = read_toml(path, bundled)
+    with located(path):
         return _preset(path, raw)
 
 

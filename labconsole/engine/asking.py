@@ -103,7 +103,7 @@ class Asking:
             self.emit(self._answer(question, player.label, "simulated", value, question.space.say(value)))
         else:
             value = question.space.only_value()
-            self.emit(self._answer(question, "only legal move", "rule", value, question.space.say(value)))
+            self.emit(self._answer(question, ev.FORCED, "rule", value, question.space.say(value)))
 
     async def _obtain(self, question: Question) -> None:
         player = self.players[question.seat]

@@ -88,5 +88,6 @@ class Control:
         else:
             return ""
         if run.plan.origin == "class":
-            return f"The cap of {cap} was reached, so the model plays no more. A higher {flag} needs a new class."
+            remedy = f"Quit, and raise it with serve --resume {run.id} {flag}"
+            return f"The cap of {cap} was reached, so the model plays no more. {remedy}."
         return f"The cap of {cap} was reached. Raise it with {flag}."

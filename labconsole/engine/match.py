@@ -125,7 +125,7 @@ class Match(Asking):
             if (question.seat, self.step) in self.ledger.prompted:
                 self.briefings[question.seat].sent(question)
         try:
-            while (waiting := [q for q in self.questions if self._owes(q)]) or self._owed_talk():
+            while (waiting := self.owed()) or self._owed_talk():
                 await self._attend(waiting)
         finally:
             self.held = False
@@ -153,14 +153,19 @@ class Match(Asking):
         failures = self.ledger.failures.get((seat, self.step))
         return bool(failures) and len(failures or ()) >= self.run.plan.attempts(self.cell)
 
-    def _owes(self, question: Question) -> bool:
+    def owed(self) -> list[Question]:
+        """The questions of this step that still need an answer."""
+        given_up = bool(self._given_up())
+        return [question for question in self.questions if self._owes(question, given_up)]
+
+    def _owes(self, question: Question, given_up: bool) -> bool:
         if (question.seat, self.step) in self.ledger.answers or self.step < self.ledger.last_step:
             return False
         if isinstance(self.players[question.seat], ModelPlayer):
             return not self._exhausted(question.seat)
         if question.purpose == "message" and isinstance(self.players[question.seat], Automaton):
             return False
-        return question.purpose not in MODEL_ONLY and not self._given_up()
+        return question.purpose not in MODEL_ONLY and not given_up
 
     async def _attend(self, waiting: list[Question]) -> None:
         """Moves the step on, or waits until something changes."""
@@ -171,8 +176,9 @@ class Match(Asking):
                 raise WoundDown
             await self._take_finished()
             return
+        slow_seats = {question.seat for question in slow}
         for question in waiting:
-            if question in slow or (question.seat == self.cell.seat and not is_forced(question)):
+            if question.seat in slow_seats or (question.seat == self.cell.seat and not is_forced(question)):
                 self._prompt(question)
         if self.outbox:
             self._pass_talk_on()

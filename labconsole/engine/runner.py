@@ -53,7 +53,7 @@ class Runner:
         if plan.imported or plan.origin == "import":
             raise UserError(f"Run {run.id} is an import, and cannot be resumed.")
         if plan.origin == "class":
-            raise UserError(f"Run {run.id} is a class, and cannot be resumed.")
+            raise UserError(f"Run {run.id} is a class. Reopen it with: labconsole serve --resume {run.id}")
         if not attended and any(cell.has_person for cell in plan.cells):
             raise UserError(f"Run {run.id} has a seat for you. Continue it in the console: labconsole open {run.id}")
         for cell in plan.cells:

@@ -3,13 +3,14 @@
 import csv
 import gc
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from labconsole import files
 from labconsole.design.writing import resolved_toml
 from labconsole.exchange import rows
+from labconsole.exchange.attendance import attendance_columns, attendance_rows
 from labconsole.exchange.jsonl import write_jsonl
 from labconsole.exchange.stata_export import stata_columns, write_stata
 from labconsole.models.settings import in_words
@@ -50,10 +51,18 @@ def _field(value: Any) -> str:
 
 
 def write_csv(run: Run, out: TextIO, nicknames: bool) -> None:
-    names = rows.columns(run, nicknames)
+    _write_table(rows.columns(run, nicknames), rows.rows(run, nicknames), out)
+
+
+def write_attendance(run: Run, out: TextIO, nicknames: bool) -> None:
+    """It always has the nicknames, being no use without them."""
+    _write_table(attendance_columns(run), attendance_rows(run), out)
+
+
+def _write_table(names: list[str], table: Iterable[rows.Row], out: TextIO) -> None:
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(names)
-    writer.writerows([_field(row.get(name)) for name in names] for row in rows.rows(run, nicknames))
+    writer.writerows([_field(row.get(name)) for name in names] for row in table)
 
 
 def _escaped(text: str, limit: int = 400) -> str:
@@ -87,6 +96,7 @@ WRITERS: dict[str, Callable[[Run, TextIO, bool], None]] = {
     "jsonl": write_jsonl,
     "md": write_markdown,
     "toml": write_preset,
+    "attendance": write_attendance,
 }
 
 

@@ -11,6 +11,8 @@ from labconsole.games.spaces import Move, Options, Space, Value
 
 Kind = Literal["amount", "share", "index"]
 MOST_ROUNDS = 1000
+MOST_PLAYERS = 1000
+"""A whole class can be one group."""
 
 
 class Horizon(Struct, frozen=True, omit_defaults=True):

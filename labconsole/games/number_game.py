@@ -5,11 +5,13 @@ Formulas are worked out at a stake of 1, and their money is then multiplied.
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs
 
 from labconsole.errors import UserError, listed_briefly
+from labconsole.games.declaration import MOST_PLAYERS
 from labconsole.games.formulas import RESERVED, formula
 from labconsole.games.spaces import Amount
 from labconsole.games.table import IN_DOLLARS, Parameters, Rounds, Table
@@ -18,6 +20,7 @@ from labconsole.text import number
 Bound = Annotated[float, Meta(ge=-1e9, le=1e9)]
 Scope = dict[str, Any]
 _MOST_DEFINED = 20
+_ROUNDS_KEPT = 32
 _PER_SEAT = {"own", "others"}
 
 
@@ -34,7 +37,7 @@ class Scored(Struct, forbid_unknown_fields=True, omit_defaults=True):
 class NumberGame(Parameters):
     high: Bound
     payoff: str
-    players: Annotated[int, Meta(ge=1, le=100)] = 2
+    players: Annotated[int, Meta(ge=1, le=MOST_PLAYERS)] = 2
     low: Bound = 0
     unit: str = ""
     whole: bool = False
@@ -95,6 +98,11 @@ class Payoffs:
         for name, source in p.define.items():
             if formula(source).names & self.per_seat:
                 self.per_seat.add(name)
+        self._shared = lru_cache(_ROUNDS_KEPT)(self._same_for_all)
+
+    def _same_for_all(self, choices: tuple[float, ...]) -> Scope:
+        """It gains each value that no seat need work out again, which matters in a group of hundreds."""
+        return {**self.parameters, "everyone": [*choices, *self.crowd]}
 
     @property
     def key(self) -> str:
@@ -111,23 +119,25 @@ class Payoffs:
         return self.p.players > 1 or bool(self.crowd) or not self.needs_others
 
     def scopes(self, choices: Sequence[float], seats: int | None = None) -> list[Scope]:
-        """For each seat, or the first few, every name that a formula can use, and its `payoff`."""
-        everyone = [*choices, *self.crowd]
-        shared: Scope = {**self.parameters, "everyone": everyone}
-        found = []
-        for index, own in enumerate(choices[:seats]):
-            scope = shared | {"own": own, "others": everyone[:index] + everyone[index + 1 :]}
-            try:
-                for name, source in self.p.define.items():
-                    if name not in scope:
-                        scope[name] = formula(source).value(scope)
-                    if name not in self.per_seat:
-                        shared[name] = scope[name]
-                scope["payoff"] = formula(self.p.payoff).number(scope)
-            except UserError as error:
-                raise failure(scope, error) from None
-            found.append(scope)
-        return found
+        """For each seat, or the first few."""
+        chosen = tuple(choices)
+        return [self.scope(chosen, index) for index in range(len(chosen))[:seats]]
+
+    def scope(self, choices: tuple[float, ...], index: int) -> Scope:
+        """Every name that a formula can use for one seat, and its `payoff`."""
+        shared = self._shared(choices)
+        everyone = shared["everyone"]
+        scope = shared | {"own": choices[index], "others": everyone[:index] + everyone[index + 1 :]}
+        try:
+            for name, source in self.p.define.items():
+                if name not in scope:
+                    scope[name] = formula(source).value(scope)
+                if name not in self.per_seat:
+                    shared[name] = scope[name]
+            scope["payoff"] = formula(self.p.payoff).number(scope)
+        except UserError as error:
+            raise failure(scope, error) from None
+        return scope
 
     def of(self, own: float, others: Sequence[float]) -> float:
         return self.scopes([own, *others], 1)[0]["payoff"]

@@ -43,6 +43,8 @@ class Baseline:
     """How many there were, where no table is public."""
     mixtures: dict[str, Mixture] = field(default_factory=dict)
     """The shares of strategies, estimated from the matches that the name says."""
+    began: float = 0
+    """When the run that they come from began, which tells it from a run of that number in another database."""
 
     @cached_property
     def _samples(self) -> dict[str, Sample]:
@@ -117,19 +119,20 @@ def telling_apart(treatments: list[Baseline]) -> list[str]:
     return [key for key, value in first.items() if any(t.parameters.get(key, value) != value for t in treatments)]
 
 
-def _nearest(found: list[Baseline], settings: dict[str, Any] | None) -> Baseline | None:
+def nearest_of(found: list[Baseline], settings: dict[str, Any] | None) -> Baseline | None:
+    """The treatment most like the settings."""
     if settings is None:
         return next(iter(found), None)
     return min(found, key=lambda each: each.distance(settings), default=None)
 
 
 def baseline(name: str, settings: dict[str, Any] | None = None) -> Baseline | None:
-    """The treatment most like the settings. A user's own table comes before a bundled one that is as like."""
-    return _nearest([*registered(name), *bundled(name)], settings)
+    """A user's own table comes before a bundled one that is as like."""
+    return nearest_of([*registered(name), *bundled(name)], settings)
 
 
 def bundled_baseline(name: str, settings: dict[str, Any] | None = None) -> Baseline | None:
-    return _nearest(bundled(name), settings)
+    return nearest_of(bundled(name), settings)
 
 
 def published_models(name: str) -> dict[str, Baseline]:
@@ -155,7 +158,7 @@ def _load(path: Path, modified: int) -> Baseline:
 def write_baseline(path: Path, tables: Baseline) -> None:
     """One table a line, which keeps the files small and their diffs readable."""
     fields = asdict(tables)
-    for optional in ("means", "rounds", "people", "mixtures"):
+    for optional in ("means", "rounds", "people", "mixtures", "began"):
         if not fields[optional]:
             del fields[optional]
     mixtures = [f'    "{name}": {_json(mixture)}' for name, mixture in fields.pop("mixtures", {}).items()]

@@ -81,8 +81,3 @@ def afterwords(scene: Scene) -> list[str]:
     """What the studies can say of a person's finished match."""
     consistency = wang.rolling_ccei(scene)
     return [f"{consistency.lead} {wang.MEANING}"] if consistency else list(filter(None, [dalbo.afterword(scene)]))
-
-
-def own_result(scene: Scene) -> Panel | None:
-    """A study's picture of one finished match, where it has one."""
-    return wang.rolling_ccei(scene)

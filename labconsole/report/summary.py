@@ -110,7 +110,7 @@ def summary(data: Dataset, include_intervened: bool = False, outcomes: Sequence[
         **profiles.summary_fields(results),
         **arms.summary_fields(results),
         "tournament": [_tournament(*each) for each in tournament.pairings(results).items()] or None,
-        "guesses": _plain(guesses(results)),
+        "guesses": _plain(guessed) if (guessed := guesses(results)) and guessed.n else None,
         "tactics": [asdict(tactic) for tactic in tactics(plan)]
         if plan.origin == "experiment" and len(runs) < 2
         else [],

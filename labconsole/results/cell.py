@@ -207,7 +207,7 @@ class CellResult:
 
     @cached_property
     def reference(self) -> Reference:
-        return reference_of(self.plan, self.cell, self.measure)
+        return reference_of(self.plan, self.cell, self.measure, self.data)
 
     def human_table(self, name: str) -> Sample | None:
         return self.reference.tables.sample(name) if self.reference.tables else None

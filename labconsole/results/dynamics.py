@@ -39,7 +39,7 @@ def by_round(result: CellResult, measure: Measure | None = None) -> list[Point]:
     by_match, points = result.outcomes.horizon.by_match, []
     for (match, number), own in values_by_round(result.subjects, measure).items():
         label = f"match {match}, round {number}" if by_match else f"round {number}"
-        humans = _humans_in(result, measure, match, number)
+        humans = humans_in(result, measure, match, number)
         points.append(Point(label, Sample.of(own).mean, len(own), *humans, number, match if by_match else None))
     return points
 
@@ -59,7 +59,7 @@ def trend(result: CellResult, measure: Measure | None = None) -> list[Point]:
     return [point for point in by_round(result, measure) if point.match is None or point.round == 1]
 
 
-def _humans_in(result: CellResult, measure: Measure, match: int, number: int) -> tuple[float | None, int | None]:
+def humans_in(result: CellResult, measure: Measure, match: int, number: int) -> tuple[float | None, int | None]:
     assert measure.decision
     tables, main = result.reference.tables, measure is result.outcomes.main
     if tables and main and match == 1 and f"round {number}" in tables.means:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from labconsole.design.plan import DOUBTED, Cell, Plan
 from labconsole.games.presentation import DOLLARS
-from labconsole.humans.baselines import Baseline, baseline, registered
+from labconsole.humans.baselines import Baseline, bundled, nearest_of, registered
 from labconsole.results.measure import Measure
+from labconsole.runs.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,23 @@ class Reference:
     missing: str = ""
 
 
-def reference_of(plan: Plan, cell: Cell, leading: Measure) -> Reference:
+def _comes_from(tables: Baseline, data: Dataset | None) -> bool:
+    if data is None or data.plan.origin != "class":
+        return False
+    return tables.began == data.began if tables.began else tables.source == f"run {data.id}"
+
+
+def reference_of(plan: Plan, cell: Cell, leading: Measure, data: Dataset | None = None) -> Reference:
+    """A class that was made a baseline, given as `data`, is not compared with itself."""
+
+    def registered_by_others(game: str) -> list[Baseline]:
+        return [tables for tables in registered(game) if not _comes_from(tables, data)]
+
     live = cell.declared.has("live")
     name = (plan.games[cell.game].humans or {}).get(cell.seat, "")
-    if not live and registered(cell.game):
+    if not live and registered_by_others(cell.game):
         name = cell.game
-    tables = baseline(name, cell.settings) if name else None
+    tables = nearest_of([*registered_by_others(name), *bundled(name)], cell.settings)
     if tables is None:
         lacking = "a second mover" if live and plan.games[cell.game].humans else "this game"
         return Reference(missing=f"There is no human data for {lacking}.")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -27,6 +27,8 @@ _RUNS = """SELECT id, created, title, about, parent, target, status, reason,
 _ADD_EVENT = "INSERT INTO events (run, cell, subject, kind, data) VALUES (?, ?, ?, ?, ?)"
 _KEEP_RECORD = """INSERT INTO subjects (run, cell, subject, status, record) VALUES (?, ?, ?, ?, ?)
     ON CONFLICT (run, cell, subject) DO UPDATE SET status = excluded.status, record = excluded.record"""
+_KEEP_PART = "INSERT OR REPLACE INTO classes (run, part, data) VALUES (?, ?, ?)"
+_Part = TypeVar("_Part")
 EventRow = tuple[int, int, str, str]
 RecordRow = tuple[int, int, str, str | None]
 
@@ -63,6 +65,7 @@ class Database:
         self._timer: asyncio.TimerHandle | None = None
         self._events: list[tuple[int, int, int, str, str]] = []
         self._subjects: list[tuple[int, int, int, str, str | None]] = []
+        self._parts: dict[tuple[int, str], str] = {}
 
     def __enter__(self) -> "Database":
         return self
@@ -155,6 +158,7 @@ class Database:
                 added = connection.execute("INSERT INTO events VALUES (NULL, ?, 0, 0, 'note', ?)", (run, last))
                 connection.execute("DELETE FROM events WHERE run = ? AND id != ?", (run, added.lastrowid))
             connection.executemany("DELETE FROM subjects WHERE run = ?", ids)
+            connection.executemany("DELETE FROM classes WHERE run = ?", ids)
             emptied = "title = '', about = '', reason = '', plan = '', status = 'deleted'"
             connection.executemany(f"UPDATE runs SET {emptied} WHERE id = ?", ids)
 
@@ -186,9 +190,21 @@ class Database:
     def keep_record(self, run: int, cell: int, record: Record) -> None:
         self._subjects.append((run, *record_row(cell, record)))
 
+    def keep_class_part(self, run: int, kind: str, number: int, part: object) -> None:
+        """Some of what reopening a class needs, such as one student's seat. It is held as an event is."""
+        self._parts[run, f"{kind} {number:06}"] = _encode(part).decode()
+
+    def class_parts(self, run: int, kind: str, form: type[_Part]) -> list[_Part]:
+        """In the order of their numbers. A read-only file of an earlier format has none."""
+        if not self._rows("SELECT 1 FROM sqlite_master WHERE name = 'classes'"):
+            return []
+        rows = self._rows("SELECT data FROM classes WHERE run = ? AND part GLOB ? ORDER BY part", run, f"{kind} *")
+        with self._guarded("read"):
+            return [msgspec.json.decode(data, type=form) for (data,) in rows]
+
     @property
     def unsaved(self) -> int:
-        return len(self._events) + len(self._subjects)
+        return len(self._events) + len(self._subjects) + len(self._parts)
 
     def flush_soon(self) -> None:
         """For what a replay would make again at no cost. Many such writes then share one commit."""
@@ -211,7 +227,8 @@ class Database:
             connection.execute("BEGIN IMMEDIATE")
             connection.executemany(_ADD_EVENT, self._events)
             connection.executemany(_KEEP_RECORD, self._subjects)
-        self._events, self._subjects = [], []
+            connection.executemany(_KEEP_PART, ((*key, data) for key, data in self._parts.items()))
+        self._events, self._subjects, self._parts = [], [], {}
 
     def events(self, run: int, cell: int, subject: int) -> list[Event]:
         where = (run, cell, subject)

@@ -48,6 +48,8 @@ class Analysis:
 
 class Dataset:
     id: int | None = None
+    began = 0.0
+    """When it was played, where that is known."""
     analysis = Analysis()
 
     def __init__(self, plan: Plan) -> None:

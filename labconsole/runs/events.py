@@ -14,6 +14,8 @@ Source = Literal["model", "person", "simulated", "rule"]
 """`rule` is a move that nobody chose: the only legal one, or one that a fork set."""
 STAND_IN = "stand-in"
 """The player of a move that was made for somebody absent or late."""
+FORCED = "only legal move"
+"""The player of a move that left nothing to choose."""
 Action = Literal["take-over", "hand-back", "ask-again", "message", "talk", "edit-strategy", "stand-in"]
 
 

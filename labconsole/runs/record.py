@@ -63,7 +63,7 @@ class Record(Struct, omit_defaults=True, gc=False):
     judged: dict[str, ev.Judged] = {}
     overrides: dict[str, bool] = {}
     players: dict[str, str] = {}
-    """Who first decided in each seat. A stand-in is named only where nobody else ever did."""
+    """Who first decided in each seat. A stand-in or a forced move is named only where nobody else ever did."""
     cast: ev.Cast | None = None
     listed_first: str = ""
     """Where the order of the options is drawn or reversed, the one that the subject was shown first."""
@@ -155,7 +155,8 @@ def _take(record: Record, reading: Reading, seat: str) -> None:
         record.strategies[answer.seat] = reading.value
     elif answer.purpose == "decision":
         record.moves += answer.space.moves(answer.move(reading.value))
-        if record.players.get(answer.seat, ev.STAND_IN) == ev.STAND_IN:
+        named = record.players.get(answer.seat)
+        if named in (None, ev.STAND_IN) or (named == ev.FORCED and answer.player != ev.STAND_IN):
             record.players[answer.seat] = answer.player
         record.strategies.update(answer.space.written_strategies(reading.value))
         if own and answer.source != "rule":

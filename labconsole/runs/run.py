@@ -42,6 +42,7 @@ class Run(Dataset):
             raise StoreError(f"The plan of run {row.id} in {database.path} is damaged ({error}).") from None
         self.database, self.id, self.created = database, row.id, row.created
         self.plan.title = row.title
+        self.began = (self.plan.imported and self.plan.imported.played) or row.created
         self.version = 0
         """Grows with every change, so that a view knows when to redraw."""
         self._open: dict[tuple[int, int], list[Event]] = {}

@@ -47,6 +47,14 @@ MIGRATIONS = [
     (),
     # Plans gained declarations, and records named moves and scores. `runs.upgrade` adds them as each run is opened.
     (),
+    (
+        """CREATE TABLE classes (
+            run INTEGER NOT NULL REFERENCES runs,
+            part TEXT NOT NULL,
+            data TEXT NOT NULL,
+            PRIMARY KEY (run, part)
+        )""",
+    ),
 ]
 VERSION = len(MIGRATIONS)
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afs", "lustre", "gpfs", "beegfs", "ceph", "9p", "fuse.sshfs")
@@ -98,7 +106,7 @@ def _check_identity(connection: sqlite3.Connection, path: Path) -> int:
 def _opened(path: Path, writing: bool) -> sqlite3.Connection:
     read_only = not (os.access(path.parent, os.W_OK) and os.access(path, os.W_OK))
     if not writing and read_only and not Path(f"{path}-wal").exists():
-        # An archive, where SQLite cannot make its side files. Every format so far has the same tables.
+        # An archive, where SQLite cannot make its side files. Every format has the tables that hold runs.
         return files.opened_untouched(path)
     connection = sqlite3.connect(path, timeout=30, isolation_level=None)
     try:

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from rich.text import Text
+
 from labconsole.errors import UserError
 from labconsole.games.spaces import Prose, Space
 from labconsole.games.turn import Turn
@@ -37,6 +39,8 @@ class Desk:
         """Set while there is a chat line."""
         self.focus: Literal["move", "chat", ""] = "move"
         self.move, self.chat = Keypad(), Keypad()
+        self.advice: list[Text] = []
+        """Shown under the move: a class's votes."""
 
     def put(self, asked: Asked | None, types_moves: bool) -> None:
         if asked and (self.asked is None or asked.key != self.asked.key):

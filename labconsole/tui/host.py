@@ -25,6 +25,7 @@ from labconsole.tui.remedies import on_screen
 from labconsole.tui.textual_private import BaseApp
 
 if TYPE_CHECKING:
+    from labconsole.design.lessons import Lesson
     from labconsole.design.plan import Plan
     from labconsole.models.pool import Pool
     from labconsole.runs.database import Database
@@ -33,10 +34,11 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Teaching:
     game: str
     host: str
     port: int
+    lesson: "Lesson | None" = None
 
 
 class Host(BaseApp):
@@ -44,7 +46,7 @@ class Host(BaseApp):
         super().__init__()
         self.database_path, self.changes, self.server = database, changes, server
         self.catalog, self.memory = Catalog(), recall()
-        self.lesson: Lesson | None = None
+        self.teaching: Teaching | None = None
         """Set on leaving, to have a class opened."""
         self.sessions: dict[int, Session] = {}
         self.farewells: list[str] = []

@@ -77,13 +77,22 @@ class Series:
     caption: str = ""
 
 
-def histograms(series: Sequence[Series], axis: Axis, whole: bool = False) -> Chart:
-    """One above another, over one axis. A value counts towards the nearest bar, whose tick stands under its middle."""
-    return Chart(partial(_histograms, series, axis, whole), 3 * len(series) + 2)
+Marks = Sequence[tuple[float, str]]
+"""Places on an axis, each with a word."""
 
 
-def _bin_count(series: Sequence[Series], axis: Axis, whole: bool, width: int) -> int:
+def histograms(series: Sequence[Series], axis: Axis, whole: bool = False, marks: Marks = ()) -> Chart:
+    """One above another, over one axis. A value counts towards the nearest bar, whose tick stands under its middle.
+
+    With `marks` the bars are as fine as there is room for, so that a spike shows at its mark.
+    """
+    return Chart(partial(_histograms, series, axis, whole, marks), 3 * len(series) + 2 + len(marks[:2]))
+
+
+def bin_count(series: Sequence[Series], axis: Axis, whole: bool, width: int, fine: bool = False) -> int:
     values = round(axis.high - axis.low) + 1
+    if fine and not (whole and values <= 21):
+        return next((bins for bins in (101, 51, 26) if bins <= width), 21)
     if whole and 2 <= values <= min(21, width // 2):
         return values
     if whole and values < 21:
@@ -108,11 +117,11 @@ def binned(sample: Sample, axis: Axis, bins: int) -> list[float]:
     return ((lower + upper) / 2 / (sample.n or 1)).tolist()
 
 
-def _histograms(series: Sequence[Series], axis: Axis, whole: bool, width: int, height: int) -> list[Text]:
-    bins = _bin_count(series, axis, whole, width)
+def _histograms(series: Sequence[Series], axis: Axis, whole: bool, marks: Marks, width: int, height: int) -> list[Text]:
+    bins = bin_count(series, axis, whole, width, fine=bool(marks))
     slot = max(1, width // bins)
     thickness, margin = max(1, slot - 1), " " * ((width - slot * bins) // 2)
-    rows, lines = max(1, (height - 2) // len(series) - 1), []
+    rows, lines = max(1, (height - 2 - len(marks[:2])) // len(series) - 1), []
     for each in series:
         shares, ink = binned(each.sample, axis, bins), ink_of(each.name)
         heading = Text.assemble((each.name, f"bold {ink}"), f" {each.caption}")
@@ -123,7 +132,18 @@ def _histograms(series: Sequence[Series], axis: Axis, whole: bool, width: int, h
         for row in reversed(range(rows)):
             fills = (_fill(share / (max(shares) or 1) * rows - row, row == 0) for share in shares)
             lines.append(Text(margin + "".join((fill * thickness).ljust(slot) for fill in fills), ink))
-    return lines + ruler(_ticks(axis, bins, slot, len(margin) + (thickness - 1) // 2), width)
+    first = len(margin) + (thickness - 1) // 2
+    pointed = [(first + axis.place(value, bins) * slot, label) for value, label in marks]
+    # The first mark is the one that matters most, and has a row to itself.
+    rows_of_marks = [_pointers(own, width) for own in (pointed[:1], sorted(pointed[1:])) if own]
+    return lines + ruler(_ticks(axis, bins, slot, first), width) + rows_of_marks
+
+
+def _pointers(marks: list[tuple[int, str]], width: int) -> Text:
+    line = ""
+    for column, label in marks:
+        line = line[:column].ljust(column) + f"▲{label}"
+    return Text(line[:width], "bold")
 
 
 def _fill(height: float, on_the_floor: bool) -> str:
@@ -134,7 +154,9 @@ def _fill(height: float, on_the_floor: bool) -> str:
 def _ticks(axis: Axis, bins: int, slot: int, first: int) -> list[tuple[int, str]]:
     labels = [axis.show(round(axis.low + (axis.high - axis.low) * index / (bins - 1), 6)) for index in range(bins)]
     even = (step for step in range(1, bins) if (bins - 1) % step == 0)
-    step = next((step for step in even if step * slot > max(map(len, labels[::step])) + 1), bins - 1)
+    step = next(
+        (step for step in even if step * slot > max(map(len, labels[::step])) + 1 and bins // step <= 21), bins - 1
+    )
     return [(first + index * slot, labels[index]) for index in range(0, bins, step)]
 
 

@@ -136,8 +136,7 @@ def _budget_line(
     width: int,
     height: int,
 ) -> list[Text]:
-    margin = _margin(axis)
-    canvas = _Canvas(axis, axis, max(2, min(width - margin - 1, 3 * height)), max(2, height - 2))
+    canvas = _square(axis, width, height)
     if chosen:
         canvas.thin([(0, chosen[1]), chosen], "dim", dotted=True)
         column, row = canvas.cell(chosen)
@@ -148,4 +147,24 @@ def _budget_line(
         canvas.mark(bundle, "•", ink)
     if chosen:
         canvas.mark(chosen, mark, f"bold reverse {ink}")
-    return canvas.framed(margin)
+    return canvas.framed(_margin(axis))
+
+
+def budget_lines(lines: Sequence[Point], chosen: Sequence[Point], axis: Axis, ink: str) -> Chart:
+    """Many at once, each by its intercepts, with the bundles chosen on them."""
+    return Chart(partial(_budget_lines, lines, chosen, axis, ink), 9)
+
+
+def _budget_lines(
+    lines: Sequence[Point], chosen: Sequence[Point], axis: Axis, ink: str, width: int, height: int
+) -> list[Text]:
+    canvas = _square(axis, width, height)
+    for across, up in lines:
+        canvas.thin([(0, up), (across, 0)], "dim", dotted=True)
+    for bundle in chosen:
+        canvas.mark(bundle, "●", f"bold {ink}")
+    return canvas.framed(_margin(axis))
+
+
+def _square(axis: Axis, width: int, height: int) -> _Canvas:
+    return _Canvas(axis, axis, max(2, min(width - _margin(axis) - 1, 3 * height)), max(2, height - 2))

@@ -16,6 +16,7 @@ from labconsole.views.ink import ink_of
 from labconsole.views.panel import Chart, Panel
 from labconsole.views.scene import Scene
 from labconsole.views.sentences import spelled_out
+from labconsole.views.table import Table
 
 _MOST_AHEAD = 10
 """Rounds that are drawn before they have been played."""
@@ -174,6 +175,25 @@ def _rounds(scene: Scene, record: Record, depth: int, width: int, height: int) -
     return lines
 
 
+def rounds_table(scene: Scene) -> Table | None:
+    """The panel's rounds so far, for a page that has tables."""
+    panel, record = rounds(scene), scene.record
+    if panel is None or record is None or not record.moves:
+        return None
+    sides, labels = _sides(scene, record), _round_labels(record)
+    table = Table(panel.lead, ["round"], [], [panel.note] if panel.note else [])
+    for side in sides:
+        table.columns += [_column_name(scene, side), *(["earns"] if _shows_payoffs(scene, side) else [])]
+    for number in sorted({move.round for move in record.moves}):
+        row = [labels.get(number, str(number))]
+        for side in sides:
+            entries = [_entry(scene, record, number, side, stage) for stage in range(len(_stages(scene, side)))]
+            row.append(", then ".join(move for move, _ in entries))
+            row += ["".join(payoff for _, payoff in entries)] if _shows_payoffs(scene, side) else []
+        table.rows.append(row)
+    return table
+
+
 def _entry(scene: Scene, record: Record, number: int, side: list[str], stage: int) -> tuple[str, str]:
     """A column's move in one stage of a round, and after the last stage its payoff."""
     stages, viewer = _stages(scene, side), _sides(scene, record)[0][0]
@@ -181,6 +201,8 @@ def _entry(scene: Scene, record: Record, number: int, side: list[str], stage: in
         return "", ""
     made = [m for m in record.moves if (m.round, m.name) == (number, stages[stage].name) and m.seat in side]
     move = _shown(scene, _seen(scene, made, stages[stage], viewer))
+    if side == [scene.you] and any(each.stand_in for each in made):
+        move += "*"
     if not made and len(side) == len(stages) == 1 and number == len(record.paid_by_round()) + 1:
         move = scene.pending.get(side[0], move)
     paid = record.paid_by_round().get(number)
@@ -197,10 +219,14 @@ def _note(scene: Scene, record: Record, stages: list[Decision]) -> str:
     notes = [] if scene.called or scene.keeps_secrets else [_within_the_group(scene, record)]
     if changed := [str(number) for number, paid in record.paid_by_round().items() if not paid.payoffs]:
         notes.append(f"Round {', '.join(changed)}: changed on review, after it was played.")
-    if any(move.target for move in record.moves):
+    if any(move.target for move in record.moves) and scene.called:
+        notes.append("Second: all the points that you gave, and all that you received.")
+    elif any(move.target for move in record.moves):
         notes.append("Second lines: all the points that the first column gave, and all that it received.")
     elif len(stages) > 1:
         notes.append(f"Each round: {', then '.join(stage.label for stage in stages)}.")
+    if any(move.stand_in and move.seat == scene.you for move in record.moves):
+        notes.append("* A stand-in's move, made for you.")
     if _round_labels(record):
         notes.append("2.3 is round 3 of match 2.")
     if record.paid and record.paid[-1].note and not cell.declared.notes:

@@ -1,5 +1,10 @@
 """The input for a person's move, which comes from the question's space."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import repeat
+
 from rich.style import Style
 from rich.text import Text
 
@@ -80,6 +85,16 @@ def entry(label: str, typed: str, focused: bool, width: int) -> Text:
     return Text.assemble((f"{label}› ", f"bold {YOU}" if focused else "dim"), shown, ("█" if focused else "", YOU))
 
 
+@dataclass(frozen=True)
+class Input:
+    """What a person is offered to answer with."""
+
+    space: Space
+    hints: list[str] = field(default_factory=list)
+    """A few words beside each option."""
+    preview: Callable[[Value], str] = lambda value: ""
+
+
 def _previewed(turn: Turn, value: Value) -> str:
     try:
         return "" if value is None else preview(turn, value)
@@ -87,14 +102,19 @@ def _previewed(turn: Turn, value: Value) -> str:
         return ""
 
 
-def _options(turn: Turn, declared: Declaration, clickable: bool) -> list[Text]:
+def input_for(turn: Turn, declared: Declaration) -> Input:
     question, space = turn.question, turn.question.space
-    keys, decision = space.keys(), declared.decision(question.name)
+    decision = declared.decision(question.name)
     hints = decision.hints.get(question.seat) if decision else None
-    hints = hints or [_previewed(turn, space.read_typed(typed)) for _, typed in keys.values()]
+    hints = hints or [_previewed(turn, space.read_typed(typed)) for _, typed in space.keys().values()]
+    return Input(space, hints, partial(_previewed, turn))
+
+
+def _options(offered: Input, clickable: bool) -> list[Text]:
+    keys, hints = offered.space.keys(), offered.hints
     widest = max(len(label) for label, _ in keys.values()) if any(hints) else 0
     options = []
-    for (key, (label, _)), hint in zip(keys.items(), hints, strict=False):
+    for (key, (label, _)), hint in zip(keys.items(), hints or repeat(""), strict=False):
         option = Text.assemble((f" {key} ", KEY), (f" {literal(label).ljust(widest)}", "bold"), f"   {hint}".rstrip())
         if clickable:
             option.stylize(Style(meta={"move": key}))
@@ -102,16 +122,14 @@ def _options(turn: Turn, declared: Declaration, clickable: bool) -> list[Text]:
     return options if any(hints) or len(options) > 2 else [Text("   ").join(options)]
 
 
-def move_lines(
-    turn: Turn, declared: Declaration, keypad: Keypad, width: int, clickable: bool = False, focused: bool = True
-) -> list[Text]:
-    space = turn.question.space
+def move_lines(offered: Input, keypad: Keypad, width: int, clickable: bool = False, focused: bool = True) -> list[Text]:
+    space = offered.space
     if space.keys():
-        lines = _options(turn, declared, clickable)
+        lines = _options(offered, clickable)
     else:
         arrows = " Or move the point: ← → by 5, ↑ ↓ by 1." if space.nudged("", 1) else ""
         advice = Text(f"Type {space.expectation()}.{arrows} Then Enter.", "dim")
-        previewed = _previewed(turn, keypad.value(space))
+        previewed = offered.preview(keypad.value(space))
         lines = [entry("", keypad.typed, focused, width), Text(previewed) if previewed else advice]
     if keypad.refusal:
         lines.append(Text(f"✗ {keypad.refusal}", f"bold {TROUBLE}"))

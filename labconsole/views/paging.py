@@ -12,7 +12,7 @@ from labconsole.views.panel import Named, Panel
 
 _FRAME = 4
 """Columns that a panel's border and padding take."""
-_NARROWEST, _WIDEST = 37, 120
+NARROWEST, _WIDEST = 37, 120
 _MOST_ACROSS = 3
 _COMFORT = 4
 """Rows above its least that a chart should have before panels are put one under another."""
@@ -105,7 +105,7 @@ def _packed(panels: Named, width: int, height: int, across: int, detailed: bool,
 
 def arrange(panels: Named, width: int, height: int, detailed: bool = False, singly: bool = False) -> list[Page]:
     """In the fewest columns that hold them all with ease; failing that, on several pages, with a row for the tabs."""
-    most = max(1, min(_MOST_ACROSS, width // _NARROWEST, len(panels)))
+    most = max(1, min(_MOST_ACROSS, width // NARROWEST, len(panels)))
     tries = [(across, _COMFORT) for across in range(min(most, -(-width // _WIDEST)), most + 1)] + [(most, 0)]
     packings = (_packed(panels, width, height, across, detailed, comfort) for across, comfort in tries)
     packed = [[[each]] for each in panels] if singly else next((pages for pages in packings if len(pages) == 1), None)

@@ -1,38 +1,63 @@
-"""A class on loopback, and students who join it with a real SSH client."""
+"""A class on loopback, and students who join it with a real SSH client or over the page's own socket."""
 
 import asyncio
+import json
 import re
 from contextlib import asynccontextmanager
 
+import aiohttp
 import asyncssh
 import pyte
+from msgspec import structs
 
 from labconsole import paths
 from labconsole.classroom.serving import open_class
 from labconsole.classroom.settings import Settings
+from labconsole.classroom.teacher.app import Teacher
 from labconsole.design.catalog import Catalog
 from labconsole.design.schema import Design
 from labconsole.design.servers import Server
 from labconsole.models.pool import Pool
 from labconsole.runs.database import Database
+from support.console import User
 from support.runs import until
 
 CODE = "open-sesame"
+OPENSSH = ["ssh", "-F", "none", "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile=/dev/null"]
+OPENSSH += ["-o", "PubkeyAuthentication=no"]
 
 
 @asynccontextmanager
-async def classroom(server, game="prisoners-dilemma", conditions=None, **options):
+async def classroom(server, game="prisoners-dilemma", conditions=None, resumed=None, **options):
     changes = Design(models=["mock"], n=2, conditions=conditions or {})
     settings = Settings(game, changes, Server(server.url), **{"code": CODE, "port": 0} | options)
     with Database(paths.default_database()) as database:
-        async with Pool() as pool, open_class(settings, Catalog(), database, pool, lambda notice: None) as door:
-            yield door
+        async with Pool() as pool, open_class(settings, Catalog(), database, pool, lambda _: None, resumed) as doors:
+            yield doors
+
+
+@asynccontextmanager
+async def teaching(doors, size=(80, 24)):
+    async with Teacher(doors, Pool()).run_test(size=size) as pilot:
+        yield User(pilot)
+
+
+def start(doors, game, mode, **settings):
+    usual = doors.room.planner.usual(game)
+    return doors.room.start(structs.replace(usual, mode=mode, set=usual.set | settings))
+
+
+async def everyone(students, *phrases, send=""):
+    for student in students:
+        await student.sees(*phrases)
+    for student in students if send else ():
+        student.send(send)
 
 
 def connect(door, nickname, code=CODE):
     return asyncssh.connect(
         "127.0.0.1",
-        door.port,
+        door.ssh.port,
         username=nickname,
         password=code,
         known_hosts=None,
@@ -43,9 +68,9 @@ def connect(door, nickname, code=CODE):
 
 
 class Laptop:
-    def __init__(self, connection, process):
+    def __init__(self, connection, process, size):
         self.connection, self.process = connection, process
-        self._screen = pyte.Screen(80, 24)
+        self._screen = pyte.Screen(min(size[0], 200), min(size[1], 60))
         self.raw = b""
         self.reading = asyncio.create_task(self._read())
 
@@ -72,6 +97,81 @@ class Laptop:
 
 async def join(door, nickname, size=(80, 24)):
     connection = await connect(door, nickname)
-    laptop = Laptop(connection, await connection.create_process(term_type="xterm", term_size=size, encoding=None))
+    process = await connection.create_process(term_type="xterm", term_size=size, encoding=None)
+    laptop = Laptop(connection, process, size)
     await until(lambda: b"labconsole" in laptop.raw)
     return laptop
+
+
+class Phone:
+    """It speaks as the page does, and keeps all that it is sent."""
+
+    def __init__(self, session, socket):
+        self._session, self.socket = session, socket
+        self.received, self.display, self.token = [], {}, None
+        self._sending = set()
+        self.reading = asyncio.create_task(self._read())
+
+    async def _read(self):
+        try:
+            async for frame in self.socket:
+                self.received.append(message := json.loads(frame.data))
+                self.display = message if message["type"] == "display" else self.display
+                self.token = message.get("token", self.token)
+        finally:
+            await self._session.close()
+
+    @property
+    def screen(self):
+        latest = [message["reason"] for message in self.received[-1:] if "reason" in message]
+        return json.dumps([self.display, *latest], ensure_ascii=False)
+
+    @property
+    def ask(self):
+        return self.display.get("ask")
+
+    async def sees(self, *phrases):
+        def shown():
+            return re.sub(r"data:image[^\"]*", "", self.screen)
+
+        await until(lambda: all(phrase in shown() for phrase in phrases), lambda: f"{phrases}\n{shown()}")
+
+    def send(self, typed):
+        """As a laptop's keys would: 1 is the first option."""
+        self._sending.add(asyncio.create_task(self.say(type="answer", ask=self.ask["id"], typed=typed.strip())))
+
+    async def say(self, **message):
+        await self.socket.send_json(message)
+
+    async def answer(self, typed):
+        """Returns once the move is accepted."""
+        await until(lambda: self.ask, lambda: self.screen)
+        asked = self.ask["id"]
+        await self.say(type="answer", ask=asked, typed=str(typed))
+        await until(lambda: {"type": "accepted", "ask": asked} in self.received, lambda: self.screen)
+        await until(lambda: asked.startswith("vote") or not self.ask or self.ask["id"] != asked)
+
+    async def lock(self):
+        await self.socket.close()
+        await self.reading
+
+
+async def dial(port, headers=None, **first):
+    session = aiohttp.ClientSession()
+    try:
+        phone = Phone(session, await session.ws_connect(f"http://127.0.0.1:{port}/seat", headers=headers))
+    except BaseException:
+        await session.close()
+        raise
+    if first:
+        await phone.say(**first)
+        await until(lambda: phone.display or phone.reading.done())
+    return phone
+
+
+def phone(doors, nickname, code=CODE, pin=""):
+    return dial(doors.web.port, type="join", nickname=nickname, code=code, pin=pin)
+
+
+async def phones(doors, *nicknames):
+    return [await phone(doors, nickname) for nickname in nicknames]

@@ -8,6 +8,7 @@ from labconsole.design.parameters import typed
 from labconsole.errors import UserError
 from labconsole.exchange.tables.bundles import ccei_paths
 from labconsole.humans.baselines import Baseline, register, round_table
+from labconsole.results.activities import name_of
 from labconsole.results.cell import CellResult, cell_results
 from labconsole.results.dynamics import values_by_round
 from labconsole.results.measure import FIRST_DECISION
@@ -42,8 +43,11 @@ def register_humans(data: Dataset, game: str, who: str, source: str, treatment: 
     models = dict.fromkeys(r.cell.model for r in chosen if r.cell.kind == "recorded")
     if data.plan.origin == "table" and len(models) > 1:
         raise UserError(f"{source} has several models: {', '.join(models)}. Keep the people with --where model=NAME.")
-    treatments = list(dict.fromkeys(str(r.cell.conditions.get("treatment")) for r in own))
-    if not chosen or len({repr((r.cell.parameters, r.cell.conditions.get("treatment"))) for r in chosen}) > 1:
+    treatments = list(dict.fromkeys(map(_treatment, own)))
+    if (
+        not chosen
+        or len({repr((r.cell.parameters, r.cell.conditions.get("treatment"), _shaping(r))) for r in chosen}) > 1
+    ):
         raise UserError(
             f"{source} has several treatments. Choose one with --treatment: {', '.join(map(shlex.quote, treatments))}."
         )
@@ -54,16 +58,25 @@ def register_humans(data: Dataset, game: str, who: str, source: str, treatment: 
         tables |= {f"{split.table} {amount:g}": result.sample.table() for amount, result in by_amount.items()}
     incidental = ("rounds", *rules.incidental(plain))
     parameters = {key: value for key, value in chosen[0].cell.parameters.items() if key not in incidental}
-    conditions = chosen[0].cell.conditions
-    treated = (key for key, each in CONDITIONS.items() if each.shapes and key not in ("stake", "seat"))
-    parameters |= {key: conditions[key] for key in (*treated, "chat") if conditions.get(key)}
-    path = register(game, Baseline(who, source, "the user's own data", parameters, tables))
+    parameters |= _shaping(chosen[0])
+    path = register(game, Baseline(who, source, "the user's own data", parameters, tables, began=data.began))
     return path, sum(number for _, number in next(iter(tables.values())))
+
+
+def _shaping(result: CellResult) -> dict[str, object]:
+    """The conditions that make it another game for those who play it."""
+    conditions = result.cell.conditions
+    treated = (key for key, each in CONDITIONS.items() if each.shapes and key not in ("stake", "seat"))
+    return {key: conditions[key] for key in (*treated, "chat") if conditions.get(key)}
+
+
+def _treatment(result: CellResult) -> str:
+    return name_of(result.cell) if result.of_students else str(result.cell.conditions.get("treatment"))
 
 
 def _is_called(result: CellResult, treatment: str) -> bool:
     """`control` will do for `condition=control`."""
-    name = str(result.cell.conditions.get("treatment"))
+    name = _treatment(result)
     return treatment in (name, name.partition("=")[2])
 
 

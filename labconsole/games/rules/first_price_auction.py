@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from labconsole.games.declaration import MOST_PLAYERS
 from labconsole.games.people import Humans
 from labconsole.games.script import (
     Amount,
@@ -33,7 +34,7 @@ _STEPS = 10_000
 
 
 class Auction(Parameters):
-    players: Annotated[int, Meta(ge=2, le=100)]
+    players: Annotated[int, Meta(ge=2, le=MOST_PLAYERS)]
     top_value: Annotated[float, Meta(ge=1, le=1e9)]
     rounds: Rounds
 

@@ -23,13 +23,15 @@ from labconsole.games.script import (
     Table,
     Tell,
 )
-from labconsole.games.spaces import Value
+from labconsole.games.spaces import Amount, Value
 from labconsole.games.table import IN_DOLLARS, numbered_seats
 from labconsole.games.turn import Turn
 from labconsole.text import cents, money
 from labconsole.text import number as plain_number
 
 _DEFINITION = ("payoff", "label", "define", "announce", "outcomes", "require", "anchor")
+_MOST_LISTED = 19
+"""Of the others' choices, in a round's feedback."""
 
 
 def script(table: Table) -> Script:
@@ -48,16 +50,24 @@ def script(table: Table) -> Script:
             own, others = choices[index], choices[:index] + choices[index + 1 :]
             defined = {name: _staked(table, name, scope[name]) for name in table.p.define}
             shown = {name: _shown(table, name, scope[name]) for name in table.p.announce}
-            shown |= {"own": space.show(own), "others": ", ".join(map(space.show, others))}
+            shown |= {"own": space.show(own), "others": _listed(space, others)}
             facts = {"round": number, "own": own, "others": others, "earned": earned[index], "shown": shown}
             yield Tell(seat, {**defined, **facts, "announcement": _announcement(table, scope, table.p.announce)})
     return None
 
 
+def _listed(space: Amount, others: list[float]) -> str:
+    if len(others) <= _MOST_LISTED:
+        return ", ".join(map(space.show, others))
+    return f"between {space.show(min(others))} and {space.show(max(others))}"
+
+
 def _preview(turn: Turn, value: Value) -> str:
     """Against the others' last round, which every seat was told; before that, against the same number."""
-    game, others = Payoffs(turn.table), turn.others(last_round_only=True)
     players = len(turn.table.seats)
+    if players - 1 > _MOST_LISTED:  # It would work out everyone's payoff at each key that anyone presses.
+        return ""
+    game, others = Payoffs(turn.table), turn.others(last_round_only=True)
     if players == 1:
         return "" if game.needs_others else f"You earn {cents(game.of(value / game.scale, []) * turn.table.stake)}"
     they = "the other" if players == 2 else "the others"
@@ -88,11 +98,11 @@ def _announcement(table: Table, scope: Scope, labels: dict[str, str]) -> str:
 
 
 def _rounds_of(game: Payoffs, play: Play) -> list[Scope]:
-    others = defaultdict(list)
-    for move in play.others("number"):
-        others[move.round].append(move.value / game.scale)
-    whole = (move for move in play.own("number") if len(others[move.round]) == game.p.players - 1)
-    return [game.scopes([move.value / game.scale, *others[move.round]], 1)[0] for move in whole]
+    rounds: dict[int, dict[str, float]] = defaultdict(dict)
+    for move in play.moves:
+        rounds[move.round][move.seat] = move.value / game.scale
+    whole = (chosen for chosen in rounds.values() if play.seat in chosen and len(chosen) == game.p.players)
+    return [game.scope(tuple(chosen.values()), list(chosen).index(play.seat)) for chosen in whole]
 
 
 def _score(game: Payoffs, scored: Scored, play: Play) -> float | None:

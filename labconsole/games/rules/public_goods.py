@@ -6,6 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from labconsole.games.declaration import MOST_PLAYERS
 from labconsole.games.definition import Cues
 from labconsole.games.people import Humans
 from labconsole.games.script import (
@@ -31,7 +32,7 @@ from labconsole.text import cents
 
 class PublicGoods(Parameters):
     endowment: Money
-    players: Annotated[int, Meta(ge=2, le=20)]
+    players: Annotated[int, Meta(ge=2, le=MOST_PLAYERS)]
     return_rate: Annotated[float, Meta(gt=0, le=10)]
     rounds: Rounds
 

@@ -35,6 +35,8 @@ _WITH_PUNISHMENT = "public-goods-punishment"
 
 
 class Punishment(PublicGoods):
+    players: Annotated[int, Meta(ge=2, le=20)]
+    """Each decides about every other."""
     point_cost: Money
     point_harm: Money
     most_points: Annotated[int, Meta(ge=1, le=100)]

@@ -1,8 +1,9 @@
 """People beside a second mover. They never met these very moves, so each comparison says how it is made."""
 
+from dataclasses import dataclass
 from statistics import fmean
 
-from labconsole.design.plan import DOUBTED
+from labconsole.design.plan import DOUBTED, Cell
 from labconsole.games.spaces import Move
 from labconsole.humans.baselines import bundled_baseline
 from labconsole.text import count, money, percent
@@ -24,34 +25,55 @@ def with_people(scene: Scene, played: Played) -> Played:
     return played
 
 
-def _responder(scene: Scene, played: Played, offers: list[float], answered: int) -> Played:
-    """Each person named the lowest offer that they would take."""
-    cell, people = scene.result.cell, bundled_baseline("ultimatum-responder")
+def people_who_accept(cell: Cell, offers: list[float]) -> tuple[list[float], str] | None:
+    """The share who would take each offer, and who they are."""
+    people = bundled_baseline("ultimatum-responder")
     if people is None or not offers or people.parameters["endowment"] != cell.parameters["endowment"]:
-        return played
+        return None
     lowest = people.first
     taking = [int(lowest.counts[lowest.values <= offer / cell.stake + 1e-9].sum()) / lowest.n for offer in offers]
+    who = f"{lowest.n:,} {people.who}, who each named the lowest offer that they would take in a game of one round."
+    return taking, who
+
+
+@dataclass(frozen=True)
+class Returned:
+    share: float
+    held: float
+    who: str
+
+
+def peoples_return(cell: Cell) -> Returned | None:
+    """They all held the same sum, so shares of it are compared."""
+    multiplier, people = cell.parameters["multiplier"], bundled_baseline("trust-banker")
+    if people is None or people.first.mean is None or people.parameters["multiplier"] != multiplier:
+        return None
+    held = people.parameters["investment"] * multiplier
+    return Returned(people.first.mean / held, held, f"{people.first.n:,} {people.who}, in a game of one round.")
+
+
+def _responder(scene: Scene, played: Played, offers: list[float], answered: int) -> Played:
+    people = people_who_accept(scene.result.cell, offers)
+    if people is None:
+        return played
+    taking, who = people
     same = taking[:answered] or taking
     row = Bar("people", fmean(same), percent(fmean(same)), PEOPLE)
-    who = f"{lowest.n:,} {people.who}, who each named the lowest offer that they would take in a game of one round."
     finding = f"{percent(taking[-1])} of people would accept the latest offer, {money(offers[-1])}."
     what = f"{played.what}, of the {'same offers' if answered else 'first offer'}"
     return Played(what, [*played.rows, row], who, finding, played.sides)
 
 
 def _banker(scene: Scene, played: Played, moves: list[Move]) -> Played:
-    """They all held the same sum, so shares of it are compared."""
-    multiplier, people = scene.result.cell.parameters["multiplier"], bundled_baseline("trust-banker")
-    if people is None or people.first.mean is None or people.parameters["multiplier"] != multiplier:
+    multiplier, people = scene.result.cell.parameters["multiplier"], peoples_return(scene.result.cell)
+    if people is None:
         return played
-    held = people.parameters["investment"] * multiplier
     shares = [move.value / (move.given * multiplier) for move in moves if move.given]
-    own, theirs = played.rows[0], people.first.mean / held
+    own, theirs, held = played.rows[0], people.share, people.held
     figure = f"{percent(fmean(shares))}, mean of {count(len(shares), 'round')}" if shares else UNSEEN
     rows = [
         Bar(own.label, fmean(shares) if shares else None, figure, own.ink),
         Bar("people", theirs, f"{percent(theirs)}, of {money(held)}", PEOPLE),
     ]
     finding = f"People who held {money(held)} returned {percent(theirs)} of it, on average."
-    who = f"{people.first.n:,} {people.who}, in a game of one round."
-    return Played("Share returned of what the banker held", rows, who, finding, played.sides)
+    return Played("Share returned of what the banker held", rows, people.who, finding, played.sides)

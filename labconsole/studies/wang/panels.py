@@ -63,7 +63,7 @@ def rolling_ccei(scene: Scene) -> Panel | None:
     return Panel(title, _lead(scene, path), chart, [], MEANING, details)
 
 
-def _responding(returns: list[list[float]], held: list[list[float]], first: str) -> str:
+def responding(returns: list[list[float]], held: list[list[float]], first: str) -> str:
     if len(held) < _ENOUGH_ROUNDS:
         return "Each point is one round's choice."
     ratios, points = [math.log(a / b) for a, b in returns], [own for own, _ in held]
@@ -85,4 +85,4 @@ def choices(scene: Scene) -> Panel | None:
     slope = ccei.responsiveness(returns, held)
     note = f"Dollars for {first} across, and for {second} up. The line and ● are the last round's."
     details = [f"Response to returns: {text.fixed(slope, 2)}, where 0 is none."]
-    return Panel("Choices", _responding(returns, held, first), chart, [], note, details)
+    return Panel("Choices", responding(returns, held, first), chart, [], note, details)

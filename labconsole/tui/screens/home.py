@@ -12,7 +12,7 @@ from labconsole.games import DEFAULT_GAME
 from labconsole.runs.unfinished import unfinished_matches
 from labconsole.text import literal
 from labconsole.tui.page import MOVING, Page, key
-from labconsole.tui.screens.home_lists import CONTINUE, HISTORY, MYSTERY, PLAY, RUN, TABS, TEACH, items, row
+from labconsole.tui.screens.home_lists import CONTINUE, HISTORY, LESSON, MYSTERY, PLAY, RUN, TABS, TEACH, items, row
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.menu import Menu
 from labconsole.tui.widgets.tabs import TabStrip
@@ -160,7 +160,7 @@ class HomeScreen(Page):
         from labconsole.tui.screens.setup import SetupScreen
 
         what = self.menu.value
-        what = DEFAULT_GAME if what == MYSTERY or what in self._unfinished else what
+        what = DEFAULT_GAME if what == MYSTERY or what in self._unfinished or what.startswith(LESSON) else what
         form = SetupScreen(what, playing=self.tabs.active == PLAY)
         self.app.push_screen(form)
         if then:

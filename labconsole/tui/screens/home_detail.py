@@ -11,17 +11,18 @@ from labconsole import text
 from labconsole.design.briefing import Briefing
 from labconsole.design.choice import Choice
 from labconsole.design.entry import plan_for, plan_for_play
+from labconsole.design.lessons import read_lesson
 from labconsole.design.mystery import plan_for_mystery
 from labconsole.design.plan import Plan
 from labconsole.design.schema import Design
 from labconsole.errors import UserError
 from labconsole.games import DEFAULT_GAME
 from labconsole.models.prices import is_priced
-from labconsole.tui.host import Host, Lesson
+from labconsole.tui.host import Host, Teaching
 from labconsole.tui.keys import supply_keys
 from labconsole.tui.page import Page, positive_number, whole_number
 from labconsole.tui.remedies import on_screen
-from labconsole.tui.screens.home_lists import MYSTERY, PLAY, RUN, games
+from labconsole.tui.screens.home_lists import LESSON, MYSTERY, PLAY, RUN, games
 from labconsole.tui.screens.setup_preview import readiness
 from labconsole.tui.spending import launch, may_cost, size_and_cost
 from labconsole.views.ink import TROUBLE
@@ -31,7 +32,7 @@ _HOW_A_MYSTERY_WORKS = (
     "the moves, and then you guess. The model is asked either way, so that the timing gives nothing away."
 )
 _HOW_A_CLASS_WORKS = (
-    "Students join from any terminal with ssh, and need nothing installed. Your screen becomes the projector's: it "
+    "Students join from a phone or with ssh, and need nothing installed. Your screen becomes the projector's: it "
     "shows how to join, who has answered, and the results when you reveal them. You can change the game at any time."
 )
 _MOST_CELLS = 12
@@ -111,8 +112,10 @@ async def _game_for_a_mystery(page: Page) -> str | None:
     return await page.pick("Mystery opponent: which game?", choices, about=_HOW_A_MYSTERY_WORKS)
 
 
-async def teach(page: Page, game: str) -> None:
+async def teach(page: Page, what: str) -> None:
     console = page.console
+    lesson = read_lesson(what.removeprefix(LESSON)) if what.startswith(LESSON) else None
+    game = lesson.activity[0].game if lesson else what
     endpoints = _plan(console, RUN, game).endpoints.values()
     if not await supply_keys(page, endpoints):
         return
@@ -121,7 +124,7 @@ async def teach(page: Page, game: str) -> None:
         about += " The runs that are going here stop, and can be continued later."
     who = await page.pick("Who may join?", [Choice(name, host) for name, host in _HOSTS.items()], about=about)
     port = who and await page.ask(
-        "Port", "Students connect to it with ssh.", "2222", lambda typed: whole_number(typed, 65535)
+        "Port", "For students who join with ssh. Phones need none.", "2222", lambda typed: whole_number(typed, 65535)
     )
     if not (who and port):
         return
@@ -132,5 +135,5 @@ async def teach(page: Page, game: str) -> None:
             return
         console.changes.max_cost = positive_number(cap) if cap else None
     console.changes.models = console.models[:1]
-    console.lesson = Lesson(game, _HOSTS[who], whole_number(port))
+    console.teaching = Teaching(game, _HOSTS[who], whole_number(port), lesson)
     console.exit()

@@ -1,6 +1,6 @@
 """The rows of the home screen's lists."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from rich.cells import set_cell_size
@@ -8,13 +8,14 @@ from rich.text import Text
 
 from labconsole.design.catalog import Catalog
 from labconsole.design.kinds import has_a_partner
+from labconsole.errors import UserError
 from labconsole.games import DEFAULT_GAME
 from labconsole.text import one_line
 from labconsole.tui.widgets.menu import Item
 
 TABS = ("Play", "Run an experiment", "Teach", "History")
 PLAY, RUN, TEACH, HISTORY = range(len(TABS))
-MYSTERY, CONTINUE = "?mystery", "?continue "
+MYSTERY, CONTINUE, LESSON = "?mystery", "?continue ", "?lesson "
 """No preset has such a name."""
 _TITLE = 31
 
@@ -48,6 +49,18 @@ def studies(catalog: Catalog) -> list[tuple[str, str, str]]:
     return [(name, name, design.shows or design.title or design.description) for name, design in designs]
 
 
+def _lessons() -> Iterator[Item]:
+    from labconsole.design.lessons import lesson_files, read_lesson
+
+    for name in lesson_files():
+        try:
+            lesson = read_lesson(name)
+        except UserError:
+            yield row(LESSON + name, name, "It has a mistake; Enter says which.")
+        else:
+            yield row(LESSON + name, lesson.title, lesson.shows)
+
+
 def items(catalog: Catalog, tab: int, unfinished: list[Item]) -> list[Item]:
     together, alone = ([row(*game) for game in games(catalog, partnered)] for partnered in (True, False))
     if tab == PLAY:
@@ -69,6 +82,7 @@ def items(catalog: Catalog, tab: int, unfinished: list[Item]) -> list[Item]:
         ]
     else:
         sections = [
+            _section("Lessons", "a few activities with their questions, stepped through with one key", _lessons()),
             _section("Games", "students play the model, or each other", together),
             _section("Solo tasks", "everyone answers, beside the model", alone),
         ]

@@ -8,7 +8,7 @@ from labconsole.games.declaration import Declaration, is_numbered
 from labconsole.text import literal
 from labconsole.tui.desk import Desk
 from labconsole.views.ink import TROUBLE
-from labconsole.views.move import entry, move_lines
+from labconsole.views.move import entry, input_for, move_lines
 
 
 class MoveBox(Static):
@@ -28,7 +28,8 @@ class MoveBox(Static):
             role = "" if len(asked.turn.table.seats) == 1 or is_numbered(question.seat) else f" as {question.seat}"
             title = f"Your {'message' if question.purpose == 'message' else 'move'}{role}"
             lines = [Text(literal(asked.question))] if asked.question else []
-            lines += move_lines(asked.turn, declared, desk.move, width, True, desk.focus == "move")
+            lines += move_lines(input_for(asked.turn, declared), desk.move, width, True, desk.focus == "move")
+            lines += desk.advice
         elif desk.has_box:
             lines += [entry("", desk.move.typed, desk.focus == "move", width), Text(desk.move.refusal, TROUBLE)]
         if desk.say:

@@ -1,7 +1,5 @@
 """A student's screen: one widget, no bindings, and no way to anything but their own seat."""
 
-import asyncio
-import secrets
 import traceback
 from collections.abc import Callable
 
@@ -12,17 +10,17 @@ from textual.geometry import Region
 from textual.screen import Screen
 from textual.strip import Strip
 
-from labconsole.classroom.driver import ChannelApp
-from labconsole.classroom.room import Room
+from labconsole.classroom.display import Display, answer, display_of, state_of
+from labconsole.classroom.gate import Gate
 from labconsole.classroom.settings import GUESSES_PER_CONNECTION
+from labconsole.classroom.ssh.driver import ChannelApp
+from labconsole.classroom.ssh.lines import Desk, Drawings, header, screen_lines
 from labconsole.classroom.student import PIN_DIGITS, Student
-from labconsole.classroom.view import View, header
 from labconsole.errors import UserError
 from labconsole.tui.widgets.lines import segments
 from labconsole.views.layout import wrapped
-from labconsole.views.move import Keypad
 
-PIN_PAUSE = 1.0
+_PAGING = {"space": 1, "pagedown": 1, "down": 1, "pageup": -1, "up": -1}
 
 
 class Board(Screen[None], inherit_bindings=False):
@@ -50,10 +48,18 @@ class StudentApp(ChannelApp, inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(
-        self, room: Room, view: View, student: Student, proven: bool, size: tuple[int, int], send: Callable[[str], None]
+        self,
+        gate: Gate,
+        drawings: Drawings,
+        student: Student,
+        proven: bool,
+        size: tuple[int, int],
+        send: Callable[[str], None],
     ) -> None:
         super().__init__(size, send)
-        self._room, self._view, self._student, self._proven = room, view, student, proven
+        self._gate, self._room, self._drawings = gate, gate.room, drawings
+        self._student, self._proven = student, proven
+        self._showing, self._desk = Display(), Desk()
         self.farewell = ""
         self._board = Board()
         self._shown: object = None
@@ -68,21 +74,22 @@ class StudentApp(ChannelApp, inherit_bindings=False):
     def on_resize(self) -> None:
         self.redraw()
 
-    def redraw(self) -> bool:
+    def redraw(self, pressed: bool = False) -> bool:
         if not self._board.is_running:
+            return False
+        state = (self.terminal_size, self._proven and state_of(self._room, self._student))
+        if state == self._shown and not pressed:
             return False
         with self.as_active_app():
             try:
-                state = (
-                    self.terminal_size,
-                    self._view.state(self._student) if self._proven else (self._pin, self._wrong_pins, self._checking),
-                )
-                if state == self._shown:
-                    return False
-                self._shown = state
-                return self._board.show(
-                    self._view.lines(self._student, *self.terminal_size) if self._proven else self._pin_lines()
-                )
+                if not self._proven:
+                    self._shown = state
+                    return self._board.show(self._pin_lines())
+                if state != self._shown:
+                    self._shown, self._showing = state, display_of(self._room, self._student)
+                    self._desk.follow(self._showing)
+                lines = screen_lines(self._showing, self._student, self._desk, self._drawings, *self.terminal_size)
+                return self._board.show(lines)
             except Exception as error:  # One broken screen must not stop the loop that draws everyone's.
                 self.handle_failure(error)
                 return False
@@ -111,36 +118,35 @@ class StudentApp(ChannelApp, inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.Key):
             await super().on_event(event)
-        elif event.key in ("ctrl+c", "ctrl+d", "ctrl+q") or (
-            event.key == "q" and not (self._proven and self._student.writing)
-        ):
-            self.dismiss(f"You have left. Your PIN, to come back, is {self._student.pin}." if self._proven else "")
+        elif event.key in ("ctrl+c", "ctrl+d", "ctrl+q") or (event.key == "q" and not self._desk.writing):
+            self._room.leave(self._student, self, on_purpose=True)
+            pin = self._student.enrolment.pin
+            self.dismiss(f"You have left. Your PIN, to come back, is {pin}." if self._proven else "")
         elif self._proven:
-            await self._press(event)
-            self.redraw()
+            self._press(event)
+            self.redraw(pressed=True)
         else:
             await self._press_pin(event)
-            self.redraw()
+            self.redraw(pressed=True)
 
-    async def _press(self, event: events.Key) -> None:
-        student, room = self._student, self._room
-        person, activity = student.person, room.activity
-        if student.terminal is not self or room.broadcast_to(student):
+    def _press(self, event: events.Key) -> None:
+        """A key is for what was on the screen, which may be a moment behind the room."""
+        student, desk, ask = self._student, self._desk, self._showing.ask
+        if student.screen is not self:
             return
-        if event.key == "r" and not student.keypad.typed and not student.writing:
-            student.reading_rules = not student.reading_rules
-        elif person and person.turn and student.keypad.takes(event.key, event.character, person.turn.question.space):
+        student.idle = False
+        if event.key == "r" and self._showing.rules and not desk.keypad.typed and not desk.writing:
+            desk.reading_rules, desk.page = not desk.reading_rules, 0
+        elif ask and desk.keypad.takes(event.key, event.character, ask.offered.space):
             try:
-                move = student.keypad.press(event.key, event.character, person.turn.question.space)
-                if move is not None:
-                    person.submit(move)
-                    student.keypad, student.reading_rules = Keypad(), False
+                if (move := desk.keypad.press(event.key, event.character, ask.offered.space)) is not None:
+                    answer(self._room, student, ask.id, move)
             except UserError as error:
-                student.keypad.refusal = str(error)
-        elif activity and event.key in ("1", "2"):
-            activity.guess(student, "classmate" if event.key == "1" else "model")
-        elif event.key == "enter" and room.settings.headless and student.match and student.match.over:
-            room.play_again(student)
+                desk.keypad.refusal = str(error)
+        elif event.key in _PAGING:
+            desk.page += _PAGING[event.key]
+        elif event.key == "enter" and self._showing.may_play_again:
+            self._room.play_again(student)
 
     async def _press_pin(self, event: events.Key) -> None:
         student = self._student
@@ -149,11 +155,8 @@ class StudentApp(ChannelApp, inherit_bindings=False):
             self._pin = self._pin[:-1] if event.key == "backspace" else (self._pin + (digit or ""))[:PIN_DIGITS]
             return
         self._checking = True
-        self.redraw()
-        # One guess a second for each seat, however many connections try.
-        async with student.pin_lock:
-            await asyncio.sleep(PIN_PAUSE)
-        self._proven = bool(self._pin) and secrets.compare_digest(self._pin, student.pin) and not student.removed
+        self.redraw(pressed=True)
+        self._proven = await self._gate.check_pin(student, self._pin)
         self._pin, self._checking = "", False
         if self._proven:
             self._room.sit(student, self)
@@ -165,6 +168,6 @@ class StudentApp(ChannelApp, inherit_bindings=False):
     def handle_failure(self, error: Exception) -> None:
         """The teacher gets the cause, and the student one plain sentence."""
         cause = "".join(traceback.format_exception(error, limit=-2)).strip()
-        self._room.lesson.report(f"A student's screen failed: {cause}")
+        self._room.shared.report(f"A student's screen failed: {cause}")
         self.farewell = "Something went wrong. Join again; your seat is kept."
         self.close_at_once()

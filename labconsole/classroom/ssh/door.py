@@ -2,28 +2,18 @@
 
 import asyncio
 import os
-import secrets
-import socket
-import sys
 import time
-from collections import deque
 from contextlib import suppress
 
 import asyncssh
 
 from labconsole import paths
 from labconsole.classroom import settings as limits
-from labconsole.classroom.room import Room
-from labconsole.classroom.student import Student, clean_nickname, new_pin
-from labconsole.classroom.student_app import StudentApp
-from labconsole.classroom.view import View
+from labconsole.classroom.gate import Allowance, Gate, Lobby, cannot_listen
+from labconsole.classroom.ssh.app import StudentApp
+from labconsole.classroom.ssh.lines import Drawings
+from labconsole.classroom.student import Student
 from labconsole.errors import UserError
-
-WRONG_CODE_PAUSE = 1.0
-_LONGEST_SHARED_PAUSE = 2.0
-_MEMORY_SECONDS = 60
-_OTHER_FILES = 1100
-"""The database, and the most connections that a model can be given."""
 
 
 def host_key() -> asyncssh.SSHKey:
@@ -39,35 +29,17 @@ def host_key() -> asyncssh.SSHKey:
         raise UserError(f"Cannot use the host key {path}: {error}. Delete it, or set LABCONSOLE_DATA.") from None
 
 
-def _allow_open_files(wanted: int) -> None:
-    """Each connection is an open file, and macOS starts a process with room for 256."""
-    if sys.platform == "win32":
-        return
-    import resource
-
-    allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if ceiling != resource.RLIM_INFINITY:
-        wanted = min(wanted, ceiling)
-    if allowed != resource.RLIM_INFINITY and allowed < wanted:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
-
-
-class Door:
-    def __init__(self, room: Room) -> None:
-        self.room, self.view = room, View(room)
-        self.code = room.settings.code or limits.random_code()
+class SshDoor:
+    def __init__(self, gate: Gate) -> None:
+        self.gate, self.room, self.drawings = gate, gate.room, Drawings()
         self.key = host_key()
-        self.port = room.settings.port
-        self.waiting: dict[asyncssh.SSHServerConnection, None] = {}
-        """Connections that have not given the code, oldest first."""
-        self.admitted: set[asyncssh.SSHServerConnection] = set()
+        self.port = self.room.settings.port
+        self.lobby = Lobby(self.room.settings.most_admitted)
         self.sessions: dict[_Session, asyncio.Task[None]] = {}
-        self._wrong: deque[tuple[float, str]] = deque(maxlen=2000)
         self._listener: asyncssh.SSHAcceptor | None = None
 
     async def open(self) -> None:
         host = self.room.settings.host
-        _allow_open_files(limits.MOST_UNAUTHENTICATED + self.most_admitted + _OTHER_FILES)
         try:
             self._listener = await asyncssh.create_server(
                 lambda: _Connection(self),
@@ -82,8 +54,7 @@ class Door:
                 x11_forwarding=False,
                 compression_algs=None,
                 window=32_768,
-                # A class shares one address and logs in at once. `_Connection` bounds those who wait, and
-                # closes the oldest; asyncssh would refuse the newest, so that idlers could shut a class out.
+                # The lobby bounds those who wait.
                 max_startups=None,
                 per_source_max_startups=None,
                 login_timeout=limits.LOGIN_SECONDS,
@@ -95,65 +66,36 @@ class Door:
                 backlog=limits.MOST_UNAUTHENTICATED,
             )
         except (OSError, UnicodeError) as error:
-            cause = error.strerror if isinstance(error, OSError) and error.strerror else error
-            raise UserError(
-                f"Cannot listen on {host}, port {self.port}: {cause}. Choose another --port or --host."
-            ) from None
+            raise cannot_listen(host, self.port, "--port", error) from None
         self.port = self._listener.get_port() or self._listener.sockets[0].getsockname()[1]
 
-    @property
-    def most_admitted(self) -> int:
-        """A student who comes back may still have a dead connection open."""
-        return 2 * self.room.settings.max_students + 10
-
-    @property
-    def command(self) -> str:
-        host = self.room.settings.host
-        return f"ssh -p {self.port} YOURNAME@{socket.gethostname() if host in ('0.0.0.0', '::', '') else host}"
-
-    async def check_code(self, address: str, typed: str) -> bool:
-        """After wrong guesses everyone at that address waits a little, in parallel, and nobody is shut out."""
-        recent = sum(at > time.monotonic() - _MEMORY_SECONDS and source == address for at, source in self._wrong)
-        await asyncio.sleep(min(_LONGEST_SHARED_PAUSE, 0.1 * recent))
-        if secrets.compare_digest(typed.strip().encode(errors="replace"), self.code.encode(errors="replace")):
-            return True
-        self._wrong.append((time.monotonic(), address))
-        await asyncio.sleep(WRONG_CODE_PAUSE)
-        return False
-
-    async def close(self) -> None:
+    async def close(self, farewell: str) -> None:
         if self._listener:
             self._listener.close()
         for session in self.sessions:
-            session.end("The class has ended. Thank you.")
+            session.end(farewell)
         if self.sessions:
             await asyncio.wait(self.sessions.values(), timeout=3)
         # OpenSSH reports an error unless it is the one to hang up.
         deadline = time.monotonic() + 1
-        while self.admitted and time.monotonic() < deadline:
+        while self.lobby.admitted and time.monotonic() < deadline:
             await asyncio.sleep(0.02)
-        for connection in (*self.waiting, *self.admitted):
-            connection.close()
+        self.lobby.close()
         await asyncio.sleep(0.05)
 
 
 class _Connection(asyncssh.SSHServer):
-    def __init__(self, door: Door) -> None:
+    def __init__(self, door: SshDoor) -> None:
         self._door = door
         self._guesses = 0
         self._has_session = False
 
     def connection_made(self, connection: asyncssh.SSHServerConnection) -> None:
-        self._connection, waiting = connection, self._door.waiting
-        waiting[connection] = None
-        if len(waiting) > limits.MOST_UNAUTHENTICATED:
-            oldest = next(iter(waiting))
-            del waiting[oldest]
-            oldest.abort()
+        self._connection = connection
+        self._door.lobby.arrive(connection, connection.abort)
 
     def connection_lost(self, error: Exception | None) -> None:
-        self._door.waiting.pop(self._connection, None)
-        self._door.admitted.discard(self._connection)
+        self._door.lobby.forget(self._connection)
 
     def password_auth_supported(self) -> bool:
         return True
@@ -166,14 +108,10 @@ class _Connection(asyncssh.SSHServer):
         if self._guesses > limits.GUESSES_PER_CONNECTION:
             self._connection.abort()
             return False
-        return await self._door.check_code(self._connection.get_extra_info("peername")[0], password)
+        return await self._door.gate.check_code(self._connection.get_extra_info("peername")[0], password)
 
     def auth_completed(self) -> None:
-        door = self._door
-        door.waiting.pop(self._connection, None)
-        door.admitted.add(self._connection)
-        if len(door.admitted) > door.most_admitted:
-            self._connection.abort()
+        self._door.lobby.admit(self._connection)
 
     def session_requested(self) -> "_Session | bool":
         first, self._has_session = not self._has_session, True
@@ -181,12 +119,12 @@ class _Connection(asyncssh.SSHServer):
 
 
 class _Session(asyncssh.SSHServerSession[bytes]):
-    def __init__(self, door: Door, connection: asyncssh.SSHServerConnection) -> None:
+    def __init__(self, door: SshDoor, connection: asyncssh.SSHServerConnection) -> None:
         self._door, self._connection = door, connection
         self._app: StudentApp | None = None
         self._size: tuple[int, int] | None = None
         self._resizing = False
-        self._second, self._received = 0, 0
+        self._allowance = Allowance()
 
     def connection_made(self, channel: asyncssh.SSHServerChannel[bytes]) -> None:
         self._channel = channel
@@ -205,7 +143,7 @@ class _Session(asyncssh.SSHServerSession[bytes]):
             self._leave(str(error), 1)
             return
         assert self._size
-        app = self._app = StudentApp(self._door.room, self._door.view, student, proven, self._size, self._send)
+        app = self._app = StudentApp(self._door.gate, self._door.drawings, student, proven, self._size, self._send)
         if proven:
             self._door.room.sit(student, app)
         self._door.sessions[self] = asyncio.create_task(self._run(app, student))
@@ -214,14 +152,7 @@ class _Session(asyncssh.SSHServerSession[bytes]):
         """The student, and whether the seat is known to be theirs."""
         if self._size is None:
             raise UserError("The classroom needs a terminal. Join with plain ssh, or add -t.")
-        nickname = clean_nickname(self._connection.get_extra_info("username"))
-        student = self._door.room.known(nickname)
-        if student is None:
-            return self._door.room.enrol(nickname), True
-        if student.removed:
-            raise UserError("The teacher has removed this nickname from the class.")
-        unlocked, student.pin = not student.pin, student.pin or new_pin()
-        return student, unlocked
+        return self._door.gate.seat_for(self._connection.get_extra_info("username"))
 
     async def _run(self, app: StudentApp, student: Student) -> None:
         try:
@@ -244,12 +175,9 @@ class _Session(asyncssh.SSHServerSession[bytes]):
             self._channel.write(output.encode(errors="replace"))
 
     def data_received(self, data: bytes, datatype: object) -> None:
-        second = int(time.monotonic())
-        if second != self._second:
-            self._second, self._received = second, 0
-        allowed = data[: max(0, limits.INPUT_BYTES_PER_SECOND - self._received)]
-        self._received += len(data)
-        if self._received > 250 * limits.INPUT_BYTES_PER_SECOND:
+        before = self._allowance.take(len(data))
+        allowed = data[: max(0, limits.INPUT_BYTES_PER_SECOND - before)]
+        if before + len(data) > 250 * limits.INPUT_BYTES_PER_SECOND:
             self._connection.abort()
         elif self._app and allowed:
             self._app.feed(allowed)

@@ -1,0 +1,60 @@
+"""Which slides an activity gets, and in what order."""
+
+from dataclasses import replace
+
+from labconsole.design.plan import Cell
+from labconsole.results.activities import Treatment, treatment_of
+from labconsole.runs.record import Record
+from labconsole.studies.mei import slides as mei
+from labconsole.studies.nagel import slides as nagel
+from labconsole.studies.wang import slides as wang
+from labconsole.views.slides import general
+from labconsole.views.slides.slide import Slide
+
+_NOTHING = Slide("Results", "No results", "Nobody has played far enough for a result.")
+
+
+def slides_of(treatment: Treatment, named: bool = True) -> list[Slide]:
+    """What the game is taught for comes first. With `named`, a winner is called by their nickname."""
+    decided = general.decisions(treatment)
+    opening = nagel.contest(treatment, named)
+    responses = [*mei.returns(treatment), *mei.acceptances(treatment)]
+    found = [general.guessing(treatment), *opening[:1], general.headline(treatment)]
+    for each in decided[:1] if responses else decided:
+        found.append(general.by_round(treatment, each))
+        if not opening and each.whole.decision and not each.whole.decision.after:
+            found.append(general.first_round(treatment, each))
+    found += [*responses, *opening[1:], *wang.choices(treatment)]
+    found += [None if opening else general.outcomes(treatment), general.turing(treatment)]
+    return [slide for slide in found if slide] or [_NOTHING]
+
+
+def heading_of(treatment: Treatment, among: list[Treatment]) -> str:
+    """What tells it from the others beside it."""
+    cell, others = treatment.first.cell, [other.first.cell for other in among]
+    if all(other.number == treatment.number for other in among):
+        return treatment_of(cell)
+    if any(other.game != cell.game for other in others):
+        return " ".join(filter(None, (f"{treatment.number}.", treatment.game_title, treatment_of(cell))))
+    differing = (key for key in cell.settings if any(other.settings.get(key) != cell.settings[key] for other in others))
+    apart = [f"{key}={cell.settings[key]}" for key in differing if key not in ("partner", "seat", "unclear")]
+    return f"{treatment.number}. {', '.join(apart) or treatment.mode}"
+
+
+def deck_of(treatments: list[Treatment], named: bool = True) -> list[list[Slide]]:
+    """Each page's slides: one for each treatment. Games with nothing in common are paired in order."""
+    own = [slides_of(each, named) for each in treatments]
+    if len(treatments) == 1:
+        return [[slide] for slide in own[0]]
+    one_game = len({each.first.cell.game for each in treatments}) == 1
+    pages: dict[object, list[Slide]] = {}
+    for treatment, slides in zip(treatments, own, strict=True):
+        for place, slide in enumerate(slides):
+            headed = replace(slide, title=f"{heading_of(treatment, treatments)}: {slide.title}")
+            pages.setdefault(slide.tab if one_game else place, []).append(headed)
+    return list(pages.values())
+
+
+def own_slide(cell: Cell, record: Record) -> Slide | None:
+    """A study's picture of one student's play, where it has one."""
+    return wang.own_lines(cell, record)

@@ -1,0 +1,1 @@
+"""Nagel (1995): steps of reasoning in the beauty contest."""
