@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import structs
 
-from labconsole.classroom.planning import Planner, treatments_in
+from labconsole.classroom.planning import Planner
 from labconsole.design.cautions import cautions
 from labconsole.design.downloads import supply_downloads
 from labconsole.design.plan import Cell, Plan
@@ -24,7 +24,7 @@ def opening_plan(planner: Planner, tell: Callable[[str], None]) -> Plan:
     settings, lesson = planner.settings, planner.settings.lesson
     steps = [planner.step(lesson, index) for index in range(len(lesson.activity))] if lesson else []
     steps = steps or [planner.settled(planner.usual(settings.game))]
-    plans = [planner.for_the_model(step.game, treatments_in(step)[0]) for step in steps]
+    plans = [planner.example(step) for step in steps]
     for endpoint in plans[0].endpoints.values():
         endpoint.require_ready()
     for plan in plans:

@@ -215,6 +215,6 @@ def _score(match: ClassMatch, seat: str) -> Scene | None:
     record = Record(match.subject, moves=match.moves, paid=match.paid)
     if match.over:
         record = match.place_of(seat).record
-    if not record.moves or not (record.paid or match.cell.horizon.repeats):
+    if not record.moves or not (match.cell.horizon.repeats or (record.paid and len(match.players) > 1)):
         return None
     return Scene(match.described, record, you=seat, called="you")

@@ -44,7 +44,7 @@ def _choices(place: Place) -> str:
     if isinstance(space, Options):
         return f"You chose {space.labels[0]} {values.count(space.values[0])} of {count(len(values), 'time')}."
     if isinstance(space, Amount):
-        return f"Your {decision.label} averaged {space.show(round(fmean(values), 2))} over {len(values)} rounds."
+        return f"Over {len(values)} rounds you chose {space.show(round(fmean(values), 2))} on average."
     return ""
 
 

@@ -73,10 +73,14 @@ class Planner:
         return [mode for mode in each[0] if mode not in undivided and all(mode in own for own in each)]
 
     def _modes(self, game: str, conditions: Conditions) -> list[Mode]:
-        cell = self.for_the_model(game, conditions).cells[0]
-        # Where each player decides about every other, a group of thirty would never end.
-        can_grow = "players" in cell.parameters and "players" not in conditions and not cell.declared.has("targets")
-        together: list[Mode] = ["together"] if can_grow and self._can_be_larger(game, conditions) else []
+        larger = self._as_one_group(game, conditions)
+        together: list[Mode] = ["together"] if larger else []
+        try:
+            cell = self.for_the_model(game, conditions).cells[0]
+        except UserError:
+            if larger:  # A game that is usually for one may have further rounds only in a group.
+                return together
+            raise
         if len(cell.players) == 1:
             return [*together, "alone"]
         # Blind only where the model can hold either seat, or the seats are alike.
@@ -86,12 +90,23 @@ class Planner:
             return ["model", "classmate", *together, "blind", "alone", "vote"]
         return ["classmate", *together, "model", "alone", "vote"]
 
-    def _can_be_larger(self, game: str, conditions: Conditions) -> bool:
+    def _as_one_group(self, game: str, conditions: Conditions) -> Plan | None:
+        """With more players than usual, if the game allows that and the teacher has named no number."""
+        if "players" in conditions or "players" not in self.catalog.game(game).parameters:
+            return None
         try:
-            self.for_the_model(game, conditions | {"players": _A_LARGER_GROUP, "partner": "same"})
+            plan = self.for_the_model(game, conditions | {"players": _A_LARGER_GROUP, "partner": "same"})
         except UserError:
-            return False
-        return True
+            return None
+        # Where each player decides about every other, a group of thirty would never end.
+        return None if plan.cells[0].declared.has("targets") else plan
+
+    def example(self, assignment: Assignment) -> Plan:
+        """The model's, in the first treatment."""
+        conditions = treatments_in(assignment)[0]
+        only_together = self.modes(assignment) == ["together"]
+        larger = self._as_one_group(assignment.game, conditions) if only_together else None
+        return larger or self.for_the_model(assignment.game, conditions)
 
     def _changes(self, conditions: Conditions) -> Design:
         changes = self.settings.changes

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from labconsole.classroom.class_run import ClassRun, new_run, opening_plan, reopen_run
 from labconsole.classroom.doors import Doors
-from labconsole.classroom.planning import Planner
+from labconsole.classroom.planning import Planner, treatments_in
 from labconsole.classroom.room import Room
 from labconsole.classroom.saved import SavedRoom, saved_room
 from labconsole.classroom.settings import Settings
@@ -70,6 +70,7 @@ async def _open(doors: Doors) -> None:
     await doors.open()
     if room.settings.headless and (room.activity is None or room.activity.closed):
         usual = room.planner.usual(room.settings.game)
+        room.planner.for_the_model(usual.game, treatments_in(usual)[0])  # It says why, if only a group can play it.
         await room.start(structs.replace(usual, mode="model" if "model" in room.planner.modes(usual) else "alone"))
 
 

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from labconsole.design.plan import Cell
-from labconsole.results.activities import Treatment, treatment_of
+from labconsole.results.activities import Treatment, in_words, treatment_of
 from labconsole.runs.record import Record
 from labconsole.studies.mei import slides as mei
 from labconsole.studies.nagel import slides as nagel
 from labconsole.studies.wang import slides as wang
+from labconsole.text import capitalised
 from labconsole.views.slides import general
 from labconsole.views.slides.slide import Slide
 
@@ -16,16 +17,21 @@ _NOTHING = Slide("Results", "No results", "Nobody has played far enough for a re
 
 def slides_of(treatment: Treatment, named: bool = True) -> list[Slide]:
     """What the game is taught for comes first. With `named`, a winner is called by their nickname."""
-    decided = general.decisions(treatment)
-    opening = nagel.contest(treatment, named)
-    responses = [*mei.returns(treatment), *mei.acceptances(treatment)]
-    found = [general.guessing(treatment), *opening[:1], general.headline(treatment)]
-    for each in decided[:1] if responses else decided:
+    decided, opening = general.decisions(treatment), nagel.contest(treatment, named)
+    returned, accepted = mei.returns(treatment), mei.acceptances(treatment)
+    found = [general.guessing(treatment), *opening[:1], general.headline(treatment), *returned]
+    if returned or accepted:  # A second move means little apart from the first that it answers.
+        first = [each for each in decided if each.whole.decision and not each.whole.decision.after]
+        found += [*(general.first_round(treatment, each) for each in first), *accepted]
+        found += [general.by_round(treatment, each) for each in first]
+    for each in () if returned or accepted else decided:
         found.append(general.by_round(treatment, each))
         if not opening and each.whole.decision and not each.whole.decision.after:
             found.append(general.first_round(treatment, each))
-    found += [*responses, *opening[1:], *wang.choices(treatment)]
-    found += [None if opening else general.outcomes(treatment), general.turing(treatment)]
+    found += [*opening[1:], *wang.choices(treatment)]
+    if not opening:
+        found += [general.outcomes(treatment), general.earnings(treatment)]
+    found.append(general.turing(treatment))
     return [slide for slide in found if slide] or [_NOTHING]
 
 
@@ -33,16 +39,16 @@ def heading_of(treatment: Treatment, among: list[Treatment]) -> str:
     """What tells it from the others beside it."""
     cell, others = treatment.first.cell, [other.first.cell for other in among]
     if all(other.number == treatment.number for other in among):
-        return treatment_of(cell)
+        return capitalised(treatment_of(cell))
     if any(other.game != cell.game for other in others):
         return " ".join(filter(None, (f"{treatment.number}.", treatment.game_title, treatment_of(cell))))
     differing = (key for key in cell.settings if any(other.settings.get(key) != cell.settings[key] for other in others))
-    apart = [f"{key}={cell.settings[key]}" for key in differing if key not in ("partner", "seat", "unclear")]
-    return f"{treatment.number}. {', '.join(apart) or treatment.mode}"
+    apart = {key: cell.settings[key] for key in differing if key not in ("partner", "seat", "unclear")}
+    return f"{treatment.number}. {in_words(apart) or treatment.mode}"
 
 
 def deck_of(treatments: list[Treatment], named: bool = True) -> list[list[Slide]]:
-    """Each page's slides: one for each treatment. Games with nothing in common are paired in order."""
+    """Each page's slides: one for each treatment. Those of different games are paired by their kind of chart."""
     own = [slides_of(each, named) for each in treatments]
     if len(treatments) == 1:
         return [[slide] for slide in own[0]]
@@ -51,8 +57,9 @@ def deck_of(treatments: list[Treatment], named: bool = True) -> list[list[Slide]
     for treatment, slides in zip(treatments, own, strict=True):
         for place, slide in enumerate(slides):
             headed = replace(slide, title=f"{heading_of(treatment, treatments)}: {slide.title}")
-            pages.setdefault(slide.tab if one_game else place, []).append(headed)
-    return list(pages.values())
+            kind = (type(slide.shape), sum(type(each.shape) is type(slide.shape) for each in slides[:place]))
+            pages.setdefault(slide.tab if one_game else kind, []).append(headed)
+    return sorted(pages.values(), key=len, reverse=True)
 
 
 def own_slide(cell: Cell, record: Record) -> Slide | None:

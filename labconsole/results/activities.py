@@ -3,8 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from labconsole.design.plan import Cell, Player, described
+from labconsole.design.plan import Cell, Player, described, spelled
 from labconsole.results.cell import CellResult
 from labconsole.results.measure import Measure
 from labconsole.results.subjects import Subject, in_seats, once_each, values_of
@@ -19,12 +20,22 @@ def number_of(cell: Cell) -> int:
     return int(cell.changes["activity"].partition(" ")[0])
 
 
+def _varied(cell: Cell) -> dict[str, Any]:
+    return {key: value for key, value in cell.changes.items() if key not in _SEATING}
+
+
+def in_words(settings: dict[str, Any]) -> str:
+    """As in "return rate 0.3"."""
+    return ", ".join(f"{key.replace('_', ' ')} {spelled(key, value)}" for key, value in settings.items())
+
+
 def treatment_of(cell: Cell) -> str:
-    return described({key: value for key, value in cell.changes.items() if key not in _SEATING})
+    return in_words(_varied(cell))
 
 
 def name_of(cell: Cell) -> str:
-    return ", ".join(filter(None, (cell.changes["activity"], treatment_of(cell))))
+    """As in "2 classmate, return_rate=0.3"."""
+    return ", ".join(filter(None, (cell.changes["activity"], described(_varied(cell)))))
 
 
 @dataclass

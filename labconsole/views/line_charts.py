@@ -103,7 +103,8 @@ def curves(series: Sequence[Curve], across: Axis, up: Axis) -> Chart:
 def _curves(series: Sequence[Curve], across: Axis, up: Axis, width: int, height: int) -> list[Text]:
     legend = [Text()]
     for each in series:
-        entry = Text.assemble((f"{_SAMPLES[each.stroke]} {each.name}", ink_of(each.name)), f" {each.figure}".rstrip())
+        sample = "◆" if len(each.points) == 1 and each.stroke != "thick" else _SAMPLES[each.stroke]
+        entry = Text.assemble((f"{sample} {each.name}", ink_of(each.name)), f" {each.figure}".rstrip())
         if legend[-1].cell_len + entry.cell_len > width:
             legend.append(Text())
         legend[-1].append_text(entry).append("  ")
@@ -111,9 +112,10 @@ def _curves(series: Sequence[Curve], across: Axis, up: Axis, width: int, height:
         line.rstrip()
     margin = _margin(up)
     canvas = _Canvas(across, up, max(2, width - margin - 1), max(2, height - 2 - len(legend)))
-    for each in reversed(series):
+    # A lone point goes on top of the lines, which would hide it.
+    for each in sorted(reversed(series), key=lambda each: len(each.points) == 1):
         if len(each.points) == 1:
-            canvas.mark(each.points[0], "█" if each.stroke == "thick" else "─", ink_of(each.name))
+            canvas.mark(each.points[0], "█" if each.stroke == "thick" else "◆", ink_of(each.name))
         elif each.stroke == "thick":
             canvas.thick(each.points, ink_of(each.name))
         else:

@@ -26,7 +26,7 @@ def _seat_name(scene: Scene, seat: str) -> str:
     cell = scene.result.cell
     opened_by = scene.record.players.get(seat, PERSON) if scene.record else PERSON
     # Not in a seat taken over, whose first moves were another's.
-    if seat == scene.you and (opened_by == PERSON or seat == cell.your_seat):
+    if seat == scene.you and (opened_by == PERSON or seat == cell.your_seat or scene.called):
         return scene.you_are
     if scene.you and scene.called:
         return "partner"

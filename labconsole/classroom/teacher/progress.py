@@ -17,7 +17,7 @@ def what_comes_next(room: Room) -> str:
     if lesson is None:
         return f"Press a to start {room.settings.game} or another game, or w to show everyone a run of your own."
     if begun == len(lesson.activity):
-        return "That was the lesson's last activity. Press e for the handout and the attendance."
+        return "That was the last activity. Press e for the handout and the attendance."
     title = room.planner.catalog.game(lesson.activity[begun].game).title
     return f"Press n for activity {begun + 1} of {len(lesson.activity)}: {title}."
 

@@ -106,7 +106,9 @@ class ClassScreen(Page):
             self.query_one("#join", Static).update(stage.join_lines(self._doors))
             self._draw_roster(marked)
         self.query_one(TopBar).show(self._heading(), *self._facts())
-        self.query_one(".status", Static).update(Text(literal(status), "bold"))
+        line = self.query_one(".status", Static)
+        line.update(Text(literal(status), "bold"))
+        line.display = bool(status)
         self.update_keys()
 
     def _stage(self, width: int, height: int) -> list[Text]:

@@ -1,6 +1,7 @@
 """The lines of the projector: how to join, who is here, the results and the leaderboard."""
 
 import segno
+from rich.cells import cell_len
 from rich.text import Text
 
 from labconsole.classroom.doors import Doors
@@ -54,12 +55,13 @@ def mark_of(room: Room, student: Student) -> tuple[str, str]:
 
 def roster_lines(marked: list[tuple[str, str, str]], width: int, height: int) -> list[Text]:
     """Where not all fit, those who are awaited come first."""
-    across, names = max(1, width // _NAME_WIDTH), []
+    each = min(_NAME_WIDTH, 4 + max((cell_len(nickname) for nickname, _, _ in marked), default=0))
+    across, names = max(1, width // each), []
     if len(marked) > across * height:
-        marked = sorted(marked, key=lambda each: each[2] != "bold")
+        marked = sorted(marked, key=lambda student: student[2] != "bold")
     for nickname, mark, style in marked:
         names.append(Text(f"{mark} {nickname}", style))
-        names[-1].truncate(_NAME_WIDTH - 1, overflow="ellipsis", pad=True)
+        names[-1].truncate(each - 1, overflow="ellipsis", pad=True)
     return [Text(" ").join(names[at : at + across]) for at in range(0, len(names), across)]
 
 
@@ -79,7 +81,7 @@ def reveal_lines(room: Room, reveal: Reveal, width: int, height: int, detailed: 
 
 def standings_lines(standings: list[tuple[int, str, float]], width: int, height: int) -> list[Text]:
     """Only the top: nobody is shown to the class as the last."""
-    leaders = standings[: min(_LEADERS, max(3, len(standings) // 2))]
+    leaders = standings[: max(3, min(_LEADERS, len(standings) // 2, (height - 6) // 2))]
     slide = Slide("", "Leaderboard", "It appears once an activity has been revealed.")
     if leaders:
         most = max(leaders[0][2], 0.01)

@@ -3,7 +3,6 @@
 from msgspec import structs
 
 from labconsole.classroom.dealing import the_models_part
-from labconsole.classroom.planning import treatments_in
 from labconsole.classroom.room import Room
 from labconsole.design.choice import Choice
 from labconsole.design.conditions import CONDITIONS
@@ -27,11 +26,13 @@ async def may_cut_short(page: Page, room: Room, question: str) -> bool:
 
 def _settings(room: Room, assignment: Assignment) -> list[Choice]:
     """The game's parameters, and the conditions that change it for the students."""
-    cell = room.planner.for_the_model(assignment.game, treatments_in(assignment)[0]).cells[0]
+    cell = room.planner.example(assignment).cells[0]
     shaping = (key for key, each in CONDITIONS.items() if key in cell.conditions and (each.shapes or key == "chat"))
     keys = dict.fromkeys([*settable(room.planner.catalog.game(assignment.game)), *shaping, *assignment.set])
     values = {key: as_list(assignment.set.get(key, cell.settings.get(key))) for key in keys}
     spelt = {key: ", ".join(spelled(key, value).removesuffix(".0") for value in own) for key, own in values.items()}
+    if "players" not in assignment.set and room.planner.modes(assignment) == ["together"]:
+        spelt["players"] = "the whole class"
     return [Choice(f"set {key}", f"now {value}") for key, value in spelt.items() if value]
 
 

@@ -204,7 +204,7 @@ function draw(message) {
   display = message;
   showOnly("seat");
   byId("who").textContent = `${message.nickname} · PIN ${message.pin}`;
-  const retitled = part("title", message.title || "You are in", (title) => [title]);
+  const retitled = part("title", message.title || "The class", (title) => [title]);
   for (const id of ["notice", "result", "status", "clock"]) part(id, message[id], (text) => [text]);
   for (const id of ["text", "rules"]) part(id, message[id], paragraphs);
   part("talk", message.talk, (entries) => entries.map(said));

@@ -58,9 +58,9 @@ def returns(treatment: Treatment) -> list[Slide]:
 
 def _brackets(cell: Cell) -> list[tuple[str, float, float]]:
     """Of offers: a label, the lowest, and the lowest of the next."""
-    edges = [round(cell.staked.endowment * share, 6) for share in (0, 0.2, 0.35, 0.5)]
-    found = [(f"Offers of {money(low)} to under {money(high)}", low, high) for low, high in pairwise(edges)]
-    return [*found, (f"Offers of {money(edges[-1])} or more", edges[-1], float("inf"))]
+    edges = [round(cell.staked.endowment * share, 6) for share in (0, 0.3, 0.5)]
+    found = [(f"Accepted, of offers from {money(low)} to under {money(high)}", low, high) for low, high in pairwise(edges)]
+    return [*found, (f"Accepted, of offers of {money(edges[-1])} or more", edges[-1], float("inf"))]
 
 
 def acceptances(treatment: Treatment) -> list[Slide]:
@@ -79,7 +79,7 @@ def acceptances(treatment: Treatment) -> list[Slide]:
             who = f"People: {people[1]}"
         groups += [(label, rows)] if rows else []
     refused = (f"{spelled_out(n)} {sum(m.value != 'accept' for m in own)} of {len(own)}" for n, own in made.items())
-    lead = f"Offers rejected, over all rounds: {listed(refused)}. The bars show how many were accepted."
+    lead = f"Offers rejected, over all rounds: {listed(refused)}."
     note = " ".join(filter(None, (who, general.about_the_model(treatment) if set(made) - {general.CLASS} else "")))
     details = ["The people's bar is the share of them who would take the offers of the bar at the top of its group."]
     return [Slide("Accepted", "Which offers were accepted", lead, Bars(groups), [], note, details)]

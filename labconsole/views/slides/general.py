@@ -1,8 +1,9 @@
 """The slides that any game has, from what it declares: the class beside the model and the published people."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
+from labconsole.games.declaration import same_role
 from labconsole.games.spaces import Amount, Options
 from labconsole.results import dynamics
 from labconsole.results import measure as measures
@@ -15,7 +16,7 @@ from labconsole.stats.compare import ALPHA
 from labconsole.stats.sample import Sample
 from labconsole.text import capitalised, count, listed, one_line, p_value, percent
 from labconsole.views import sentences
-from labconsole.views.axes import Axis
+from labconsole.views.axes import Axis, around
 from labconsole.views.bar_charts import Bar, Marks, Series
 from labconsole.views.cell_panels import axis_of
 from labconsole.views.class_tables import left_out
@@ -25,6 +26,8 @@ from labconsole.views.sentences import shown, spelled_out
 from labconsole.views.slides.slide import Bars, Curves, Histograms, Slide
 
 CLASS, PEOPLE = "class", "people"
+_LONGEST_TAB = 18
+_PLURALS = {"round": "rounds", "match": "matches"}
 _STROKES: dict[str, Stroke] = {CLASS: "thick", PEOPLE: "thin"}
 
 
@@ -52,6 +55,8 @@ def _note(treatment: Treatment, result: CellResult, drawn: list[str]) -> str:
     said, tables = [], result.reference.tables
     if PEOPLE in drawn and tables:
         rounds = f", who played {tables.rounds} rounds" if tables.rounds not in (0, result.cell.horizon.rounds) else ""
+        if result.cell.declared.has("live") and result.cell.horizon.repeats:
+            rounds = ", who played one round"
         said.append(f"People: {tables.n:,} {tables.who}{rounds}.")
         if result.cell.conditions.get("chat") and not tables.parameters.get("chat"):
             said.append("They could not talk.")
@@ -87,7 +92,10 @@ class Decided:
 
     @property
     def word(self) -> str:
-        return self.whole.options[0] if self.whole.options else self.whole.what
+        """For a tab."""
+        assert self.whole.decision
+        words = self.whole.options[0] if self.whole.options else self.whole.what
+        return capitalised(words if len(words) <= _LONGEST_TAB else self.whole.decision.name)
 
 
 def decisions(treatment: Treatment) -> list[Decided]:
@@ -131,9 +139,9 @@ def _averages(measure: Measure, spreads: list[_Spread]) -> str:
 
 
 def _mean_bars(measure: Measure, spreads: list[_Spread]) -> list[Bar]:
-    low = min(0, *(each.mean for each in spreads))
-    high = measure.high if measure.kind != "amount" else max(each.mean for each in spreads)
-    return [Bar(s.name, (s.mean - low) / (high - low or 1), _figure(measure, s), ink_of(s.name)) for s in spreads]
+    """Over the outcome's whole range, so that the bars of two treatments can be compared."""
+    span = measure.high - measure.low
+    return [Bar(s.name, (s.mean - measure.low) / span, _figure(measure, s), ink_of(s.name)) for s in spreads]
 
 
 def distribution(
@@ -143,7 +151,7 @@ def distribution(
     if not spreads:
         return None
     what = f"Chose {measure.options[0]}" if measure.options else f"Average {measure.plain or measure.what}"
-    when = f" in {measure.when}" if measure.when else ""
+    when = f"{' in' if measure.first_round == measure.last_round else ','} {measure.when}" if measure.when else ""
     slide = Slide(tab, capitalised(measure.spoken), f"{what}{when}: {_averages(measure, spreads)}.")
     if len(measure.options) > 2:
         slide.shape = _each_option(treatment, measure)
@@ -170,8 +178,7 @@ def _each_option(treatment: Treatment, measure: Measure) -> Bars:
 
 
 def first_round(treatment: Treatment, decided: Decided, marks: Marks = ()) -> Slide | None:
-    tab = capitalised(one_line(decided.word, 18))
-    return distribution(treatment, tab, decided.first, decided.result, decided.has_people, marks)
+    return distribution(treatment, decided.word, decided.first, decided.result, decided.has_people, marks)
 
 
 def by_round(treatment: Treatment, decided: Decided) -> Slide | None:
@@ -199,7 +206,7 @@ def by_round(treatment: Treatment, decided: Decided) -> Slide | None:
     shape = Curves(series, Axis(places[0][index], places[-1][index], "{:g}".format), axis_of(measure))
     title = f"{what} by round" if unit == "round" else f"{what} in the first round of each match"
     note = _note(treatment, result, [each.name for each in series])
-    return Slide(f"{capitalised(one_line(decided.word, 18))} by {unit}", title, lead, shape, [], note, _details(result))
+    return Slide(f"{decided.word} by {unit}", title, lead, shape, [], note, _details(result))
 
 
 def _from_and_to(measure: Measure, curve: Curve, unit: str) -> str:
@@ -211,7 +218,10 @@ def _course(measure: Measure, curve: Curve, unit: str, places: int) -> str:
     """For the legend. A curve that misses some rounds says which it has."""
     ends = " → ".join(shown(measure, mean) for _, mean in dict.fromkeys([curve.points[0], curve.points[-1]]))
     known = [f"{place:g}" for place, _ in curve.points]
-    return f"{ends} ({unit} {listed(known)})" if len(known) < places and len(known) < 3 else ends
+    if len(known) == places:
+        return ends
+    which = f"{known[0]} to {known[-1]}" if len(known) > 2 else listed(known)
+    return f"{ends} ({unit if len(known) == 1 else _PLURALS[unit]} {which})"
 
 
 def headline(treatment: Treatment) -> Slide | None:
@@ -227,14 +237,10 @@ def headline(treatment: Treatment) -> Slide | None:
 
 
 def outcomes(treatment: Treatment) -> Slide | None:
-    """The means of whatever else the game declares, and of the earnings."""
+    """The means of whatever else the game declares."""
     first = treatment.first
     declared = [each for each in first.outcomes.own.values() if [each] != first.outcomes.headline]
-    one_role = len({each.in_role for each in treatment.students}) == 1 and len(first.cell.players) > 1
-    # Totals are comparable only between groups of one size.
-    alike = treatment.mode != "together"
-    paid = [first.outcomes.payoff] if first.outcomes.payoff and one_role and alike else []
-    found = [(each, _spreads(treatment, each, first, True)) for each in (*declared, *paid)]
+    found = [(each, _spreads(treatment, each, first, True)) for each in declared]
     found = [(measure, spreads) for measure, spreads in found if spreads]
     if not found:
         return None
@@ -243,6 +249,17 @@ def outcomes(treatment: Treatment) -> Slide | None:
     note = _note(treatment, first, [each.name for _, spreads in found for each in spreads])
     title = first.cell.declared.profile or "Outcomes"
     return Slide(title, title, lead, Bars(groups), [], note, _details(first))
+
+
+def earnings(treatment: Treatment) -> Slide | None:
+    """Only where everyone has one role, and the class's groups are the size of the model's."""
+    first, payoff = treatment.first, treatment.first.outcomes.payoff
+    one_role = all(same_role(seat, first.cell.seat) for seat in first.cell.players)
+    if payoff is None or not one_role or len(first.cell.players) == 1 or treatment.mode == "together":
+        return None
+    values = [value for sample in treatment.sides(payoff) for value in sample.values.tolist()]
+    seen = around(values, (payoff.low, payoff.high), str)
+    return distribution(treatment, "Earnings", replace(payoff, low=seen.low, high=seen.high), first)
 
 
 def guessing(treatment: Treatment) -> Slide | None:
