@@ -112,9 +112,10 @@ def _halfway(sample: Sample, axis: Axis) -> float:
     return int(sample.counts[lower != upper].sum()) / (sample.n or 1)
 
 
-def binned(sample: Sample, axis: Axis, bins: int) -> list[float]:
+def binned(sample: Sample, axis: Axis, bins: int, sharp: bool = False) -> list[float]:
+    """A value halfway between two bars counts half towards each; or, if `sharp`, towards the upper, as a mark does."""
     lower, upper = (np.bincount(index, sample.counts, bins) for index in _nearest_bars(sample, axis, bins))
-    return ((lower + upper) / 2 / (sample.n or 1)).tolist()
+    return ((upper if sharp else (lower + upper) / 2) / (sample.n or 1)).tolist()
 
 
 def _histograms(series: Sequence[Series], axis: Axis, whole: bool, marks: Marks, width: int, height: int) -> list[Text]:
@@ -123,7 +124,7 @@ def _histograms(series: Sequence[Series], axis: Axis, whole: bool, marks: Marks,
     thickness, margin = max(1, slot - 1), " " * ((width - slot * bins) // 2)
     rows, lines = max(1, (height - 2 - len(marks[:2])) // len(series) - 1), []
     for each in series:
-        shares, ink = binned(each.sample, axis, bins), ink_of(each.name)
+        shares, ink = binned(each.sample, axis, bins, bool(marks)), ink_of(each.name)
         heading = Text.assemble((each.name, f"bold {ink}"), f" {each.caption}")
         tallest = f"tallest {max(shares):.0%}" if each.sample.n > 1 else ""
         if heading.cell_len + len(tallest) < width:

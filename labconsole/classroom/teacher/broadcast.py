@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 
-from msgspec import structs
 from rich.text import Text
 
 from labconsole.classroom.room import Room
@@ -31,7 +30,7 @@ class Shown:
 
     @property
     def title(self) -> str:
-        return f"{self._following.cell.game} · {self._following.cell.who}"
+        return f"{self.page.run.plan.games[self._following.cell.game].title} · {self._following.cell.who}"
 
     @property
     def state(self) -> object:
@@ -46,8 +45,6 @@ class Shown:
 
     def scene(self) -> Scene:
         scene = self._following.scene()
-        if isinstance(self.page, PlayScreen) and scene.record and (match := self._following.match):
-            scene.record = structs.replace(scene.record, moves=match.moves)  # Without a sealed one.
         return scene if isinstance(self.page, PlayScreen) else replace(scene, you_are="teacher")
 
 

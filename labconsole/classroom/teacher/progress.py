@@ -19,7 +19,7 @@ def what_comes_next(room: Room) -> str:
     if begun == len(lesson.activity):
         return "That was the last activity. Press e for the handout and the attendance."
     title = room.planner.catalog.game(lesson.activity[begun].game).title
-    return f"Press n for activity {begun + 1} of {len(lesson.activity)}: {title}."
+    return f"Press n for step {begun + 1} of {len(lesson.activity)}: {title}."
 
 
 def owing(activity: Activity) -> int:

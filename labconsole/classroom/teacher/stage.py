@@ -1,5 +1,7 @@
 """The lines of the projector: how to join, who is here, the results and the leaderboard."""
 
+from dataclasses import replace
+
 import segno
 from rich.cells import cell_len
 from rich.text import Text
@@ -74,9 +76,13 @@ def _to_pay(room: Room, reveal: Reveal) -> list[str]:
 def reveal_lines(room: Room, reveal: Reveal, width: int, height: int, detailed: bool) -> list[Text]:
     lines = [tab_line(reveal.tabs, reveal.page, width, "←→")] if len(reveal.tabs) > 1 else []
     lines += [line for said in _to_pay(room, reveal) for line in wrapped(f" {said} ", width, "bold reverse")]
-    for number, question in enumerate(reveal.questions if reveal.discussing else (), 1):
-        lines += wrapped(f"{number}. {question}", width, "bold")
-    return [*lines, *(side_by_side(reveal.slides, width, height - len(lines), detailed) if reveal.slides else [])]
+    questions, slides = [f"{at}. {each}" for at, each in enumerate(reveal.questions, 1)], reveal.slides
+    if not slides:
+        slides = [Slide("", "To discuss", "\n\n".join(questions))]
+    elif reveal.discussing:
+        lines += [Text(" ") + line for question in questions for line in wrapped(question, width - 1, "bold")]
+        slides = [replace(slide, lines=[]) for slide in slides]
+    return [*lines, *side_by_side(slides, width, height - len(lines), detailed)]
 
 
 def standings_lines(standings: list[tuple[int, str, float]], width: int, height: int) -> list[Text]:

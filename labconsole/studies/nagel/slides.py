@@ -10,8 +10,10 @@ from labconsole.results.activities import Treatment
 from labconsole.results.attendance import places_in
 from labconsole.results.subjects import Subject, is_student, values_of
 from labconsole.text import count, listed, number
+from labconsole.views.bar_charts import Bar
+from labconsole.views.ink import YOU
 from labconsole.views.slides import general
-from labconsole.views.slides.slide import Slide
+from labconsole.views.slides.slide import Bars, Slide
 
 _STEPS = 3
 _NEAR = 0.025
@@ -102,4 +104,8 @@ def contest(treatment: Treatment, named: bool) -> list[Slide]:
         if len(groups) * len(group) <= _MOST_LINES or len(groups) == 1 or played == max(group)
     ]
     winners = Slide("Winners", "Targets and winners", "The pick closest to the target wins.", None, rounds)
+    if len(groups) == 1 and len(rounds) <= _MOST_LINES:
+        targets = {played: scope(own)["target"] for played, own in groups[0].items()}
+        bars = [Bar(f"round {at}", each / decided.first.high, _shown(each), YOU) for at, each in targets.items()]
+        winners.shape = Bars([("The target", bars)])
     return [picks, winners] if len(rounds) > 1 else [picks]

@@ -72,7 +72,7 @@ def _histograms(svg: Element, shape: Histograms) -> float:
     bins, start, y = bin_count(shape.series, shape.axis, shape.whole, 90, bool(shape.marks)), _WIDTH - _RIGHT, 0
     slot = (_RIGHT - start) / (bins - 1)
     for each in shape.series:
-        shares, colour = binned(each.sample, shape.axis, bins), _colour(each.name)
+        shares, colour = binned(each.sample, shape.axis, bins, bool(shape.marks)), _colour(each.name)
         _write(svg, 0, y + 16, f"{each.name} {each.caption}", colour=colour)
         _write(svg, _WIDTH, y + 16, f"tallest {max(shares):.0%}", "end")
         y += _ROW + _SPARK
