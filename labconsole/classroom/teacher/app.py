@@ -22,7 +22,7 @@ class Teacher(Console):
     CSS_PATH = Path(__file__).parents[2] / "tui" / "styles" / "app.tcss"
     BINDINGS = [
         *Console.BINDINGS,
-        Binding("equals_sign", "app.play_the_vote", "play the vote", show=False, key_display="=", id="vote"),
+        Binding("greater_than_sign", "app.play_the_vote", "play the vote", show=False, key_display=">", id="vote"),
     ]
 
     def __init__(self, doors: Doors, pool: Pool) -> None:

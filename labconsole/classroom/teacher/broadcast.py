@@ -18,7 +18,7 @@ from labconsole.views.scene import Scene
 from labconsole.views.seat_view import seat_entries
 from labconsole.views.transcript import Entry
 
-PLAY_THE_VOTE = "="
+PLAY_THE_VOTE = ">"
 _STREAMING_SECONDS = 0.4
 
 
