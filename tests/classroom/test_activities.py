@@ -1,6 +1,5 @@
 import asyncio
 import re
-import shutil
 import signal
 import threading
 from collections import defaultdict
@@ -8,44 +7,21 @@ from statistics import fmean
 
 import pytest
 
-from labconsole.classroom.instructor import Instructor
 from labconsole.errors import UserError
-from labconsole.models.pool import Pool
-from support.classroom import classroom, join
-from support.console import User
+from support.classroom import OPENSSH, classroom, everyone, join, needs_openssh, start, teaching
 from support.games import install_sanction
 from support.model_server import answer, error, obedient, tokens
 from support.runs import until
 from support.shell import COMMAND
 from support.terminal import Terminal
 
-SSH = [
-    "ssh",
-    "-F",
-    "none",
-    "-o",
-    "StrictHostKeyChecking=no",
-    "-o",
-    "UserKnownHostsFile=/dev/null",
-    "-o",
-    "PubkeyAuthentication=no",
-]
-needs_openssh = pytest.mark.skipif(not shutil.which("ssh"), reason="needs OpenSSH's client")
-
-
-async def everyone(laptops, *phrases, send=""):
-    for laptop in laptops:
-        await laptop.sees(*phrases)
-    for laptop in laptops:
-        laptop.send(send)
-
 
 async def test_a_whole_blind_match_gives_nothing_away(server, cli):
     thinking = threading.Event()
     server.respond = lambda request: thinking.wait(60) and "As a language model, [[Push]]"
-    async with classroom(server, conditions={"rounds": 2}) as door:
-        laptops = [await join(door, name) for name in ("ann", "bob", "cyd", "dee")]
-        activity = await door.room.start("prisoners-dilemma", "blind")
+    async with classroom(server, conditions={"rounds": 2}) as doors:
+        laptops = [await join(doors, name) for name in ("ann", "bob", "cyd", "dee")]
+        activity = await start(doors, "prisoners-dilemma", "blind")
         await everyone(laptops, "either a classmate or the model", "Round 1 of 2", send="1")
         await everyone(laptops, "Waiting for the other players")
         await asyncio.sleep(1.6)
@@ -58,7 +34,7 @@ async def test_a_whole_blind_match_gives_nothing_away(server, cli):
         assert not any(b"language model" in laptop.raw or b"mock" in laptop.raw for laptop in laptops)
         await everyone(laptops, send="2")
         await everyone(laptops, "You guessed: model")
-        activity.revealed = True
+        await doors.room.reveal()
         await everyone(laptops, "2 of 4 guessed right", "p = 1.0000")
         assert sum("was the model. You guessed right." in laptop.screen for laptop in laptops) == 2
     assert cli("report", "last", "--json").json["guesses"]["by_partner"] == {"model": [2, 2], "classmate": [0, 2]}
@@ -66,11 +42,10 @@ async def test_a_whole_blind_match_gives_nothing_away(server, cli):
     assert {row["nickname"] for row in cli.rows("last", "--nicknames")} == {"", "ann", "bob", "cyd", "dee"}
 
 
-async def test_an_odd_number_a_dropout_and_a_dawdler_stall_nobody(server, cli, monkeypatch):
-    monkeypatch.setattr("labconsole.classroom.student.RECONNECT_GRACE", 0)
-    async with classroom(server, conditions={"rounds": 2}, timer=2) as door:
-        keen, gone, idle = [await join(door, name) for name in ("keen", "gone", "idle")]
-        activity = await door.room.start("prisoners-dilemma", "classmate")
+async def test_an_odd_number_a_dropout_and_a_dawdler_stall_nobody(server, cli):
+    async with classroom(server, conditions={"rounds": 2}, timer=2) as doors:
+        keen, gone, idle = [await join(doors, name) for name in ("keen", "gone", "idle")]
+        activity = await start(doors, "prisoners-dilemma", "classmate")
         gone.connection.abort()
         await everyone([keen], "Round 1 of 2", send="1")
         await everyone([keen, idle], "You earned")
@@ -86,10 +61,9 @@ async def test_an_odd_number_a_dropout_and_a_dawdler_stall_nobody(server, cli, m
 
 
 async def test_the_teachers_screen_runs_a_lesson(server, cli):
-    async with classroom(server, "dictator") as door, Instructor(door, Pool()).run_test(size=(80, 24)) as pilot:
-        teacher = User(pilot)
-        ann, bob, eve = [await join(door, name) for name in ("ann", "bob", "eve")]
-        await teacher.sees("labconsole", f"ssh -p {door.port}", "open-sesame", "3 students")
+    async with classroom(server, "dictator") as doors, teaching(doors) as teacher:
+        ann, bob, eve = [await join(doors, name) for name in ("ann", "bob", "eve")]
+        await teacher.sees("labconsole", f"ssh -p {doors.ssh.port}", "open-sesame", "3 students")
         await teacher.press("x")
         await teacher.enter("eve")
         await eve.sees("removed you")
@@ -110,13 +84,13 @@ async def test_the_teachers_screen_runs_a_lesson(server, cli):
 
 
 async def test_a_student_counts_once_however_often_they_play(server, cli):
-    async with classroom(server, "dictator", headless=True) as door:
-        ann = await join(door, "ann")
+    async with classroom(server, "dictator", headless=True) as doors:
+        ann = await join(doors, "ann")
         await everyone([ann], "How much", send="10\r")
         await everyone([ann], "You chose $10", "Enter plays again", send="\r")
         await everyone([ann], "How much", send="90\r")
         await ann.sees("You chose $90", "n = 1", "class $10.00")
-        await door.room.start("dictator", "alone")
+        await start(doors, "dictator", "alone")
         await everyone([ann], "How much", send="70\r")
         await ann.sees("You chose $70")
     assert [cli("report", 1, "--json").cell[key] for key in ("valid", "n", "mean")] == [2, 1, 10]
@@ -127,24 +101,24 @@ async def test_a_student_counts_once_however_often_they_play(server, cli):
 
 
 async def test_the_saved_class_has_the_reveals_mean(server, cli):
-    async with classroom(server, "public-goods", {"rounds": 1}) as door:
-        laptops = [await join(door, name) for name in ("ann", "bob", "cyd", "dee", "eve")]
-        activity = await door.room.start("public-goods", "classmate")
+    async with classroom(server, "public-goods", {"rounds": 1}) as doors:
+        laptops = [await join(doors, name) for name in ("ann", "bob", "cyd", "dee", "eve")]
+        activity = await start(doors, "public-goods", "classmate")
         await everyone(laptops, "How much")
         assert sum("No classmate was left for 3 seats" in laptop.screen for laptop in laptops) == 1
         for laptop, gift in zip(laptops, (0, 5, 10, 15, 20), strict=True):
             laptop.send(f"{gift}\r")
         await everyone(laptops, "You earned")
-        activity.revealed = True
+        await doors.room.reveal()
         await everyone(laptops, "n = 5", "class mean $10.00")
     assert [cli("report", 1, "--json").cell[key] for key in ("n", "mean")] == [5, 10]
     assert "with 5 people" in cli("humans", "register", "--run", 1, "--game", "public-goods").err
 
 
 async def test_a_second_mover_reads_the_rules_and_the_teacher_cuts_nothing_short_unasked(server):
-    async with classroom(server, "trust") as door, Instructor(door, Pool()).run_test(size=(80, 24)) as pilot:
-        teacher, laptops = User(pilot), [await join(door, name) for name in ("ann", "bob")]
-        activity = await door.room.start("trust", "classmate")
+    async with classroom(server, "trust") as doors, teaching(doors) as teacher:
+        laptops = [await join(doors, name) for name in ("ann", "bob")]
+        activity = await start(doors, "trust", "classmate")
         await everyone(laptops, "You are the")
         await teacher.sees("1 of 2 still to move")
         for key, question in (("r", "Reveal already?"), ("a", "Start another activity?"), ("q", "End the class?")):
@@ -152,18 +126,18 @@ async def test_a_second_mover_reads_the_rules_and_the_teacher_cuts_nothing_short
             await teacher.sees(question)
             await teacher.press("escape")
         await teacher.press("w", "enter")
-        await until(lambda: door.room.watched)
+        await until(lambda: doors.room.watched)
         await asyncio.sleep(0.3)
         assert activity.playing
         assert not any("Watching" in laptop.screen for laptop in laptops)
 
 
 async def test_in_a_blind_match_the_model_takes_both_roles(server):
-    async with classroom(server, "ultimatum") as door:
+    async with classroom(server, "ultimatum") as doors:
         for name in ("ann", "bob", "cyd", "dee", "eve"):
-            await join(door, name)
+            await join(doors, name)
         for _ in range(12):
-            activity = await door.room.start("ultimatum", "blind")
+            activity = await start(doors, "ultimatum", "blind")
             assert {seat for m in activity.matches if len(m.students) == 1 for seat in m.students} == {
                 "proposer",
                 "responder",
@@ -174,33 +148,33 @@ async def test_in_a_blind_match_the_model_takes_both_roles(server):
 async def test_a_hanging_model_costs_the_room_one_timer_and_the_teacher_is_told(server):
     released = threading.Event()
     server.respond = lambda request: released.wait(60) and "[[Push]]"
-    async with classroom(server, conditions={"rounds": 3}, timer=1) as door:
-        ann = await join(door, "ann")
-        await door.room.start("prisoners-dilemma", "blind")
+    async with classroom(server, conditions={"rounds": 3}, timer=1) as doors:
+        ann = await join(doors, "ann")
+        await start(doors, "prisoners-dilemma", "blind")
         await ann.sees("Who was your partner?", "A stand-in made some of your own moves")
         released.set()
-        assert "did not answer in time" in door.room.lesson.notice
+        assert "did not answer in time" in doors.room.shared.notice
         assert len(server.requests) == 1
         assert "partner's moves" not in ann.screen
 
 
 async def test_everyone_gets_their_ccei(server):
-    async with classroom(server, "budget-risk", {"rounds": 2}) as door:
-        await door.room.start("budget-risk", "alone")
-        late = await join(door, "late")
+    async with classroom(server, "budget-risk", {"rounds": 2}) as doors:
+        await start(doors, "budget-risk", "alone")
+        late = await join(doors, "late")
         for number in (1, 2):
             await everyone([late], f"Round {number} of 2", send="50\r")
         await late.sees("Your CCEI is 1.000")
-        assert door.room.run.record(1, 1).status == "complete"
+        assert doors.room.run.record(1, 1).status == "complete"
 
 
 async def test_a_failing_model_is_stood_in_for_and_its_error_stays_with_the_teacher(server):
     server.respond = lambda request: error(500, "internal detail")
-    async with classroom(server, conditions={"rounds": 1}, headless=True) as door:
-        ann = await join(door, "ann")
+    async with classroom(server, conditions={"rounds": 1}, headless=True) as doors:
+        ann = await join(doors, "ann")
         await everyone([ann], "Round 1 of 1", send="1")
         await ann.sees("You earned", "A stand-in made some")
-        assert "internal detail" in door.room.lesson.notice
+        assert "internal detail" in doors.room.shared.notice
         assert b"internal" not in ann.raw
 
 
@@ -215,12 +189,12 @@ async def test_the_teacher_sees_an_outage_its_end_and_the_cap(server, write):
 
     server.respond = respond
     async with (
-        classroom(server, conditions={"rounds": 3}) as door,
-        Instructor(door, Pool()).run_test(size=(80, 24)) as pilot,
+        classroom(server, conditions={"rounds": 3}) as doors,
+        teaching(doors) as teacher,
     ):
-        door.room.run.plan.design.max_cost = 0.02
-        teacher, ann = User(pilot), await join(door, "ann")
-        await door.room.start("prisoners-dilemma", "model")
+        doors.room.run.plan.design.max_cost = 0.02
+        ann = await join(doors, "ann")
+        await start(doors, "prisoners-dilemma", "model")
         await teacher.sees("Requests to the model are failing")
         await teacher.sees("Stand-ins made 1 of the model's moves. No reply", "c ends the activity")
         await everyone([ann], "Round 1 of 3", send="1")
@@ -230,27 +204,27 @@ async def test_the_teacher_sees_an_outage_its_end_and_the_cap(server, write):
         await everyone([ann], "Round 3 of 3", send="1")
         await teacher.sees("cost $0.02", "The cap of $0.02 was reached")
         with pytest.raises(UserError, match="needs a new class"):
-            await door.room.start("prisoners-dilemma", "blind")
-        await door.room.start("prisoners-dilemma", "classmate")
+            await start(doors, "prisoners-dilemma", "blind")
+        await start(doors, "prisoners-dilemma", "classmate")
 
 
 async def test_the_notice_of_an_outage_ends_with_it(server):
     server.script(*[error(503, "down")] * 6)
-    async with classroom(server, conditions={"rounds": 2}, headless=True) as door:
-        await everyone([await join(door, "ann")], "Round 1 of 2", send="1")
-        await until(lambda: door.room.lesson.notice == "The model is answering again.")
+    async with classroom(server, conditions={"rounds": 2}, headless=True) as doors:
+        await everyone([await join(doors, "ann")], "Round 1 of 2", send="1")
+        await until(lambda: doors.room.shared.notice == "The model is answering again.")
 
 
 async def test_each_students_use_of_the_model_is_capped(server):
     server.respond = obedient
-    async with classroom(server, conditions={"rounds": 1}, headless=True, max_requests=2) as door:
-        ann = await join(door, "ann")
+    async with classroom(server, conditions={"rounds": 1}, headless=True, max_requests=2) as doors:
+        ann = await join(doors, "ann")
         await everyone([ann], "Round 1 of 1", send="1")
         await everyone([ann], "Enter plays again", send="\r")
         await everyone([ann], "Round 1 of 1", send="1")
         await everyone([ann], "used your share", send="\r")
         await asyncio.sleep(0.3)
-        assert (len(server.requests), len(door.room.activity.matches)) == (2, 2)
+        assert (len(server.requests), len(doors.room.activity.matches)) == (2, 2)
 
 
 @needs_openssh
@@ -258,7 +232,7 @@ def test_openssh_plays_a_blind_match_against_the_real_command(server, cli):
     with Terminal([*COMMAND, "serve", *server.flags, "--port", "0", "--set", "rounds=2"], (100, 30)) as teacher:
         teacher.sees("password:", "Press a")
         port, code = re.search(r"-p (\d+) .*password: +(\w+)", teacher.screen).groups()
-        with Terminal([*SSH, "-p", port, "ann@127.0.0.1"]) as ann:
+        with Terminal([*OPENSSH, "-p", port, "ann@127.0.0.1"]) as ann:
             ann.sees("password")
             ann.send(f"{code}\r")
             ann.sees("labconsole", "Welcome, ann")
@@ -301,11 +275,11 @@ def test_headless_with_openssh(server, cli):
     ) as teacher:
         teacher.sees("Host key")
         address = ["-p", re.search(r"-p (\d+)", teacher.screen)[1], "ann@127.0.0.1"]
-        with Terminal([*SSH, *address, "echo hello"]) as command:
+        with Terminal([*OPENSSH, *address, "echo hello"]) as command:
             command.sees("password")
             command.send("abc\r")
             command.sees("exec request failed")
-        with Terminal([*SSH, *address]) as ann:
+        with Terminal([*OPENSSH, *address]) as ann:
             ann.sees("password")
             ann.send("abc\r")
             ann.sees("How much of your $100")
@@ -318,10 +292,10 @@ def test_headless_with_openssh(server, cli):
 
 
 async def test_a_classs_rounds_are_of_every_students_own_decisions(server, cli):
-    async with classroom(server, "public-goods") as door:
-        laptops = [await join(door, f"student{number}") for number in range(6)]
-        await until(lambda: len(door.room.present) == 6)
-        activity = await door.room.start("public-goods", "classmate")
+    async with classroom(server, "public-goods") as doors:
+        laptops = [await join(doors, f"student{number}") for number in range(6)]
+        await until(lambda: len(doors.room.present) == 6)
+        activity = await start(doors, "public-goods", "classmate")
         for number in (1, 2, 3):
             for own, laptop in enumerate(laptops):
                 await laptop.sees(f"Round {number} of 3", "Type an amount")
@@ -355,10 +329,10 @@ async def test_a_classs_rounds_are_of_every_students_own_decisions(server, cli):
 
 async def test_a_finished_match_of_random_length_shows_no_further_round(server, write):
     install_sanction(write)
-    async with classroom(server, "sanction", {"continuation": 0.000001}) as door:
-        laptops = [await join(door, name) for name in ("ada", "bob")]
-        await until(lambda: len(door.room.present) == 2)
-        await door.room.start("sanction", "classmate")
+    async with classroom(server, "sanction", {"continuation": 0.000001}) as doors:
+        laptops = [await join(doors, name) for name in ("ada", "bob")]
+        await until(lambda: len(doors.room.present) == 2)
+        await start(doors, "sanction", "classmate")
         for question in ("contribute?", "How many points"):
             for laptop in laptops:
                 await laptop.sees(question)
@@ -368,16 +342,16 @@ async def test_a_finished_match_of_random_length_shows_no_further_round(server, 
 
 
 async def test_classmates_talk_and_silence_marks_nobody(server, cli):
-    async with classroom(server, conditions={"rounds": 1, "chat": 1}) as door:
-        assert "blind" not in door.room.lesson.modes("prisoners-dilemma")
-        laptops = [await join(door, name) for name in ("ann", "bob")]
-        activity = await door.room.start("prisoners-dilemma", "classmate")
+    async with classroom(server, conditions={"rounds": 1, "chat": 1}) as doors:
+        assert "blind" not in doors.room.planner.modes(doors.room.planner.usual("prisoners-dilemma"))
+        laptops = [await join(doors, name) for name in ("ann", "bob")]
+        activity = await start(doors, "prisoners-dilemma", "classmate")
         await until(lambda: any("Write your message" in laptop.screen for laptop in laptops))
         first, second = sorted(laptops, key=lambda laptop: "Write your message" not in laptop.screen)
         await first.sees("up to 500")
         first.send("r u quite sure? [red]\r")
         await second.sees('says: "r u quite sure? [red]"', "up to 500")
-        await activity.close_round()
+        activity.close_round()
         await first.sees("sends no message")
         await everyone(laptops, "What do you choose?", "Push   $400", send="1")
         await everyone(laptops, "You earned $400")
@@ -388,9 +362,9 @@ async def test_classmates_talk_and_silence_marks_nobody(server, cli):
 
 
 async def test_a_student_sees_the_rounds_played_of_a_game_with_two_stages(server):
-    async with classroom(server, "public-goods-punishment", {"players": 2}) as door:
-        laptops = [await join(door, name) for name in ("ann", "bob")]
-        await door.room.start("public-goods-punishment", "classmate")
+    async with classroom(server, "public-goods-punishment", {"players": 2}) as doors:
+        laptops = [await join(doors, name) for name in ("ann", "bob")]
+        await start(doors, "public-goods-punishment", "classmate")
         await everyone(laptops, "Round 1 of 10", "Type an amount", send="13\r")
         await everyone(laptops, "The other member contributed $13", "Type a whole", send="1\r")
         await everyone(laptops, "Round 2 of 10", "1  $13", "$13.40")
@@ -398,8 +372,8 @@ async def test_a_student_sees_the_rounds_played_of_a_game_with_two_stages(server
 
 async def test_a_paid_activity_gives_its_cost_first_and_a_reveal_is_not_left_unasked(server, write):
     write("config/prices.toml", "[model.mock]\nprice_in = 10\nprice_out = 10")
-    async with classroom(server) as door, Instructor(door, Pool()).run_test(size=(140, 40)) as pilot:
-        teacher, laptops = User(pilot), [await join(door, name) for name in ("ann", "bob")]
+    async with classroom(server) as doors, teaching(doors, (140, 40)) as teacher:
+        laptops = [await join(doors, name) for name in ("ann", "bob")]
         await teacher.press("a", "enter")
         await teacher.sees("How")
         await teacher.press("enter")
@@ -407,13 +381,13 @@ async def test_a_paid_activity_gives_its_cost_first_and_a_reveal_is_not_left_una
         await teacher.press("escape", "a")
         await teacher.enter("dictator")
         await teacher.reads("The model's own plays take about 2 requests")
-        assert (door.room.activity, server.requests) == (None, [])
+        assert (doors.room.activity, server.requests) == (None, [])
         server.respond = lambda request: "[[$40]]"
         await teacher.press("enter")
         await everyone(laptops, "How much")
         for laptop in laptops:
             laptop.send("10\r")
-        await until(lambda: all(match.over for match in door.room.activity.matches))
+        await until(lambda: all(match.over for match in doors.room.activity.matches))
         await teacher.press("r")
         await teacher.reads("the class averaged $10.00 over 2 plays", "The model averaged $40.00 over 2 plays.")
         await teacher.press("q")

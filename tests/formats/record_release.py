@@ -28,7 +28,7 @@ from labconsole import paths
 from labconsole.cli import main
 from labconsole.design.schema import Design
 from labconsole.games import rules
-from support.classroom import classroom, join
+from support.classroom import classroom, join, start
 from support.console import console
 from support.model_server import ModelServer, error, obedient
 from support.runs import planned, until
@@ -332,7 +332,7 @@ class Recorder:
         """Seven students make one whole group, and one with a stand-in."""
         async with classroom(self.server, "public-goods", {"rounds": 2}) as door:
             laptops = [await join(door, name) for name in ("ann", "bob", "cyd", "dee", "eve", "fay", "gus")]
-            activity = await door.room.start("public-goods", "classmate")
+            activity = await start(door, "public-goods", "classmate")
             for number in (1, 2):
                 await everyone(laptops, f"Round {number} of 2", [f"{3 * k // number}\r" for k in range(7)])
             await until(lambda: not activity.playing)
@@ -340,7 +340,7 @@ class Recorder:
     async def blind_class(self):
         async with classroom(self.server, conditions={"rounds": 2}) as door:
             laptops = [await join(door, name) for name in ("ann", "bob", "cyd", "dee")]
-            await door.room.start("prisoners-dilemma", "blind")
+            await start(door, "prisoners-dilemma", "blind")
             await everyone(laptops, "Round 1 of 2", "1121")
             await everyone(laptops, "Round 2 of 2", "2122")
             await everyone(laptops, "Who was your partner?", "2221")

@@ -3,11 +3,13 @@
 import asyncio
 import json
 import re
+import shutil
 from contextlib import asynccontextmanager
 
 import aiohttp
 import asyncssh
 import pyte
+import pytest
 from msgspec import structs
 
 from labconsole import paths
@@ -25,6 +27,7 @@ from support.runs import until
 CODE = "open-sesame"
 OPENSSH = ["ssh", "-F", "none", "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile=/dev/null"]
 OPENSSH += ["-o", "PubkeyAuthentication=no"]
+needs_openssh = pytest.mark.skipif(not shutil.which("ssh"), reason="needs OpenSSH's client")
 
 
 @asynccontextmanager
