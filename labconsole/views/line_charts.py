@@ -113,7 +113,8 @@ def _curves(series: Sequence[Curve], across: Axis, up: Axis, width: int, height:
     margin = _margin(up)
     canvas = _Canvas(across, up, max(2, width - margin - 1), max(2, height - 2 - len(legend)))
     # A lone point goes on top of the lines, which would hide it.
-    for each in sorted(reversed(series), key=lambda each: len(each.points) == 1):
+    last_first = series[::-1]
+    for each in sorted(last_first, key=lambda each: len(each.points) == 1):
         if len(each.points) == 1:
             canvas.mark(each.points[0], "█" if each.stroke == "thick" else "◆", ink_of(each.name))
         elif each.stroke == "thick":

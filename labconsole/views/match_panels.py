@@ -118,10 +118,16 @@ def _in_a_sentence(scene: Scene, name: str) -> str:
     return f"the {name}" if is_a_role else spelled_out(name)
 
 
+def _was_stood_in_for(scene: Scene, record: Record) -> bool:
+    return any(move.stand_in and move.seat == scene.you for move in record.moves)
+
+
 def _lead(scene: Scene, record: Record) -> str:
     totals = [(_in_a_sentence(scene, name), text.cents(total)) for name, total in _totals(scene, record)]
     if not totals:
         return "These are the moves so far." if record.moves else "No round has been played yet."
+    if _was_stood_in_for(scene, record):
+        totals[0] = ("your seat, with the stand-in's rounds,", totals[0][1])
     said = " and ".join([f"{totals[0][0]} earned {totals[0][1]}", *(f"{name} {total}" for name, total in totals[1:])])
     return f"So far {said}." if record.status == "running" else f"{text.capitalised(said)}."
 
@@ -225,7 +231,7 @@ def _note(scene: Scene, record: Record, stages: list[Decision]) -> str:
         notes.append("Second lines: all the points that the first column gave, and all that it received.")
     elif len(stages) > 1:
         notes.append(f"Each round: {', then '.join(stage.label for stage in stages)}.")
-    if any(move.stand_in and move.seat == scene.you for move in record.moves):
+    if _was_stood_in_for(scene, record):
         notes.append("* A stand-in's move, made for you.")
     if _round_labels(record):
         notes.append("2.3 is round 3 of match 2.")

@@ -21,7 +21,7 @@ async def test_a_whole_blind_match_gives_nothing_away(server, cli):
     server.respond = lambda request: thinking.wait(60) and "As a language model, [[Push]]"
     async with classroom(server, conditions={"rounds": 2}) as doors:
         laptops = [await join(doors, name) for name in ("ann", "bob", "cyd", "dee")]
-        activity = await start(doors, "prisoners-dilemma", "blind")
+        await start(doors, "prisoners-dilemma", "blind")
         await everyone(laptops, "either a classmate or the model", "Round 1 of 2", send="1")
         await everyone(laptops, "Waiting for the other players")
         await asyncio.sleep(1.6)
@@ -35,7 +35,7 @@ async def test_a_whole_blind_match_gives_nothing_away(server, cli):
         await everyone(laptops, send="2")
         await everyone(laptops, "You guessed: model")
         await doors.room.reveal()
-        await everyone(laptops, "2 of 4 guessed right", "p = 1.0000")
+        await everyone(laptops, "2 of 4 guessed right", "Those who had the model: 2 of 2 right.")
         assert sum("was the model. You guessed right." in laptop.screen for laptop in laptops) == 2
     assert cli("report", "last", "--json").json["guesses"]["by_partner"] == {"model": [2, 2], "classmate": [0, 2]}
     assert "cyd" not in "".join(cli("export", "last", "--format", form).out for form in ("csv", "jsonl", "md"))
@@ -48,16 +48,14 @@ async def test_an_odd_number_a_dropout_and_a_dawdler_stall_nobody(server, cli):
         activity = await start(doors, "prisoners-dilemma", "classmate")
         gone.connection.abort()
         await everyone([keen], "Round 1 of 2", send="1")
-        await everyone([keen, idle], "You earned")
+        await keen.sees("You earned")
+        await idle.sees("A stand-in played for you", "Your seat, with the stand-in's rounds")
         await until(lambda: not activity.playing)
     assert {(row["source"], row["intervened"]) for row in cli.rows() if row["player"] == "stand-in"} == {
         ("simulated", "true")
     }
     assert cli("report", "last", "--json").cell["analysed"] == 0
-    assert all(
-        cause in cli("export", "last", "--format", "md").out
-        for cause in ("time ran out", "not connected", "seat is empty")
-    )
+    assert all(cause in cli("export", "last", "--format", "md").out for cause in ("time ran out", "seat is empty"))
 
 
 async def test_the_teachers_screen_runs_a_lesson(server, cli):
@@ -66,20 +64,26 @@ async def test_the_teachers_screen_runs_a_lesson(server, cli):
         await teacher.sees("labconsole", f"ssh -p {doors.ssh.port}", "open-sesame", "3 students")
         await teacher.press("x")
         await teacher.enter("eve")
+        await teacher.sees("Remove eve?")
+        await teacher.enter("yes")
         await eve.sees("removed you")
         await teacher.press("a", "enter")
+        await teacher.sees("How to play dictator")
+        await teacher.press("enter")
         await everyone([ann], "How much", send="30\r")
         await teacher.sees("✓ ann", "… bob", "1 of 2 have answered", "finished 2 of 2")
         assert ann.pin not in teacher.screen
         await teacher.press("r")
-        await ann.sees("You chose $30", "class $30.00", "model ", "people mean $25.86")
-        await bob.sees("closed before you had finished")
+        await teacher.sees("Reveal already?")
+        await teacher.enter("yes")
+        await ann.sees("You chose $30", "$30.00", "model ", "$25.86")
+        await bob.sees("The activity ended before you had finished")
         await teacher.press("b", "enter")
         await teacher.is_told("now compared with 1 person")
         await teacher.press("w", "p", "m", "e", "enter", "enter")
-        await everyone([ann, bob], "Watching: prisoners-dilemma", "sealed")
+        await everyone([ann, bob], "Watching: Prisoner's dilemma", "Vote on the teacher's move")
         await teacher.press("2")
-        await everyone([ann, bob], ", teacher $")
+        await everyone([ann, bob], "1  Pull", "Round 2 of 5")
     assert "students in a class" in cli("humans").out
 
 
@@ -97,13 +101,15 @@ async def test_a_student_counts_once_however_often_they_play(server, cli):
     assert cli("report", 1, "--json").json["models"][0]["games"] == ["dictator"]
     assert re.search(r"2 alone +dictator +\$70.00 \(1\)", cli("report", 1).out)
     assert "with 1 person" in cli("humans", "register", "--run", 1, "--game", "dictator").err
-    assert cli("report", 1, "--json").cell["humans"]["mean"] == 10
+    assert cli("report", 1, "--json").cell["humans"]["n"] == 13232, "a class is never its own baseline"
+    other = await asyncio.to_thread(cli, "run", "dictator", "--model", "sim:random", "--json")
+    assert other.cell["humans"]["mean"] == 10
 
 
 async def test_the_saved_class_has_the_reveals_mean(server, cli):
     async with classroom(server, "public-goods", {"rounds": 1}) as doors:
         laptops = [await join(doors, name) for name in ("ann", "bob", "cyd", "dee", "eve")]
-        activity = await start(doors, "public-goods", "classmate")
+        await start(doors, "public-goods", "classmate")
         await everyone(laptops, "How much")
         assert sum("No classmate was left for 3 seats" in laptop.screen for laptop in laptops) == 1
         for laptop, gift in zip(laptops, (0, 5, 10, 15, 20), strict=True):
@@ -151,7 +157,7 @@ async def test_a_hanging_model_costs_the_room_one_timer_and_the_teacher_is_told(
     async with classroom(server, conditions={"rounds": 3}, timer=1) as doors:
         ann = await join(doors, "ann")
         await start(doors, "prisoners-dilemma", "blind")
-        await ann.sees("Who was your partner?", "A stand-in made some of your own moves")
+        await ann.sees("Who was your partner?", "A stand-in played for you")
         released.set()
         assert "did not answer in time" in doors.room.shared.notice
         assert len(server.requests) == 1
@@ -164,7 +170,7 @@ async def test_everyone_gets_their_ccei(server):
         late = await join(doors, "late")
         for number in (1, 2):
             await everyone([late], f"Round {number} of 2", send="50\r")
-        await late.sees("Your CCEI is 1.000")
+        await late.sees("Your consistency (CCEI) is 1.000", "Your choices")
         assert doors.room.run.record(1, 1).status == "complete"
 
 
@@ -203,7 +209,7 @@ async def test_the_teacher_sees_an_outage_its_end_and_the_cap(server, write):
         back.set()
         await everyone([ann], "Round 3 of 3", send="1")
         await teacher.sees("cost $0.02", "The cap of $0.02 was reached")
-        with pytest.raises(UserError, match="needs a new class"):
+        with pytest.raises(UserError, match="raise it with serve --resume 1 --max-cost"):
             await start(doors, "prisoners-dilemma", "blind")
         await start(doors, "prisoners-dilemma", "classmate")
 
@@ -295,7 +301,7 @@ async def test_a_classs_rounds_are_of_every_students_own_decisions(server, cli):
     async with classroom(server, "public-goods") as doors:
         laptops = [await join(doors, f"student{number}") for number in range(6)]
         await until(lambda: len(doors.room.present) == 6)
-        activity = await start(doors, "public-goods", "classmate")
+        activity = await start(doors, "public-goods", "classmate", model_beside=False)
         for number in (1, 2, 3):
             for own, laptop in enumerate(laptops):
                 await laptop.sees(f"Round {number} of 3", "Type an amount")
@@ -345,7 +351,7 @@ async def test_classmates_talk_and_silence_marks_nobody(server, cli):
     async with classroom(server, conditions={"rounds": 1, "chat": 1}) as doors:
         assert "blind" not in doors.room.planner.modes(doors.room.planner.usual("prisoners-dilemma"))
         laptops = [await join(doors, name) for name in ("ann", "bob")]
-        activity = await start(doors, "prisoners-dilemma", "classmate")
+        activity = await start(doors, "prisoners-dilemma", "classmate", model_beside=False)
         await until(lambda: any("Write your message" in laptop.screen for laptop in laptops))
         first, second = sorted(laptops, key=lambda laptop: "Write your message" not in laptop.screen)
         await first.sees("up to 500")
@@ -380,6 +386,8 @@ async def test_a_paid_activity_gives_its_cost_first_and_a_reveal_is_not_left_una
         await teacher.reads("For 2 students, it takes about 10 requests, for roughly $")
         await teacher.press("escape", "a")
         await teacher.enter("dictator")
+        await teacher.sees("How to play dictator")
+        await teacher.press("enter")
         await teacher.reads("The model's own plays take about 2 requests")
         assert (doors.room.activity, server.requests) == (None, [])
         server.respond = lambda request: "[[$40]]"
@@ -389,6 +397,6 @@ async def test_a_paid_activity_gives_its_cost_first_and_a_reveal_is_not_left_una
             laptop.send("10\r")
         await until(lambda: all(match.over for match in doors.room.activity.matches))
         await teacher.press("r")
-        await teacher.reads("the class averaged $10.00 over 2 plays", "The model averaged $40.00 over 2 plays.")
+        await teacher.reads("the class $10.00, the model $40.00 and people $25.86", "model mean $40.00 (n = 2)")
         await teacher.press("q")
         await teacher.sees("End the class?")

@@ -1,5 +1,6 @@
 """Real Chromium, at a small phone's size."""
 
+import re
 import shutil
 from contextlib import asynccontextmanager
 
@@ -42,7 +43,7 @@ class Tab:
         await self.tap("Join")
 
     async def tap(self, name):
-        await self.page.get_by_role("button", name=name).tap()
+        await self.page.get_by_role("button", name=re.compile(f"^{name}")).tap()
 
     async def send(self, typed):
         await self.page.get_by_role("textbox").fill(typed)

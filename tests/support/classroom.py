@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import math
+import random
 import re
 import shutil
 from contextlib import asynccontextmanager
@@ -23,6 +25,8 @@ from labconsole.models.pool import Pool
 from labconsole.runs.database import Database
 from support.console import User
 from support.runs import until
+from support.shell import COMMAND
+from support.terminal import Terminal
 
 CODE = "open-sesame"
 OPENSSH = ["ssh", "-F", "none", "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile=/dev/null"]
@@ -45,9 +49,26 @@ async def teaching(doors, size=(80, 24)):
         yield User(pilot)
 
 
-def start(doors, game, mode, **settings):
+def serving(*flags):
+    """The real command, with the teacher's screen."""
+    return Terminal([*COMMAND, "serve", *map(str, flags)], (100, 30))
+
+
+async def on_screen(terminal, *phrases, send=""):
+    """Without holding up the students that this process plays."""
+    await asyncio.to_thread(terminal.sees, *phrases)
+    terminal.send(send)
+
+
+async def ports_of(teacher):
+    """Of the page and of ssh."""
+    await on_screen(teacher, "password:")
+    return [int(port) for port in re.search(r"127.0.0.1:(\d+).*?-p (\d+)", teacher.screen, re.S).groups()]
+
+
+def start(doors, game, mode, model_beside=True, **settings):
     usual = doors.room.planner.usual(game)
-    return doors.room.start(structs.replace(usual, mode=mode, set=usual.set | settings))
+    return doors.room.start(structs.replace(usual, mode=mode, set=usual.set | settings, model_beside=model_beside))
 
 
 async def everyone(students, *phrases, send=""):
@@ -157,6 +178,22 @@ class Phone:
     async def lock(self):
         await self.socket.close()
         await self.reading
+
+
+async def play_along(phone, seed):
+    """Answers whatever it is asked, at random, until it is cancelled."""
+    chance = random.Random(seed)
+    while True:
+        await asyncio.sleep(0.02)
+        if ask := phone.ask:
+            if "options" in ask:
+                typed = chance.choice(ask["options"])["typed"]
+            else:
+                low, high = re.findall(r"\d[\d.]*\d|\d", ask["advice"].replace(",", ""))[:2]
+                typed = chance.randint(math.ceil(float(low)), int(float(high)))
+            await phone.say(type="answer", ask=ask["id"], typed=str(typed))
+            while phone.ask and phone.ask["id"] == ask["id"]:
+                await asyncio.sleep(0.02)
 
 
 async def dial(port, headers=None, **first):

@@ -59,7 +59,9 @@ def returns(treatment: Treatment) -> list[Slide]:
 def _brackets(cell: Cell) -> list[tuple[str, float, float]]:
     """Of offers: a label, the lowest, and the lowest of the next."""
     edges = [round(cell.staked.endowment * share, 6) for share in (0, 0.3, 0.5)]
-    found = [(f"Accepted, of offers from {money(low)} to under {money(high)}", low, high) for low, high in pairwise(edges)]
+    found = [
+        (f"Accepted, of offers from {money(low)} to under {money(high)}", low, high) for low, high in pairwise(edges)
+    ]
     return [*found, (f"Accepted, of offers of {money(edges[-1])} or more", edges[-1], float("inf"))]
 
 
