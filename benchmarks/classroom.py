@@ -17,12 +17,13 @@ import psutil
 from harness import LABCONSOLE, model_server, p95, scratch_home, terminal
 
 STUDENTS, ROUNDS = 300, 4
-THINKING_SECONDS = (1, 10)
+# The game, the mode, a student's keys, and the seconds over which a round's moves are spread.
 ACTIVITIES = {
-    "in pairs": ("prisoners-dilemma", "classmate", "1"),
-    "against the model": ("prisoners-dilemma", "model", "1"),
-    "blind": ("prisoners-dilemma", "blind", "2"),
-    "as one group": ("beauty-contest", "together", "42\r"),
+    "in pairs": ("prisoners-dilemma", "classmate", "1", 10),
+    "against the model": ("prisoners-dilemma", "model", "1", 10),
+    "blind": ("prisoners-dilemma", "blind", "2", 10),
+    "as one group": ("beauty-contest", "together", "42\r", 10),
+    "in pairs, all within two seconds": ("prisoners-dilemma", "classmate", "1", 2),
 }
 
 
@@ -96,10 +97,10 @@ class Phone(Student):
         await self._socket.send_json({"type": "answer", "ask": self._ask["id"], "typed": keys.strip()})
 
 
-async def play(student, keys, delays):
+async def play(student, keys, spread, delays):
     for number in range(1, ROUNDS + 1):
         await student.until(f"Round {number} of {ROUNDS}")
-        await asyncio.sleep(random.uniform(*THINKING_SECONDS))
+        await asyncio.sleep(1 + spread * random.random())
         await student.type(keys)
         student.seen, started = "", time.perf_counter()
         await student.commit(keys)
@@ -122,7 +123,7 @@ async def teach(teacher, students, number, label):
         await asyncio.sleep(0.7)
         teacher.send(keys)
     begun = await everyone_sees(students, f"Round 1 of {ROUNDS}")
-    await asyncio.gather(*(play(student, ACTIVITIES[label][2], delays) for student in students))
+    await asyncio.gather(*(play(student, *ACTIVITIES[label][2:], delays) for student in students))
     if label == "blind":
         await everyone_sees(students, "Who was your partner")
         await asyncio.gather(*(student.commit("1") for student in students))
@@ -165,7 +166,7 @@ def keep_reading(teacher):
 
 with scratch_home() as home, model_server() as url:
     lesson = Path(home, "lesson.toml")
-    steps = (f'game = "{game}"\nmode = "{mode}"\nset.rounds = {ROUNDS}\n' for game, mode, _ in ACTIVITIES.values())
+    steps = (f'game = "{game}"\nmode = "{mode}"\nset.rounds = {ROUNDS}\n' for game, mode, *_ in ACTIVITIES.values())
     lesson.write_text("".join(f"[[activity]]\n{step}" for step in steps), encoding="utf-8")
     flags = f"--lesson {lesson} --port 0 --code code --base-url {url} --model bench"
     teacher = terminal([*LABCONSOLE, "serve", *flags.split()])

@@ -59,6 +59,11 @@ class Doors:
         return is_loopback(self.hosts[0])
 
     @property
+    def offers_ssh(self) -> bool:
+        """Not where students can reach only a proxy."""
+        return not (self.only_this_machine and self._settings.public_url)
+
+    @property
     def command(self) -> str:
         return f"ssh -p {self.ssh.port} YOURNAME@{self.hosts[0]}"
 

@@ -10,7 +10,7 @@ from labconsole.players.person import Person
 from labconsole.results.activities import treatment_of
 from labconsole.results.attendance import Place
 from labconsole.runs.events import STAND_IN
-from labconsole.text import capitalised, cents, count, listed
+from labconsole.text import capitalised, cents, count
 
 
 def _sentences(*said: str) -> str:
@@ -53,7 +53,7 @@ def _scores(place: Place) -> str:
     own = [outcome for outcome in place.cell.declared.outcomes if outcome.headline and outcome.name in scores]
     if len(own) == 1 and own[0].meaning:
         return f"Your {own[0].plain or own[0].label} is {scores[own[0].name]:.3f}. {own[0].meaning}"
-    return f"Your scores: {listed(f'{each.label} {scores[each.name]:.3g}' for each in own)}." if own else ""
+    return _sentences(*(f"{capitalised(each.label)}: {scores[each.name]:.3g}." for each in own))
 
 
 def _earnings(place: Place) -> str:

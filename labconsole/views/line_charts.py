@@ -13,9 +13,9 @@ from labconsole.views.ink import ink_of
 from labconsole.views.panel import Chart
 
 Point = tuple[float, float]
-Stroke = Literal["thick", "thin", "dotted"]
+Stroke = Literal["thick", "thin", "dotted", "beaded"]
 _QUADRANTS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"
-_SAMPLES: dict[Stroke, str] = {"thick": "▄▄", "thin": "──", "dotted": "··"}
+_SAMPLES: dict[Stroke, str] = {"thick": "▄▄", "thin": "──", "dotted": "··", "beaded": "••"}
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,12 @@ class _Canvas:
         for (column, row), filled in quarters.items():
             self.rows[row][column] = (_QUADRANTS[filled], style)
 
-    def thin(self, points: Sequence[Point], style: str, dotted: bool = False) -> None:
+    def thin(self, points: Sequence[Point], style: str, dot: str = "") -> None:
         heights = dict(_path([self.cell(point) for point in points]))
         for column, row in heights.items():
             before = heights.get(column - 1, row)
-            if dotted or before == row:
-                self.rows[row][column] = ("·" if dotted else "─", style)
+            if dot or before == row:
+                self.rows[row][column] = (dot or "─", style)
                 continue
             for between in range(min(before, row), max(before, row)):
                 self.rows[between][column] = ("│", style)
@@ -120,7 +120,7 @@ def _curves(series: Sequence[Curve], across: Axis, up: Axis, width: int, height:
         elif each.stroke == "thick":
             canvas.thick(each.points, ink_of(each.name))
         else:
-            canvas.thin(each.points, ink_of(each.name), each.stroke == "dotted")
+            canvas.thin(each.points, ink_of(each.name), "" if each.stroke == "thin" else _SAMPLES[each.stroke][0])
     return [*canvas.framed(margin, whole=True), *legend]
 
 
@@ -141,7 +141,7 @@ def _budget_line(
 ) -> list[Text]:
     canvas = _square(axis, width, height)
     if chosen:
-        canvas.thin([(0, chosen[1]), chosen], "dim", dotted=True)
+        canvas.thin([(0, chosen[1]), chosen], "dim", dot="·")
         column, row = canvas.cell(chosen)
         for below in canvas.rows[row:]:
             below[column] = ("·", "dim")
@@ -163,7 +163,7 @@ def _budget_lines(
 ) -> list[Text]:
     canvas = _square(axis, width, height)
     for across, up in lines:
-        canvas.thin([(0, up), (across, 0)], "dim", dotted=True)
+        canvas.thin([(0, up), (across, 0)], "dim", dot="·")
     for bundle in chosen:
         canvas.mark(bundle, "●", f"bold {ink}")
     return canvas.framed(_margin(axis))

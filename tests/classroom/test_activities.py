@@ -172,6 +172,8 @@ async def test_everyone_gets_their_ccei(server):
             await everyone([late], f"Round {number} of 2", send="50\r")
         await late.sees("Your consistency (CCEI) is 1.000", "Your choices")
         assert doors.room.run.record(1, 1).status == "complete"
+        await doors.room.reveal()
+        assert "Every figure is after round 2." in doors.room.showing.slides[0].note
 
 
 async def test_a_failing_model_is_stood_in_for_and_its_error_stays_with_the_teacher(server):

@@ -102,6 +102,22 @@ async def test_a_reload_and_a_lost_connection_keep_the_seat_and_it_moves_between
         assert len(doors.room.students) == 1
 
 
+async def test_a_question_below_long_rules_is_pointed_to(server):
+    async with classroom(server, "beauty-contest", headless=True) as doors, chromium() as browser:
+        ann = await browser.student(doors.url, "ann")
+        await ann.page.get_by_text("Go to your move").tap()
+        await ann.page.get_by_text("Go to your move").wait_for(state="hidden")
+        assert (await ann.page.get_by_role("button", name="Send").bounding_box())["y"] < 640 - 48
+
+
+async def test_a_decimal_comma_is_read_where_the_phone_writes_one(server):
+    async with classroom(server, "dictator", headless=True) as doors, chromium() as browser:
+        ann = await browser.open(doors.link, locale="de-DE")
+        await ann.join("ann", code="")
+        await ann.send("12,5")
+        await ann.sees("You chose $12.50")
+
+
 async def test_names_and_messages_stay_text(server):
     markup = '<img src=x onerror="document.title=1"><b>hi</b>'
     async with classroom(server, conditions={"rounds": 1, "chat": 1}) as doors, chromium() as browser:

@@ -54,7 +54,7 @@ async def test_a_failing_model_is_given_up_on_once_and_the_reveal_accounts_for_e
         for student in set(students) - {silent}:
             await student.answer("A classmate")
         await doors.room.reveal()
-        await teacher.reads("1 of 1 guessed right", "2 guesses do not count", "1 student made no guess")
+        await teacher.reads("1 of 1 guessed right", "2 guesses did not count", "1 student made no guess")
         await silent.sees("You made no guess")
     guesses = cli("report", "last", "--json").json["guesses"]
     assert [guesses[key] for key in ("right", "n", "about_stand_ins", "not_made")] == [1, 1, 2, 1]

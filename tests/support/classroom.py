@@ -189,7 +189,7 @@ async def play_along(phone, seed):
             if "options" in ask:
                 typed = chance.choice(ask["options"])["typed"]
             else:
-                low, high = re.findall(r"\d[\d.]*\d|\d", ask["advice"].replace(",", ""))[:2]
+                low, high = re.findall(r"\d[\d.]*\d|\d", ask["advice"].split("from")[-1].replace(",", ""))[:2]
                 typed = chance.randint(math.ceil(float(low)), int(float(high)))
             await phone.say(type="answer", ask=ask["id"], typed=str(typed))
             while phone.ask and phone.ask["id"] == ask["id"]:

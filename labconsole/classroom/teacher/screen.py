@@ -72,8 +72,8 @@ class ClassScreen(Page):
 
     def on_mount(self) -> None:
         join = self.query_one("#join", Static)
-        join.border_title = "Join from a phone or a terminal"
-        join.border_subtitle = self._doors.ssh.key.get_fingerprint()
+        join.border_title = "Join from a phone or a terminal" if self._doors.offers_ssh else "Join in a browser"
+        join.border_subtitle = self._doors.ssh.key.get_fingerprint() if self._doors.offers_ssh else ""
         self.set_interval(0.2, self._draw)
         self.call_after_refresh(self._draw)
 

@@ -27,7 +27,7 @@ _DARK_ON_LIGHT = "#000000 on #ffffff"
 def join_lines(doors: Doors) -> Text:
     code = (f" {literal(doors.code)} ", "bold reverse")
     lines = [Text.assemble((literal(doors.url), "bold"), "     code: ", code)]
-    if not (doors.only_this_machine and doors.room.settings.public_url):
+    if doors.offers_ssh:
         lines.append(Text.assemble((literal(doors.command), "bold"), "     password: ", code))
     return Text("\n").join(lines)
 

@@ -85,6 +85,12 @@ function send(message) {
   return open;
 }
 
+// Where a comma marks decimals, a phone's pad of digits has no point.
+function typedIn(field) {
+  const commaIsThePoint = field.inputMode === "decimal" && (1.5).toLocaleString().includes(",");
+  return commaIsThePoint ? field.value.replace(",", ".") : field.value;
+}
+
 function sendAnswer(typed) {
   const sent = send({ type: "answer", ask: display.ask.id, typed });
   byId("error").textContent = sent ? "" : "That was not sent. Try again once you are connected.";
@@ -126,7 +132,7 @@ const RECEIVED = {
     byId("typed")?.select();
   },
   preview(message) {
-    if (display.ask?.id === message.ask && byId("typed")?.value === message.typed) {
+    if (display.ask?.id === message.ask && byId("typed") && typedIn(byId("typed")) === message.typed) {
       byId("preview").textContent = message.text;
     }
   },
@@ -163,7 +169,7 @@ function askForm(ask) {
   let pending = null;
   field.oninput = () => {
     clearTimeout(pending);
-    pending = setTimeout(() => send({ type: "preview", ask: ask.id, typed: field.value }), 200);
+    pending = setTimeout(() => send({ type: "preview", ask: ask.id, typed: typedIn(field) }), 200);
   };
   const advice = make("label", { id: "advice", for: "typed" }, ask.advice);
   return [question, advice, field, make("p", { id: "preview", "aria-live": "polite" }), make("button", {}, "Send")];
@@ -222,6 +228,7 @@ function draw(message) {
     if (message.talk && message.ask) byId("status").scrollIntoView({ block: "end" });
     else scrollTo(0, 0);
   }
+  pointToTheQuestion();
 }
 
 // What the student does
@@ -238,9 +245,17 @@ byId("join").onsubmit = (event) => {
 
 byId("ask").onsubmit = (event) => {
   event.preventDefault();
-  sendAnswer(byId("typed").value);
+  sendAnswer(typedIn(byId("typed")));
 };
 
+// On a small phone the rules fill the screen, and nothing else would show that a move is wanted below them.
+function pointToTheQuestion() {
+  const control = byId("ask").querySelector("input, button");
+  byId("to-question").hidden = !control || control.getBoundingClientRect().top < innerHeight - 20;
+}
+
+for (const kind of ["scroll", "resize"]) addEventListener(kind, pointToTheQuestion);
+byId("to-question").onclick = () => byId("ask").scrollIntoView({ block: "center" });
 byId("again").onclick = () => send({ type: "again" });
 byId("back").onclick = comeBack;
 

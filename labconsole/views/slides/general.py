@@ -185,9 +185,12 @@ def by_round(treatment: Treatment, decided: Decided) -> Slide | None:
     """Each round; or, with several matches, the first of each."""
     measure, result, horizon = decided.whole, decided.result, decided.result.outcomes.horizon
     points: dict[str, dict[tuple[int, int], float]] = {}
+    counts: dict[str, list[int]] = {}
     for name, subjects in sides(treatment):
         values = dynamics.values_by_round(subjects, measure).items()
-        points[name] = {place: fmean(own) for place, own in values if not horizon.by_match or place[1] == 1}
+        drawn = {place: own for place, own in values if not horizon.by_match or place[1] == 1}
+        points[name] = {place: fmean(own) for place, own in drawn.items()}
+        counts[name] = [len(own) for own in drawn.values()]
     places = sorted({place for own in points.values() for place in own})
     if len(places) < 2:
         return None
@@ -196,22 +199,26 @@ def by_round(treatment: Treatment, decided: Decided) -> Slide | None:
         points[PEOPLE] = {place: mean for place, mean in means.items() if mean is not None}
     unit, index = ("match", 0) if horizon.by_match else ("round", 1)
     series = [
-        Curve(name, [(place[index], mean) for place, mean in own.items()], _STROKES.get(name, "dotted"))
+        Curve(name, [(place[index], mean) for place, mean in own.items()], _STROKES.get(name, "beaded"))
         for name, own in points.items()
         if own
     ]
     series = [Curve(each.name, each.points, each.stroke, _course(measure, each, unit, len(places))) for each in series]
     what = f"Share choosing {measure.options[0]}" if measure.options else f"Average {measure.what}"
-    lead = f"{what}: {spelled_out(series[0].name)} {_from_and_to(measure, series[0], unit)}."
+    lead = f"{what}: {spelled_out(series[0].name)} {_from_and_to(measure, series[0], unit, counts[series[0].name])}."
     shape = Curves(series, Axis(places[0][index], places[-1][index], "{:g}".format), axis_of(measure))
     title = f"{what} by round" if unit == "round" else f"{what} in the first round of each match"
     note = _note(treatment, result, [each.name for each in series])
     return Slide(f"{decided.word} by {unit}", title, lead, shape, [], note, _details(result))
 
 
-def _from_and_to(measure: Measure, curve: Curve, unit: str) -> str:
-    ends = [f"{shown(measure, mean)} in {unit} {place:g}" for place, mean in (curve.points[0], curve.points[-1])]
-    return f"went from {ends[0]} to {ends[1]}" if len(curve.points) > 1 else f"had {ends[0]}"
+def _from_and_to(measure: Measure, curve: Curve, unit: str, counts: list[int]) -> str:
+    """Where matches differ in length, the last point may rest on very few."""
+    first, last = (f"{shown(measure, mean)} in {unit} {place:g}" for place, mean in (curve.points[0], curve.points[-1]))
+    if counts[0] != counts[-1]:
+        first += f" (n = {counts[0]})"
+    last += f" (n = {counts[-1]})"
+    return f"went from {first} to {last}" if len(curve.points) > 1 else f"had {last}"
 
 
 def _course(measure: Measure, curve: Curve, unit: str, places: int) -> str:
@@ -231,6 +238,8 @@ def headline(treatment: Treatment) -> Slide | None:
         return None
     slide = distribution(treatment, capitalised((own[0].plain or own[0].what).split(" (")[0]), own[0], first)
     meaning = next(outcome.meaning for outcome in first.cell.declared.outcomes if outcome.name == own[0].name)
+    if slide and own[0].humans.startswith("round"):
+        slide.note += f" Every figure is after {own[0].humans}."
     if slide and meaning:
         slide.lines.append(meaning)
     return slide

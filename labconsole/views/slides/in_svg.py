@@ -14,7 +14,7 @@ _PLOT, _ROW, _SPARK = 190, 24, 58
 """Heights: of a chart with two axes, a bar, and one histogram."""
 _COLOURS = {ink.MODEL: "#00728a", ink.YOU: "#1b7f3b", ink.PEOPLE: "#a86400", ink.BENCHMARK: "#9c3a9c"}
 _OTHER, _TEXT, _FAINT = "#3558b8", "#1c1c1c", "#c9c9c9"
-_DASHES = {"thick": "none", "thin": "7 4", "dotted": "2 4"}
+_DASHES = {"thick": "none", "thin": "7 4", "dotted": "2 4", "beaded": "2 4"}
 
 
 def _colour(name: str) -> str:
