@@ -1,11 +1,17 @@
 """A class that is killed, or cut off, goes on where it was."""
 
 import json
+import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
-from support.classroom import CODE, classroom, dial, everyone, on_screen, phones, ports_of, serving, start
+from labconsole import paths
+from labconsole.classroom.saved import saved_room
+from labconsole.runs.database import Database
+from labconsole.runs.run import Run
+from support.classroom import CODE, classroom, dial, everyone, on_screen, phone, phones, ports_of, serving, start
 from support.runs import until
 
 LESSON = """\
@@ -78,6 +84,18 @@ async def test_a_removal_a_lock_and_a_reveal_outlast_the_class(server):
         await (await dial(doors.web.port, type="return", token=ann.token)).sees("Results", "You chose $20")
         await (await dial(doors.web.port, type="return", token=eve.token)).sees("removed this nickname")
         await (await phones(doors, "new"))[0].sees("closed the class to newcomers")
+
+
+async def test_a_class_that_was_saved_in_format_4_is_reopened(server):
+    paths.default_database().parent.mkdir(exist_ok=True)
+    shutil.copy(Path(__file__).parents[1] / "formats/4.db", paths.default_database())
+    with Database(paths.default_database()) as database:
+        assert saved_room(Run(database, 1)).settings.lesson.title == "Fairness"
+    async with classroom(server, "dictator", resumed=1) as doors:
+        ann, bob = await phone(doors, "ann", pin="98209"), await phone(doors, "bob", pin="28074")
+        await ann.sees("You chose Pull")
+        await bob.answer("Pull")
+        await bob.sees("You earned $1,000")
 
 
 async def test_no_export_or_report_holds_a_pin_a_token_or_the_code(server, cli, home):
