@@ -103,7 +103,7 @@ async def test_a_reload_and_a_lost_connection_keep_the_seat_and_it_moves_between
 
 
 async def test_a_question_below_long_rules_is_pointed_to(server):
-    async with classroom(server, "beauty-contest", headless=True) as doors, chromium() as browser:
+    async with classroom(server, "public-goods-punishment", headless=True) as doors, chromium() as browser:
         ann = await browser.student(doors.url, "ann")
         await ann.page.get_by_text("Go to your move").tap()
         await ann.page.get_by_text("Go to your move").wait_for(state="hidden")

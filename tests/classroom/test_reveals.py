@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 from support.classroom import classroom, everyone, phones, start, teaching
 from support.runs import until
@@ -54,7 +55,7 @@ async def test_contributions_are_drawn_by_round_over_most_of_the_projector(serve
         await everyone(students, "You earned")
         await teacher.press("r")
         await teacher.reads("from $15.00 in round 1 to $2.00 in round 3 (n = 4)")
-        assert sum("┤" in line or line.count("│") > 2 for line in teacher.screen.split("\n")) >= 10
+        await until(lambda: len(re.findall(r"^│ +(?:\$\d+┤|│)", teacher.screen, re.M)) >= 10, lambda: teacher.screen)
         await students[3].sees("Over 3 rounds you chose $9.33 on average. You earned $86.")
 
 

@@ -9,11 +9,14 @@ from labconsole.classroom import pace
 from labconsole.runs.events import Intervention
 from support.classroom import classroom, dial, everyone, join, phones, start, teaching
 from support.model_server import error
+from support.runs import until
 
 
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
     monkeypatch.setattr(pace, "BLIND_PAUSE", (0.01, 0.02))
+    monkeypatch.setattr(pace, "_FOR_THE_IDLE", 0.005)
+    monkeypatch.setattr(pace, "_FOR_A_FAILING_MODEL", 0.005)
 
 
 def causes(doors):
@@ -29,10 +32,15 @@ async def play_round(students, number, rounds=3):
 
 
 async def test_an_idle_student_costs_a_blind_match_one_timer_and_not_one_a_round(server):
-    async with classroom(server, conditions={"rounds": 3}, timer=4) as doors:
+    async with classroom(server, conditions={"rounds": 3}) as doors:
         *keen, idle = await phones(doors, "ann", "bob", "cyd", "idle")
-        await start(doors, "prisoners-dilemma", "blind")
-        for number in (1, 2, 3):
+        activity = await start(doors, "prisoners-dilemma", "blind")
+        await play_round(keen, 1)
+        await until(lambda: sum(len(match.owed()) for match in activity.matches) == 1)
+        await asyncio.sleep(0.6)
+        assert causes(doors) == []
+        doors.room.known("idle").match.deadline = time.monotonic()
+        for number in (2, 3):
             await play_round(keen, number)
         await everyone(keen, "Who was your partner?")
         assert causes(doors) == [(1, "time ran out"), (2, "the student is away"), (3, "the student is away")]
@@ -42,7 +50,7 @@ async def test_an_idle_student_costs_a_blind_match_one_timer_and_not_one_a_round
 
 async def test_a_failing_model_is_given_up_on_once_and_the_reveal_accounts_for_every_guess(server, cli):
     server.respond = lambda request: error(503, "down", {"Retry-After": "30"})
-    async with classroom(server, conditions={"rounds": 3}, timer=6) as doors, teaching(doors) as teacher:
+    async with classroom(server, conditions={"rounds": 3}) as doors, teaching(doors) as teacher:
         students = await phones(doors, "ann", "bob", "cyd", "dee")
         await start(doors, "prisoners-dilemma", "blind")
         for number in (1, 2, 3):

@@ -17,13 +17,14 @@ from labconsole import paths
 from labconsole.design.catalog import Catalog
 from labconsole.design.cells import seats_of
 from labconsole.design.kinds import has_a_partner
+from labconsole.design.lessons import read_lesson
 from labconsole.design.schema import Design
 from labconsole.design.servers import base_url_of, looks_like_an_address, remember_server, servers_file
 from labconsole.errors import UserError
 from labconsole.models import keys
 from labconsole.runs.locks import driving
 from labconsole.runs.managing import delete_runs
-from labconsole.tui.host import Lesson
+from labconsole.tui.host import Teaching
 from labconsole.tui.remedies import on_screen
 from support.console import console
 from support.model_server import error, obedient
@@ -103,8 +104,8 @@ async def test_teach_leaves_for_a_class_on_this_machine_unless_asked(server):
         await user.press("enter")
         await user.sees("Port")
         await user.press("enter")
-        await until(lambda: user.app.lesson)
-    assert user.app.lesson == Lesson("prisoners-dilemma", "127.0.0.1", 2222)
+        await until(lambda: user.app.teaching)
+    assert user.app.teaching == Teaching("prisoners-dilemma", "127.0.0.1", 2222, read_lesson("cooperation"))
 
 
 async def test_it_says_downloads_only_when_it_will(write):

@@ -46,7 +46,7 @@ class Tab:
         await self.page.get_by_role("button", name=re.compile(f"^{name}")).tap()
 
     async def send(self, typed):
-        await self.page.get_by_role("textbox").fill(typed)
+        await self.page.locator("#ask").get_by_role("textbox").fill(typed)
         await self.tap("Send")
 
     async def pin(self):
