@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -63,6 +64,23 @@ def test_the_bundled_lessons_are_listed_and_checked(cli):
     assert list(lesson_files()) == sorted(ON_THE_PROJECTOR)
     assert all(name in cli("lessons").out for name in ON_THE_PROJECTOR)
     assert "0.3 or 0.8" in " ".join(cli("lessons", "cooperation").out.split())
+
+
+def test_the_manuals_lesson_is_one(cli, write):
+    page = (Path(__file__).parents[2] / "docs/teaching.md").read_text(encoding="utf-8")
+    assert "0.1 or 0.9" in " ".join(
+        cli("lessons", write("mine.toml", page.split("```toml")[1].split("```")[0])).out.split()
+    )
+
+
+async def test_a_questionnaire_gives_each_student_their_scores(server, items):
+    async with classroom(server, "big-five", {"items": str(items)}, headless=True) as doors:
+        ann = await join(doors, "ann")
+        student = doors.room.known("ann")
+        for _ in range(50):
+            await until(lambda: student.turn)
+            doors.room.activity.move(student, "3")
+        await ann.sees("Extraversion: 30.")
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,16 @@ import asyncio
 import json
 import threading
 import time
+from socket import AF_INET
+from types import SimpleNamespace
 
 import aiohttp
+import psutil
 import pytest
 
 from labconsole.classroom import gate
 from labconsole.classroom import settings as limits
-from labconsole.classroom.addresses import checked_public_url
+from labconsole.classroom.addresses import checked_public_url, reachable_hosts
 from labconsole.errors import UserError
 from support.classroom import CODE, classroom, dial, everyone, join, phone, phones, start, teaching
 from support.runs import until
@@ -153,6 +156,14 @@ async def test_the_public_address_is_the_one_projected(server):
         await teacher.sees("https://class.example.edu/lab     code:")
         assert doors.link == f"https://class.example.edu/lab/#c={CODE}"
         assert "127.0.0.1" not in teacher.screen
+
+
+def test_the_projected_address_is_the_rooms_network_and_not_a_containers(monkeypatch):
+    own = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "eth0": "192.0.2.9", "usb0": "169.254.1.1", "wlan0": "192.0.2.7"}
+    found = {name: [SimpleNamespace(family=AF_INET, address=address)] for name, address in own.items()}
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: found)
+    monkeypatch.setattr(psutil, "net_if_stats", lambda: {name: SimpleNamespace(isup=name != "eth0") for name in own})
+    assert reachable_hosts("0.0.0.0") == ["192.0.2.7", "172.17.0.1"]
 
 
 @pytest.mark.parametrize("typed", ["class.example.edu", "ftp://example.edu", "https://", "https://a.example/?x=1"])

@@ -207,7 +207,7 @@ async def test_a_refused_key_is_typed_again_on_the_spot(server):
 
 _OF_THE_SHELL_ALONE = (
     "takes the name of a variable|If you mean that|is not KEY=VALUE|cannot apply|cannot be used|--partner-move"
-    "|--no-webui|LABCONSOLE_MODEL sets"
+    "|--no-webui|LABCONSOLE_MODEL sets|serve --resume"
 )
 
 
@@ -324,5 +324,5 @@ async def test_teach_offers_a_cap_on_a_paid_model(server, write):
             await user.press("enter")
         await user.sees("Cost cap")
         await user.enter("2.50")
-        await until(lambda: user.app.lesson)
+        await until(lambda: user.app.teaching)
     assert user.app.changes.max_cost == 2.5
