@@ -27,6 +27,7 @@ from labconsole.views.slides.slide import Slide
 
 _SHARE_USED = "You have used your share of the model."
 _NOT_AWAITED = "The others will not wait long for you until you press a key or touch the screen."
+_VOTING = "Vote on the teacher's move. It does not change your own earnings."
 _GUESSES = Options(("A classmate", "The model"))
 
 
@@ -124,7 +125,7 @@ def display_of(room: Room, student: Student) -> Display:
     shown = Display(room.run.plan.games[match.cell.game].title, ask=ask_of(room, student))
     if match.over:
         place = match.place_of(student.seat)
-        shown.result, shown.own = own_result.own_play(place), own_slide(match.cell, place.record)
+        shown.result, shown.own = own_result.own_play(room.run, place), own_slide(match.cell, place.record)
         shown.notice, shown.score = own_result.about_stand_ins(match, student.seat), _score(match, student.seat)
         guessed = f"You guessed: {student.guess}. " if student.guess else ""
         shown.status = "" if shown.ask else f"{guessed}Waiting for the teacher to reveal the results."
@@ -137,7 +138,7 @@ def _watching(room: Room, student: Student, watched: Broadcast) -> Display:
     shown = Display(f"Watching: {watched.title}", ask=ask_of(room, student), watched=watched)
     if poll := room.poll:
         voted = student in poll.votes and poll.space.show(poll.votes[student])
-        shown.status = f"You voted for {voted}. You can change that." if voted else "Vote on the teacher's move."
+        shown.status = f"You voted for {voted}. You can change that." if voted else _VOTING
     return shown
 
 
@@ -146,12 +147,12 @@ def _results(room: Room, student: Student, reveal: Reveal) -> Display:
     shown = Display("Results", reveal=reveal)
     is_current = match is not None and activity is not None and activity.number == reveal.number
     place = match.place_of(student.seat) if match and is_current else reveal.places.get(student.nickname)
-    if reveal.treatments:
-        shown.title = f"Results: {next(each.game_title for each in reveal.treatments if each.number == reveal.number)}"
+    if title := reveal.titles.get(reveal.number):
+        shown.title = f"Results: {title}"
     if place:
         blind = reveal.activities[0].assignment.mode == "blind"
         said = [own_result.own_partner(place, room.shared.model)] if blind else []
-        said += [own_result.own_play(place), own_result.own_treatment(place, reveal)]
+        said += [own_result.own_play(room.run, place), own_result.own_treatment(place, reveal)]
         shown.result, shown.own = " ".join(said).strip(), own_slide(place.cell, place.record)
     news = ["You were drawn to be paid for this activity."] if reveal.number in student.enrolment.drawn else []
     for rank, nickname, total in room.standings or ():

@@ -5,11 +5,13 @@ from statistics import fmean
 from labconsole.classroom.match import ClassMatch
 from labconsole.classroom.reveal import Reveal
 from labconsole.design.plan import Player
-from labconsole.games.spaces import Amount, Options
+from labconsole.games.declaration import Decision
+from labconsole.games.spaces import Amount, Options, Space, Value
 from labconsole.players.person import Person
 from labconsole.results.activities import treatment_of
 from labconsole.results.attendance import Place
-from labconsole.runs.events import STAND_IN
+from labconsole.runs.events import FORCED, STAND_IN, Answer
+from labconsole.runs.run import Run
 from labconsole.text import capitalised, cents, count
 
 
@@ -33,18 +35,33 @@ def about_stand_ins(match: ClassMatch, seat: str) -> str:
     return _sentences(*said)
 
 
-def _choices(place: Place) -> str:
+def _forced_rounds(run: Run, place: Place, decision: Decision) -> set[int]:
+    """Only an answer to another's move can be left with one legal value."""
+    events = run.events(place.cell.number, place.record.subject) if decision.after else []
+    answers = (event for event in events if isinstance(event, Answer) and event.seat == place.seat)
+    return {answer.round for answer in answers if answer.player == FORCED and answer.name == decision.name}
+
+
+def _choices(run: Run, place: Place) -> str:
     """Of the seat's main decision."""
     decision = next((each for each in place.cell.declared.of(place.seat) if place.subject.moves(each.name)), None)
     if decision is None or place.cell.declared.has("survey"):
         return ""
-    values, space = [move.value for move in place.subject.moves(decision.name)], decision.space
-    if len(values) == 1 and isinstance(space, Amount | Options):
+    forced, space = _forced_rounds(run, place, decision), decision.space
+    values = [move.value for move in place.subject.moves(decision.name) if move.round not in forced]
+    said = [_summary(space, values, decision.label) if values else ""]
+    return _sentences(*said, f"In {count(len(forced), 'round')} you had nothing to decide." if forced else "")
+
+
+def _summary(space: Space, values: list[Value], label: str) -> str:
+    if len(values) == 1 and isinstance(space, Options):
         return f"You chose {space.show(values[0])}."
+    if len(values) == 1 and isinstance(space, Amount):
+        return f"You chose {space.show(values[0])} ({label})."
     if isinstance(space, Options):
         return f"You chose {space.labels[0]} {values.count(space.values[0])} of {count(len(values), 'time')}."
     if isinstance(space, Amount):
-        return f"Over {len(values)} rounds you chose {space.show(round(fmean(values), 2))} on average."
+        return f"Over {len(values)} rounds you chose {space.show(round(fmean(values), 2))} on average ({label})."
     return ""
 
 
@@ -68,12 +85,12 @@ def _earnings(place: Place) -> str:
     return f"{announced}You earned {cents(place.earned)}{left_out}."
 
 
-def own_play(place: Place) -> str:
+def own_play(run: Run, place: Place) -> str:
     if not place.took_part and place.stand_in_moves:
         return "A stand-in played for you, so you have no result this time."
     if place.record.status != "complete" and not place.record.paid:
         return "The activity ended before you had finished."
-    return _sentences(_choices(place), _scores(place), _earnings(place)) or "You have finished."
+    return _sentences(_choices(run, place), _scores(place), _earnings(place)) or "You have finished."
 
 
 def own_partner(place: Place, model: Player) -> str:

@@ -21,6 +21,7 @@ from labconsole.games.declaration import is_numbered
 MOST_TREATMENTS = 4
 _UNLESS_ASKED = {"greeting": "off", "chat": 0}
 _A_LARGER_GROUP = 7
+_UNDIVIDED = ("blind", "vote")
 
 
 def treatments_in(assignment: Assignment) -> list[Conditions]:
@@ -59,6 +60,8 @@ class Planner:
         if assignment.mode not in (None, *modes):
             chatting = any(each.get("chat") not in (None, 0, "0", "off") for each in treatments_in(assignment))
             why = " A blind match has no chat." if assignment.mode == "blind" and chatting else ""
+            if assignment.mode in _UNDIVIDED and len(treatments_in(assignment)) > 1:
+                why += " It has one treatment, so give each setting one value."
             raise UserError(
                 f"{assignment.game} cannot be played as `{assignment.mode}` with these settings.{why} "
                 f"It can be: {', '.join(modes)}."
@@ -69,7 +72,7 @@ class Planner:
         """The usual one comes first."""
         treatments = treatments_in(assignment)
         each = [self._modes(assignment.game, conditions) for conditions in treatments]
-        undivided = ("blind", "vote") if len(treatments) > 1 else ()
+        undivided = _UNDIVIDED if len(treatments) > 1 else ()
         return [mode for mode in each[0] if mode not in undivided and all(mode in own for own in each)]
 
     def _modes(self, game: str, conditions: Conditions) -> list[Mode]:

@@ -66,11 +66,20 @@ class Room:
         for cell in self.run.plan.cells:
             for place in places_in(cell, self.run.records(cell.number).values()):
                 by_nickname[place.nickname].requests += sum(each.requests for each in place.record.usage.values())
-        if self.history:
+        if self.history and not self.vote_run:
             await self.shared.connect()
             self.activity = Activity(self.shared, self.history[-1])
             self.activity.restore(by_nickname)
-            self.show_the_latest()
+        self.show_the_latest()
+
+    @property
+    def vote_run(self) -> int:
+        """The run of the teacher's match, if the latest activity is a vote."""
+        return self.history[-1].match_run if self.history else 0
+
+    def _next_number(self) -> int:
+        """A crash can leave cells whose activity was not saved."""
+        return max([0, *map(number_of, self.run.plan.cells), *(each.number for each in self.history)]) + 1
 
     def deal(self, assignment: Assignment) -> list[Section]:
         """It changes nothing, and raises whatever would keep the activity from starting."""
@@ -93,7 +102,7 @@ class Room:
             supply_downloads(section.plan, self.shared.tell)
         await self.end_activity()
         self.shared.notice = self.shared.control.cap_reached()
-        self.history.append(SavedActivity(max(map(number_of, self.run.plan.cells), default=0) + 1, assignment))
+        self.history.append(SavedActivity(self._next_number(), assignment))
         activity = self.activity = Activity(self.shared, self.history[-1])
         activity.begin(sections)
         for student in self.present:  # Some may have come while the last one was ending.
@@ -109,10 +118,15 @@ class Room:
         for student in self.students.values():
             student.match = None
 
-    async def make_way(self, questions: list[str]) -> None:
-        """For the teacher's own match. Its questions are on show when the teacher comes back from it."""
+    async def hold_vote(self, assignment: Assignment, match_run: int) -> None:
         await self.end_activity()
-        self.showing = Reveal(self.run, [], questions) if questions else None
+        self.history.append(SavedActivity(self._next_number(), assignment, closed=True, match_run=match_run))
+        self.show(self.history[-1:])
+
+    def watch(self, broadcast: Broadcast | None) -> None:
+        self.watched = broadcast
+        if broadcast is None and self.showing and self.showing.is_a_vote:
+            self.show(self.showing.activities)
 
     async def reveal(self) -> None:
         if activity := self.activity:
@@ -129,9 +143,9 @@ class Room:
 
     def show_the_latest(self) -> None:
         """With no teacher to reveal them, each student sees the results so far on finishing."""
-        activity = self.activity
-        shown = activity and (activity.revealed or (self.settings.headless and not activity.timed))
-        self.showing, self.standings = Reveal(self.run, [activity.saved]) if activity and shown else None, None
+        at_their_own_pace = self.settings.headless and self.activity and not self.activity.timed
+        shown = self.history and (self.history[-1].revealed or at_their_own_pace)
+        self.showing, self.standings = Reveal(self.run, self.history[-1:]) if shown else None, None
 
     def toggle_standings(self) -> None:
         """Only of what has been revealed, since earnings would give moves away."""

@@ -46,6 +46,8 @@ def report(
             raise UserError("A handout is of one class. Name one run.")
         write_handout(Run(database, runs[0]), flags["handout"])
         tell(f"Wrote {flags['handout']}")
+        if not (as_json or flags["html"] or flags["latex"] or flags["figures"]):
+            return
     if flags["html"]:
         from labconsole.report.html import write_report
 

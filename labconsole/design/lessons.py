@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from labconsole import paths
+from labconsole.design.overrides import parse_settings
 from labconsole.design.schema import Part, Settings, converted, located, read_toml
 from labconsole.errors import UserError, nearest
 
@@ -80,4 +81,9 @@ def _assignment(raw: Any, number: int) -> Assignment:
             raw["questions"] = [raw["questions"]]
         if "mode" in raw and raw["mode"] not in list(MODES):
             raise UserError(f"there is no mode '{raw['mode']}'. {nearest(raw['mode'], MODES)}")
-        return converted(raw, Assignment)
+        found = converted(raw, Assignment)
+        # Values in one string, as in "0.3, 0.8", are read as --set reads them.
+        for key, value in found.set.items():
+            if isinstance(value, str) and "," in value:
+                (found.set[key],) = parse_settings([f"{key}={value}"]).values()
+        return found

@@ -10,12 +10,12 @@ from labconsole.studies.nagel import slides as nagel
 from labconsole.studies.wang import slides as wang
 from labconsole.text import capitalised
 from labconsole.views.slides import general
-from labconsole.views.slides.slide import Slide
+from labconsole.views.slides.slide import Curves, Histograms, Slide
 
 _NOTHING = Slide("Results", "No results", "Nobody has played far enough for a result.")
 
 
-def slides_of(treatment: Treatment, named: bool = True) -> list[Slide]:
+def slides_of(treatment: Treatment, among: list[Treatment], named: bool) -> list[Slide]:
     """What the game is taught for comes first. With `named`, a winner is called by their nickname."""
     decided, opening = general.decisions(treatment), nagel.contest(treatment, named)
     returned, accepted = mei.returns(treatment), mei.acceptances(treatment)
@@ -30,7 +30,7 @@ def slides_of(treatment: Treatment, named: bool = True) -> list[Slide]:
             found.append(general.first_round(treatment, each))
     found += [*opening[1:], *wang.choices(treatment)]
     if not opening:
-        found += [general.outcomes(treatment), general.earnings(treatment)]
+        found += [general.outcomes(treatment), general.earnings(treatment, among)]
     found.append(general.turing(treatment))
     return [slide for slide in found if slide] or [_NOTHING]
 
@@ -48,8 +48,8 @@ def heading_of(treatment: Treatment, among: list[Treatment]) -> str:
 
 
 def deck_of(treatments: list[Treatment], named: bool = True) -> list[list[Slide]]:
-    """Each page's slides: one for each treatment. Those of different games are paired by their kind of chart."""
-    own = [slides_of(each, named) for each in treatments]
+    """Each page's slides: one for each treatment. Those of different games are paired only if alike in kind."""
+    own = [slides_of(each, treatments, named) for each in treatments]
     if len(treatments) == 1:
         return [[slide] for slide in own[0]]
     one_game = len({each.first.cell.game for each in treatments}) == 1
@@ -58,7 +58,8 @@ def deck_of(treatments: list[Treatment], named: bool = True) -> list[list[Slide]
         for place, slide in enumerate(slides):
             headed = replace(slide, title=f"{heading_of(treatment, treatments)}: {slide.title}")
             kind = (type(slide.shape), sum(type(each.shape) is type(slide.shape) for each in slides[:place]))
-            pages.setdefault(slide.tab if one_game else kind, []).append(headed)
+            comparable = not one_game and isinstance(slide.shape, Histograms | Curves)
+            pages.setdefault(kind if comparable else slide.tab, []).append(headed)
     return sorted(pages.values(), key=len, reverse=True)
 
 

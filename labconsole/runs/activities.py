@@ -11,6 +11,8 @@ class SavedActivity(Struct):
     assignment: Assignment
     closed: bool = False
     revealed: bool = False
+    match_run: int = 0
+    """A vote has no cell in the class. This is the run of the teacher's match."""
 
     def keep(self, run: Run) -> None:
         run.database.keep_class_part(run.id, "activity", self.number, self)

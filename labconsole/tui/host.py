@@ -72,6 +72,10 @@ class Host(BaseApp):
         """Shows the run. The subclass knows the screens."""
         raise NotImplementedError
 
+    def goes_on_after(self, run_id: int) -> bool:
+        """Whether that match is a step of something longer, so that its end leads back and not to a rematch."""
+        return False
+
     def open_history(self) -> None:
         raise NotImplementedError
 

@@ -81,12 +81,15 @@ Marks = Sequence[tuple[float, str]]
 """Places on an axis, each with a word."""
 
 
-def histograms(series: Sequence[Series], axis: Axis, whole: bool = False, marks: Marks = ()) -> Chart:
+def histograms(
+    series: Sequence[Series], axis: Axis, whole: bool = False, marks: Marks = (), beside: Sequence[Series] = ()
+) -> Chart:
     """One above another, over one axis. A value counts towards the nearest bar, whose tick stands under its middle.
 
-    With `marks` the bars are as fine as there is room for, so that a spike shows at its mark.
+    With `marks` the bars are as fine as there is room for, so that a spike shows at its mark. `beside` is
+    the series of other charts, which are to have the same bars.
     """
-    return Chart(partial(_histograms, series, axis, whole, marks), 3 * len(series) + 2 + len(marks[:2]))
+    return Chart(partial(_histograms, series, beside, axis, whole, marks), 3 * len(series) + 2 + len(marks[:2]))
 
 
 def bin_count(series: Sequence[Series], axis: Axis, whole: bool, width: int, fine: bool = False) -> int:
@@ -118,8 +121,10 @@ def binned(sample: Sample, axis: Axis, bins: int, sharp: bool = False) -> list[f
     return ((upper if sharp else (lower + upper) / 2) / (sample.n or 1)).tolist()
 
 
-def _histograms(series: Sequence[Series], axis: Axis, whole: bool, marks: Marks, width: int, height: int) -> list[Text]:
-    bins = bin_count(series, axis, whole, width, fine=bool(marks))
+def _histograms(
+    series: Sequence[Series], beside: Sequence[Series], axis: Axis, whole: bool, marks: Marks, width: int, height: int
+) -> list[Text]:
+    bins = bin_count([*series, *beside], axis, whole, width, fine=bool(marks))
     slot = max(1, width // bins)
     thickness, margin = max(1, slot - 1), " " * ((width - slot * bins) // 2)
     rows, lines = max(1, (height - 2 - len(marks[:2])) // len(series) - 1), []

@@ -105,7 +105,7 @@ def _shows_payoffs(scene: Scene, side: list[str]) -> bool:
     return pays and len(side) == 1 and (side == [scene.you] or not scene.keeps_secrets)
 
 
-def _totals(scene: Scene, record: Record) -> list[tuple[str, float]]:
+def totals_of(scene: Scene, record: Record) -> list[tuple[str, float]]:
     """Each column's name and earnings, unless a review has changed a move that was paid for."""
     if not record.paid or not all(paid.payoffs for paid in record.paid):
         return []
@@ -123,7 +123,7 @@ def _was_stood_in_for(scene: Scene, record: Record) -> bool:
 
 
 def _lead(scene: Scene, record: Record) -> str:
-    totals = [(_in_a_sentence(scene, name), text.cents(total)) for name, total in _totals(scene, record)]
+    totals = [(_in_a_sentence(scene, name), text.cents(total)) for name, total in totals_of(scene, record)]
     if not totals:
         return "These are the moves so far." if record.moves else "No round has been played yet."
     if _was_stood_in_for(scene, record):
@@ -173,7 +173,7 @@ def _rounds(scene: Scene, record: Record, depth: int, width: int, height: int) -
         label = labels.get(number, "") if labels else str(number)
         for stage in range(depth):
             lines.append(row("" if stage else label, [_entry(scene, record, number, side, stage) for side in sides]))
-    totals = _totals(scene, record)
+    totals = totals_of(scene, record)
     if len(totals) > 1 and height - len(lines) > len(totals):
         most = max(1e-9, *(total for _, total in totals))
         chart = bars([("", [Bar(name, total / most, text.cents(total), ink_of(name)) for name, total in totals])])

@@ -41,7 +41,7 @@ async def test_a_phone_joins_by_the_qr_codes_link_plays_and_loads_nothing_else(s
         await until(lambda: any('"rejected"' in frame for frame in ann.frames))
         assert "$100" in await ann.page.inner_text("#error")
         await ann.send("30")
-        await ann.sees("You chose $30. You earned $70")
+        await ann.sees("You chose $30 (amount given). You earned $70")
         await doors.room.reveal()
         await ann.sees("the class $30.00", "people $25.86")
         assert "class" in await ann.page.get_by_role("img").first.get_attribute("alt")
@@ -105,8 +105,8 @@ async def test_a_reload_and_a_lost_connection_keep_the_seat_and_it_moves_between
 async def test_a_question_below_long_rules_is_pointed_to(server):
     async with classroom(server, "public-goods-punishment", headless=True) as doors, chromium() as browser:
         ann = await browser.student(doors.url, "ann")
-        await ann.page.get_by_text("Go to your move").tap()
-        await ann.page.get_by_text("Go to your move").wait_for(state="hidden")
+        await ann.page.get_by_text("Your move ↓").tap()
+        await ann.page.get_by_text("Your move ↓").wait_for(state="hidden")
         assert (await ann.page.get_by_role("button", name="Send").bounding_box())["y"] < 640 - 48
 
 
@@ -146,7 +146,7 @@ async def test_a_half_typed_number_is_not_carried_into_the_next_activity(server)
         await bob.sees("$50")
         bob.send("5\r")
         for student in (ann, bob):
-            await student.sees("You chose $5. You earned $45")
+            await student.sees("You chose $5 (amount given). You earned $45")
 
 
 async def test_another_site_can_neither_connect_nor_frame_the_page(server):

@@ -29,7 +29,9 @@ async def play_by_vote(teacher, room):
         if poll := room.poll:
             await teacher.press("greater_than_sign" if poll.choice else "1")
             await until(lambda: room.poll is not poll)
-    await teacher.press("escape")
+    await teacher.sees("go on")
+    await teacher.press("n")
+    await teacher.sees("2. The class's vote", "Round 5: class")
 
 
 @pytest.mark.parametrize("name", ["cooperation", "fairness", "human-or-machine"])
@@ -95,6 +97,7 @@ async def test_a_questionnaire_gives_each_student_their_scores(server, items):
         ('[[activity]]\ngame = "trust"\nmode = "blind"\nset.chat = 1', "A blind match has no chat"),
         ('[[activity]]\ngame = "trust"\n[[activity]]\ngame = "trust"\nset.round = 2', "activity 2"),
         ('[[activity]]\ngame = "dictator"\nset.endowment = [1, 2, 3, 4, 5]', "4 treatments at most"),
+        ('[[activity]]\ngame = "trust"\nmode = "blind"\nset.rounds = "2, 3"', "give each setting one value"),
         ('[[activity]]\ngame = "dictator"\nqestions = []', "questions"),
     ],
 )
@@ -111,12 +114,14 @@ async def test_two_values_divide_the_class_and_each_student_is_told_their_own(se
             await student.answer(20 if "80%" in student.display["rules"] else 10)
         await everyone(students, "You earned")
         assert Counter(student.display["result"] for student in students) == {
-            "You chose $20. You earned $64.": 4,
-            "You chose $10. You earned $22.": 4,
+            "You chose $20 (contribution). You earned $64.": 4,
+            "You chose $10 (contribution). You earned $22.": 4,
         }
         async with teaching(doors, (140, 40)) as teacher:
             await teacher.press("r")
             await teacher.sees("Return rate 0.3", "Return rate 0.8", "class mean $10.00", "class mean $20.00")
+        assert len({(slide.shape.axis.low, slide.shape.axis.high) for slide in doors.room.showing.deck[-1]}) == 1
+        assert doors.room.showing.tabs[-1] == "Earnings"
     cells = cli("report", 1, "--json").json["cells"][:2]
     assert [(cell["conditions"]["return_rate"], cell["n"], cell["mean"]) for cell in cells] == [
         (0.3, 4, 10),
@@ -178,6 +183,16 @@ async def test_the_class_votes_on_the_teachers_move_and_never_sees_the_models_se
         await teacher.press("greater_than_sign")
         await ann.sees("$700", "My secret plan")
     assert [row["value"] for row in cli.rows(2) if row["source"] == "person"] == ["pull"]
+
+
+async def test_a_vote_that_is_left_before_its_first_round_breaks_no_screen(server, write):
+    lesson = read_lesson(write("vote.toml", '[[activity]]\ngame = "trust"\nmode = "vote"'))
+    async with classroom(server, lesson=lesson) as doors, teaching(doors) as teacher:
+        students = [*await phones(doors, "ann"), await join(doors, "bob")]
+        await teacher.press("n")
+        await everyone(students, "Vote on the teacher's move")
+        teacher.app.pop_screen()
+        await everyone([teacher, *students], "No round has been played.")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A class that is killed, or cut off, goes on where it was."""
 
+import asyncio
 import json
 import shutil
 import signal
@@ -67,6 +68,41 @@ async def test_a_kill_in_mid_round_loses_no_move_no_pin_and_no_place_in_the_less
         ("cyd", "2", "2", "true"),
     ]
     assert cli("report", 1, "--json").json["status"] == "complete"
+
+
+async def test_a_vote_that_is_killed_comes_back_and_keeps_its_number(server, cli, write, home):
+    server.respond = lambda request: "[[Push]]" if "Push" in str(request.body) else "[[$40]]"
+    steps = '[[activity]]\ngame = "prisoners-dilemma"\nmode = "vote"\nset.rounds = 2\nquestion = "Why?"\n'
+    lesson = write("mine.toml", f'{steps}[[activity]]\ngame = "dictator"')
+    with serving("--lesson", lesson, *server.flags, "--port", 0, "--code", CODE) as teacher:
+        port, _ = await ports_of(teacher)
+        ann = await dial(port, type="join", nickname="ann", code=CODE)
+        await on_screen(teacher, "1 student", send="n")
+        await ann.answer("Pull")
+        await on_screen(teacher, "plays Pull", send=">")
+        await on_screen(teacher, "Round 2 of 2", "sealed")
+        teacher.process.kill(signal.SIGKILL)
+        await until(ann.reading.done)
+    cli("report", 1, "--handout", "early.html")
+    assert "Round 2" not in (home / "early.html").read_text(encoding="utf-8")
+
+    with serving("--resume", 1) as teacher:
+        await on_screen(teacher, "c continue", send="c")
+        ann = await dial(port, type="return", token=ann.token)
+        await ann.answer("Push")
+        await on_screen(teacher, "plays Push", send=">")
+        await on_screen(teacher, "go on", send="n")
+        await on_screen(teacher, "1. The class's vote", "The class earned $1,100 and the model $400", send="n")
+        await on_screen(teacher, "1. Why?", send="n")
+        await ann.sees("How much")
+        await ann.answer(30)
+        await on_screen(teacher, "1 of 1 have answered", send="n")
+        await on_screen(teacher, "2. Dictator", send="q")
+        await on_screen(teacher, "End the class?", send="\r")
+        assert await asyncio.to_thread(teacher.exit_status) == 0
+    assert cli("report", 1, "--handout", "handout.html").out == ""
+    handout = (home / "handout.html").read_text(encoding="utf-8")
+    assert all(said in handout for said in ("Round 1: class Pull, model Push.", "Why?", "2. Dictator"))
 
 
 async def test_a_removal_a_lock_and_a_reveal_outlast_the_class(server):

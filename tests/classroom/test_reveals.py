@@ -46,6 +46,29 @@ async def test_what_bankers_returned_leaves_out_a_round_with_nothing_to_return(s
         await teacher.reads("33% (n = 2)", "sent back $1.33 for each $1 invested, and repaid 1 of 2")
 
 
+async def test_a_move_that_was_forced_is_not_told_as_a_choice(server):
+    async with classroom(server, "trust", {"rounds": 3}) as doors:
+        students = await phones(doors, "ann", "bob")
+        await start(doors, "trust", "classmate", model_beside=False)
+        (investor,), (banker,) = (in_seat(doors, students, seat) for seat in ("investor", "banker"))
+        await investor.answer(10)
+        await banker.answer(6)
+        for number in (2, 3):
+            await play([investor], f"Round {number} of 3", [0])
+        await banker.sees("You chose $6 (amount returned). In 2 rounds you had nothing to decide. You earned $24.")
+
+
+async def test_an_average_that_holds_a_stand_ins_pick_says_so(server):
+    async with classroom(server, "beauty-contest") as doors, teaching(doors) as teacher:
+        ann, bob, _ = await phones(doors, "ann", "bob", "cyd")
+        activity = await start(doors, "beauty-contest", "together", model_beside=False)
+        await play([ann, bob], "number", (20, 40))
+        activity.close_round()
+        await ann.sees("You earned")
+        await teacher.press("r")
+        await teacher.reads("the average, counting 1 pick by a stand-in, was", "class mean 30.00 (n = 2)")
+
+
 async def test_contributions_are_drawn_by_round_over_most_of_the_projector(server):
     async with classroom(server, "public-goods") as doors, teaching(doors) as teacher:
         students = await phones(doors, *"abcd")
@@ -56,7 +79,7 @@ async def test_contributions_are_drawn_by_round_over_most_of_the_projector(serve
         await teacher.press("r")
         await teacher.reads("from $15.00 in round 1 to $2.00 in round 3 (n = 4)")
         await until(lambda: len(re.findall(r"^│ +(?:\$\d+┤|│)", teacher.screen, re.M)) >= 10, lambda: teacher.screen)
-        await students[3].sees("Over 3 rounds you chose $9.33 on average. You earned $86.")
+        await students[3].sees("Over 3 rounds you chose $9.33 on average (contribution). You earned $86.")
 
 
 async def test_stand_ins_earn_nobody_attendance_a_place_or_the_draw(server, cli):

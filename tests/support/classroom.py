@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import math
 import random
 import re
@@ -40,7 +41,10 @@ async def classroom(server, game="prisoners-dilemma", conditions=None, resumed=N
     settings = Settings(game, changes, Server(server.url), **{"code": CODE, "port": 0} | options)
     with Database(paths.default_database()) as database:
         async with Pool() as pool, open_class(settings, Catalog(), database, pool, lambda _: None, resumed) as doors:
-            yield doors
+            try:
+                yield doors
+            finally:
+                logging.warning(doors.room.shared.notice)  # It has the cause of a broken screen, for a test that fails.
 
 
 @asynccontextmanager

@@ -6,6 +6,8 @@ import time
 import pexpect
 import pyte
 
+from support.runs import PATIENCE
+
 
 class Terminal:
     def __init__(self, command, size=(80, 24), **environment):
@@ -36,7 +38,7 @@ class Terminal:
         self._stream.feed(data)
 
     def sees(self, *phrases):
-        deadline = time.monotonic() + 90
+        deadline = time.monotonic() + 1.5 * PATIENCE
         while not all(phrase in self.screen for phrase in phrases):
             assert time.monotonic() < deadline, f"{phrases}\n{self.screen}"
             self.read()

@@ -39,7 +39,10 @@ async def next_step(page: Page, room: Room) -> None:
 async def skip(page: Page, room: Room) -> None:
     lesson = room.settings.lesson
     assert lesson
-    steps = [Choice(f"{at}. {each.game}", each.intro) for at, each in enumerate(lesson.activity, 1)]
+    steps = [
+        Choice(f"{at}. {each.game}", " · ".join(filter(None, (each.mode, each.intro))))
+        for at, each in enumerate(lesson.activity, 1)
+    ]
     upcoming = steps[min(room.saved.steps_begun, len(steps) - 1)].value
     chosen = await page.pick("Go to an activity of the lesson", steps, upcoming)
     if chosen and await may_cut_short(page, room, "Start another activity?"):
@@ -68,10 +71,9 @@ async def reveal(page: Page, room: Room) -> None:
         await room.reveal()
 
 
-async def _ended_activity(page: Page, room: Room, title: str, but: int = 0) -> SavedActivity | None:
-    ended = {
-        f"{each.number}. {each.assignment.game}": each for each in room.history if each.closed and each.number != but
-    }
+async def _ended_activity(page: Page, room: Room, title: str, among: list[SavedActivity]) -> SavedActivity | None:
+    shown = room.showing.number if room.showing else 0
+    ended = {f"{each.number}. {each.assignment.game}": each for each in among if each.closed and each.number != shown}
     if not ended:
         raise UserError("No other activity has ended yet.")
     about = {name: f"{each.assignment.mode} {described(each.assignment.set)}" for name, each in ended.items()}
@@ -80,14 +82,14 @@ async def _ended_activity(page: Page, room: Room, title: str, but: int = 0) -> S
 
 
 async def earlier(page: Page, room: Room) -> None:
-    if chosen := await _ended_activity(page, room, "Show the results of", room.showing.number if room.showing else 0):
+    if chosen := await _ended_activity(page, room, "Show the results of", room.history):
         room.show([chosen])
 
 
 async def side_by_side(page: Page, room: Room) -> None:
     assert room.showing
-    shown = room.showing.activities[0]
-    if other := await _ended_activity(page, room, "Put beside it", shown.number):
+    shown, played = room.showing.activities[0], [each for each in room.history if not each.match_run]
+    if other := await _ended_activity(page, room, "Put beside it", played):
         room.show([shown, other])
 
 

@@ -39,6 +39,11 @@ class Teacher(Console):
     async def begin(self) -> None:
         self.run_worker(self._connect())
         self.set_interval(0.2, self._broadcast)
+        if any(row.id == self._room.vote_run and row.status != "complete" for row in self.database.runs()):
+            self.open_run(self._room.vote_run)
+
+    def goes_on_after(self, run_id: int) -> bool:
+        return run_id == self._room.vote_run
 
     async def _connect(self) -> None:
         try:
@@ -52,10 +57,11 @@ class Teacher(Console):
         self._broadcaster.follow(shown[-1] if shown and shown[-1].run.plan.origin != "class" else None)
 
     def action_play_the_vote(self) -> None:
+        self.clear_notifications()
         try:
             self._broadcaster.play_the_vote()
-        except UserError as error:
-            self.complain(error)
+        except UserError as error:  # Briefly, since it covers the count.
+            self.notify(str(error), severity="warning", timeout=2.5)
 
     async def action_quit(self) -> None:
         self._end_if_sure(0)

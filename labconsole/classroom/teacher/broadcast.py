@@ -65,7 +65,8 @@ class Broadcaster:
     def follow(self, page: RunPage | None) -> None:
         room = self._room
         if page is not (self._shown and self._shown.page):
-            self._shown = room.watched = Shown(page) if page else None
+            self._shown = Shown(page) if page else None
+            room.watch(self._shown)
         asked = page.asked_in(page.following.match) if page else None
         if page is None or asked is None or isinstance(asked.turn.question.space, Prose):
             room.poll = self._polled = None

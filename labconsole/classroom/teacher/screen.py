@@ -134,8 +134,7 @@ class ClassScreen(Page):
         room, model = self._room, self._room.shared.model
         called = room.settings.lesson.title if room.settings.lesson else "Class"
         if room.showing and room.standings is None and not self._joining:
-            titles = dict.fromkeys(f"{each.number}. {each.game_title}" for each in room.showing.treatments)
-            called = " beside ".join(titles) or called
+            called = " beside ".join(f"{number}. {title}" for number, title in room.showing.titles.items()) or called
         return f"{called} · {model.label}{'' if model.kind == 'model' else ' (simulated)'}"
 
     def _facts(self) -> list[str]:
@@ -161,8 +160,8 @@ class ClassScreen(Page):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         room, activity, showing = self._room, self._room.activity, self._room.showing
-        has_results = showing is not None and bool(showing.activities)
-        elsewhere = showing is not None and activity is not None and [activity.saved] != showing.activities
+        has_results = showing is not None and not showing.is_a_vote
+        elsewhere = showing is not None and room.history[-1:] != showing.activities
         available = {
             "next_step": room.settings.lesson is not None,
             "skip": room.settings.lesson is not None,
@@ -171,10 +170,11 @@ class ClassScreen(Page):
             "back": elsewhere or self._joining or room.standings is not None,
             "earlier": any(each.closed and not (showing and each.number == showing.number) for each in room.history),
             "standings": any(each.revealed for each in room.history),
-            "side_by_side": has_results and sum(each.closed for each in room.history) > 1,
+            "side_by_side": has_results and sum(each.closed and not each.match_run for each in room.history) > 1,
+            "turn": showing is not None,
             "joining": activity is not None or showing is not None,
             "address": self._has_other_addresses,
-            **dict.fromkeys(("pay", "baseline", "turn", "details"), has_results),
+            **dict.fromkeys(("pay", "baseline", "details"), has_results),
         }
         return available.get(str(parameters[0]) if action == "do" else action, True)
 

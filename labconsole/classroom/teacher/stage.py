@@ -70,16 +70,14 @@ def roster_lines(marked: list[tuple[str, str, str]], width: int, height: int) ->
 def _to_pay(room: Room, reveal: Reveal) -> list[str]:
     drawn = (student.nickname for student in room.drawn_to_pay(reveal.number))
     owed = [f"{name}, who earned {cents(reveal.places[name].earned)}" for name in drawn if name in reveal.places]
-    return [f"Drawn to be paid for this activity: {listed(owed)}."] if owed else []
+    return [f"Drawn to be paid for activity {reveal.number}: {listed(owed)}."] if owed else []
 
 
 def reveal_lines(room: Room, reveal: Reveal, width: int, height: int, detailed: bool) -> list[Text]:
     lines = [tab_line(reveal.tabs, reveal.page, width, "←→")] if len(reveal.tabs) > 1 else []
     lines += [line for said in _to_pay(room, reveal) for line in wrapped(f" {said} ", width, "bold reverse")]
     questions, slides = [f"{at}. {each}" for at, each in enumerate(reveal.questions, 1)], reveal.slides
-    if not slides:
-        slides = [Slide("", "To discuss", "\n\n".join(questions))]
-    elif reveal.discussing:
+    if reveal.discussing:
         lines += [Text(" ") + line for question in questions for line in wrapped(question, width - 1, "bold")]
         slides = [replace(slide, lines=[]) for slide in slides]
     return [*lines, *side_by_side(slides, width, height - len(lines), detailed)]

@@ -82,7 +82,7 @@ async def start_activity(page: Page, room: Room, assignment: Assignment) -> bool
     if assignment.mode == "vote":
         started = await launch(page, room.planner.for_the_teacher(assignment))
         if started:
-            await room.make_way(assignment.questions)
+            await room.hold_vote(assignment, max(page.console.sessions))
         return started
     agreed = await _agreed_to_spend(page, room, assignment)
     if agreed:

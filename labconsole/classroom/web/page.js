@@ -225,7 +225,7 @@ function draw(message) {
     byId("error").textContent = "";
     // A screen reader and a keyboard start from the new question. The eye starts from what leads up to it.
     byId(message.ask ? "question" : "title").focus({ preventScroll: true });
-    if (message.talk && message.ask) byId("status").scrollIntoView({ block: "end" });
+    if (message.talk) byId(message.ask ? "status" : "talk").scrollIntoView({ block: "end" });
     else scrollTo(0, 0);
   }
   pointToTheQuestion();

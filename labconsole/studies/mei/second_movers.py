@@ -32,7 +32,7 @@ def people_who_accept(cell: Cell, offers: list[float]) -> tuple[list[float], str
         return None
     lowest = people.first
     taking = [int(lowest.counts[lowest.values <= offer / cell.stake + 1e-9].sum()) / lowest.n for offer in offers]
-    who = f"{lowest.n:,} {people.who}, who each named the lowest offer that they would take in a game of one round."
+    who = f"{lowest.n:,} {people.who} who named their lowest acceptable offer in a game of one round."
     return taking, who
 
 

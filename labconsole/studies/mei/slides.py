@@ -70,18 +70,16 @@ def acceptances(treatment: Treatment) -> list[Slide]:
     made = _made(treatment, "respond") if cell.rules_name == "ultimatum" else {}
     if not made:
         return []
-    groups, who = [], ""
+    groups, who, first = [], "", next(iter(made))
     for label, low, high in _brackets(cell):
         met = {name: [move for move in moves if low <= move.given < high] for name, moves in made.items()}
         accepted = {name: [float(move.value == "accept") for move in moves] for name, moves in met.items() if moves}
         rows = [_bar(name, own, lambda own: f"{sum(own):g} of {len(own)}") for name, own in accepted.items()]
-        # People are set against the offers that the first side met.
-        if rows and (people := people_who_accept(cell, [move.given for move in met[rows[0].label]])):
+        if met[first] and (people := people_who_accept(cell, [move.given for move in met[first]])):
             rows.append(_bar(general.PEOPLE, people[0], lambda own: percent(fmean(own))))
-            who = f"People: {people[1]}"
+            who = f"People: how many would take the same offers as {spelled_out(first)} got, of {people[1]}"
         groups += [(label, rows)] if rows else []
     refused = (f"{spelled_out(n)} {sum(m.value != 'accept' for m in own)} of {len(own)}" for n, own in made.items())
     lead = f"Offers rejected, over all rounds: {listed(refused)}."
     note = " ".join(filter(None, (who, general.about_the_model(treatment) if set(made) - {general.CLASS} else "")))
-    details = ["The people's bar is the share of them who would take the offers of the bar at the top of its group."]
-    return [Slide("Accepted", "Which offers were accepted", lead, Bars(groups), [], note, details)]
+    return [Slide("Accepted", "Which offers were accepted", lead, Bars(groups), [], note)]

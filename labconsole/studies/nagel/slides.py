@@ -61,10 +61,10 @@ def _result(picks: list[Pick], scope: Scope) -> str:
     distinct = len(set(names)) == len(names) <= _MOST_NAMED
     winners = listed(names) if distinct else count(len(names), "player")
     with_picks = listed(map(_shown, sorted(set(scope["winners"]))))
-    said = f"the average was {_shown(scope['average'])}, so the target was {_shown(scope['target'])}"
     stood_in = sum(move.stand_in for move, _ in picks)
-    absent = f" Stand-ins made {count(stood_in, 'pick')}." if stood_in else ""
-    return f"{said}. Closest: {winners}, with {with_picks}.{absent}"
+    of = f", counting {count(stood_in, 'pick')} by a stand-in," if stood_in else ""
+    said = f"the average{of} was {_shown(scope['average'])}, so the target was {_shown(scope['target'])}"
+    return f"{said}. Closest: {winners}, with {with_picks}."
 
 
 def _steps(treatment: Treatment, decided: general.Decided) -> list[tuple[float, str, int]]:
@@ -92,7 +92,8 @@ def contest(treatment: Treatment, named: bool) -> list[Slide]:
     if picks is None:
         return []
     spikes = ", ".join(f"{students} near {place:.0f} ({name})" for place, name, students in steps)
-    picks.lines = [f"Steps of reasoning in the class: {spikes}."]
+    elsewhere = len(values_of(treatment.students, decided.first)) - sum(students for _, _, students in steps)
+    picks.lines = [f"Steps of reasoning: {spikes}; {elsewhere} elsewhere."]
     picks.details.append(f"Near is within {_shown(_NEAR * (decided.first.high - decided.first.low))}.")
     if len(groups) == 1:
         scope_of = "Had the class been one group," if len(cell.players) == 1 else "In round 1"

@@ -123,6 +123,7 @@ class PlayScreen(RunPage):
         finished = self.over and not masked
         found |= dict.fromkeys(("swap", "opponent", "rewind"), finished and not plan.mystery)
         found |= {"again": finished, "log": not masked, "message": self.desk.say is not None}
+        found["going_on"] = self.console.goes_on_after(self.run.id)
         found["aside"] = bool(plan.seated_models(plan.cell(self.models_place[0]))) and self.following.record is not None
         return found | (dict.fromkeys(("aside", "results", "fork", "export", "review"), False) if masked else {})
 

@@ -23,7 +23,10 @@ def _as_first_played(screen: RunPage) -> tuple[Plan, Cell]:
 
 
 async def again(screen: RunPage) -> None:
-    await launch(screen, rematch(_as_first_played(screen)[0]), leaving=True)
+    if screen.console.goes_on_after(screen.run.id):
+        screen.app.pop_screen()
+    else:
+        await launch(screen, rematch(_as_first_played(screen)[0]), leaving=True)
 
 
 async def swap(screen: RunPage) -> None:

@@ -36,7 +36,7 @@ def card_of(scene: Scene, seat: Seat, record: Record, board: Scoreboard | None, 
         card.remarks.insert(0, "You talked, which those people could not.")
     card.remarks = [" ".join(filter(None, card.remarks))] if any(card.remarks) else []
     card.offers = [
-        Offer("n", "new mystery" if plan.mystery else "rematch"),
+        Offer("n", "go on" if available["going_on"] else "new mystery" if plan.mystery else "rematch"),
         *([Offer("w", "swap roles", has_two_roles(cell))] if len(cell.players) > 1 and not plan.mystery else []),
         *([] if plan.mystery else [Offer("p", "opponent" if len(cell.players) > 1 else "another model")]),
         *([Offer("a", "why did you do that?")] if available["aside"] else []),

@@ -1,5 +1,8 @@
 """The slides that any game has, from what it declares: the class beside the model and the published people."""
 
+import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -27,6 +30,7 @@ from labconsole.views.slides.slide import Bars, Curves, Histograms, Slide
 
 CLASS, PEOPLE = "class", "people"
 _LONGEST_TAB = 18
+_SETTING = re.compile(r"`(.*?)`")
 _PLURALS = {"round": "rounds", "match": "matches"}
 _STROKES: dict[str, Stroke] = {CLASS: "thick", PEOPLE: "thin"}
 
@@ -70,7 +74,11 @@ def _note(treatment: Treatment, result: CellResult, drawn: list[str]) -> str:
 def _details(result: CellResult) -> list[str]:
     reference = result.reference
     source = f"Source: {reference.tables.source}." if reference.tables else ""
-    return [each.replace("`", "") for each in (*reference.caveats, reference.missing, source) if each]
+    return [
+        _SETTING.sub(lambda name: name[1].replace("_", " "), each)
+        for each in (*reference.caveats, reference.missing, source)
+        if each
+    ]
 
 
 @dataclass
@@ -260,14 +268,18 @@ def outcomes(treatment: Treatment) -> Slide | None:
     return Slide(title, title, lead, Bars(groups), [], note, _details(first))
 
 
-def earnings(treatment: Treatment) -> Slide | None:
-    """Only where everyone has one role, and the class's groups are the size of the model's."""
+def earnings(treatment: Treatment, among: Sequence[Treatment]) -> Slide | None:
+    """Only where everyone has one role, and the class's groups are the size of the model's.
+
+    The treatments of one game `among` which it is shown have one axis.
+    """
     first, payoff = treatment.first, treatment.first.outcomes.payoff
     one_role = all(same_role(seat, first.cell.seat) for seat in first.cell.players)
     if payoff is None or not one_role or len(first.cell.players) == 1 or treatment.mode == "together":
         return None
-    values = [value for sample in treatment.sides(payoff) for value in sample.values.tolist()]
-    seen = around(values, (payoff.low, payoff.high), str)
+    alike = [(each, each.first.outcomes.payoff) for each in among if each.first.cell.game == first.cell.game]
+    values = [value for each, own in alike if own for sample in each.sides(own) for value in sample.values.tolist()]
+    seen = around(values, (min([0, *values]), math.inf), str)
     return distribution(treatment, "Earnings", replace(payoff, low=seen.low, high=seen.high), first)
 
 

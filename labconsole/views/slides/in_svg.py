@@ -12,6 +12,8 @@ from labconsole.views.slides.slide import Bars, BudgetLines, Curves, Histograms,
 _WIDTH, _LEFT, _RIGHT = 340, 44, 324
 _PLOT, _ROW, _SPARK = 190, 24, 58
 """Heights: of a chart with two axes, a bar, and one histogram."""
+_LETTER = 8.3
+"""The width of a digit, in a wide font."""
 _COLOURS = {ink.MODEL: "#00728a", ink.YOU: "#1b7f3b", ink.PEOPLE: "#a86400", ink.BENCHMARK: "#9c3a9c"}
 _OTHER, _TEXT, _FAINT = "#3558b8", "#1c1c1c", "#c9c9c9"
 _DASHES = {"thick": "none", "thin": "7 4", "dotted": "2 4", "beaded": "2 4"}
@@ -39,7 +41,8 @@ def _ruler(svg: Element, axis: Axis, start: float, end: float, y: float, whole: 
     for value in axis.ticks(6, whole):
         x = _along(axis, value, start, end)
         _add(svg, "line", x1=x, x2=x, y1=y, y2=y + 4, stroke=_TEXT)
-        _write(svg, x, y + 18, axis.show(value), "middle")
+        half = _LETTER * len(axis.show(value)) / 2
+        _write(svg, min(max(x, half), _WIDTH - half), y + 18, axis.show(value), "middle")
 
 
 def _frame(svg: Element, across: Axis, up: Axis, right: float, whole: bool = False) -> None:
@@ -53,7 +56,7 @@ def _frame(svg: Element, across: Axis, up: Axis, right: float, whole: bool = Fal
 def _bars(svg: Element, shape: Bars) -> float:
     every = [bar for _, bars in shape.groups for bar in bars]
     start = 8 * max(len(bar.label) for bar in every) + 4
-    length, y = max(60, _WIDTH - start - 7 * max(len(bar.figure) for bar in every) - 12), 0
+    length, y = max(60, _WIDTH - start - 7.5 * max(len(bar.figure) for bar in every) - 18), 0
     for heading, bars in shape.groups:
         if heading:
             _write(svg, 0, y + 18, heading)

@@ -13,28 +13,29 @@ from labconsole.views.panel import Chart, Panel
 from labconsole.views.slides.slide import Bars, BudgetLines, Curves, Histograms, Shape, Slide
 
 
-def _chart(shape: Shape) -> Chart:
+def _chart(shape: Shape, among: Sequence[Slide]) -> Chart:
     match shape:
         case Bars():
             return bars(shape.groups)
         case Histograms():
-            return histograms(shape.series, shape.axis, shape.whole, shape.marks)
+            beside = [each for slide in among if isinstance(slide.shape, Histograms) for each in slide.shape.series]
+            return histograms(shape.series, shape.axis, shape.whole, shape.marks, beside)
         case Curves():
             return curves(shape.series, shape.across, shape.up)
         case BudgetLines():
             return budget_lines(shape.lines, shape.chosen, shape.axis, YOU)
 
 
-def as_panel(slide: Slide) -> Panel:
+def _panel(slide: Slide, among: Sequence[Slide]) -> Panel:
     lines = [Text(literal(line)) for line in slide.lines]
-    chart = _chart(slide.shape) if slide.shape else None
+    chart = _chart(slide.shape, among) if slide.shape else None
     return Panel(slide.title, slide.lead, chart, lines, slide.note, slide.details)
 
 
 def side_by_side(slides: Sequence[Slide], width: int, height: int, detailed: bool = False) -> list[Text]:
     """They fill the room. Those that would be too narrow go underneath."""
     across = max(1, min(len(slides), width // NARROWEST))
-    boxes = [Box(slide.tab, as_panel(slide), width // across, detailed) for slide in slides]
+    boxes = [Box(slide.tab, _panel(slide, slides), width // across, detailed) for slide in slides]
     if across == len(boxes):  # Charts that are compared have one size and one place.
         above, below = max(len(box.above) for box in boxes), max(len(box.below) for box in boxes)
         for box in boxes:
