@@ -279,7 +279,7 @@ def earnings(treatment: Treatment, among: Sequence[Treatment]) -> Slide | None:
         return None
     alike = [(each, each.first.outcomes.payoff) for each in among if each.first.cell.game == first.cell.game]
     values = [value for each, own in alike if own for sample in each.sides(own) for value in sample.values.tolist()]
-    seen = around(values, (min([0, *values]), math.inf), str)
+    seen = around(values, (0 if min(values, default=0) >= 0 else -math.inf, math.inf), str)
     return distribution(treatment, "Earnings", replace(payoff, low=seen.low, high=seen.high), first)
 
 
