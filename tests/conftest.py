@@ -30,7 +30,7 @@ def children_hear_signals():
     """Under `nohup` or `&`, children inherit ignored signals. They do not inherit a handler that does nothing."""
     for number in signal.Signals:
         if number.name in ("SIGINT", "SIGHUP") and signal.getsignal(number) == signal.SIG_IGN:
-            signal.signal(number, lambda *_: None)
+            signal.signal(number, signal.default_int_handler if number.name == "SIGINT" else lambda *_: None)
 
 
 @pytest.fixture(autouse=True)
