@@ -27,7 +27,7 @@ def pytest_xdist_auto_num_workers():
 
 @pytest.fixture(autouse=True, scope="session")
 def children_hear_signals():
-    """Under `nohup` or `&`, children inherit ignored signals. They do not inherit a handler that does nothing."""
+    """Under `nohup` or `&`, children inherit ignored signals. They do not inherit a handler."""
     for number in signal.Signals:
         if number.name in ("SIGINT", "SIGHUP") and signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler if number.name == "SIGINT" else lambda *_: None)
