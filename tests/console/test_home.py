@@ -108,6 +108,15 @@ async def test_teach_leaves_for_a_class_on_this_machine_unless_asked(server):
     assert user.app.teaching == Teaching("prisoners-dilemma", "127.0.0.1", 2222, read_lesson("cooperation"))
 
 
+async def test_a_lesson_is_described_by_its_games_or_its_mistake(server, write):
+    write("config/lessons/mine.toml", '[[activity]]\ngame = "dictater"')
+    async with console(server, (80, 24)) as user:
+        await user.press("right", "right", "down")
+        await user.sees("─ Fairness ─", "Dictator; Ultimatum, live; Trust, live.", "or because it pays?")
+        await user.press("down", "down")
+        await user.reads("Did you mean 'dictator'?")
+
+
 async def test_it_says_downloads_only_when_it_will(write):
     async with console(changes=Design()) as user:
         await user.reads("downloads up to 3.4 GB")

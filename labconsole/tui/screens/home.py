@@ -12,7 +12,19 @@ from labconsole.games import DEFAULT_GAME
 from labconsole.runs.unfinished import unfinished_matches
 from labconsole.text import literal
 from labconsole.tui.page import MOVING, Page, key
-from labconsole.tui.screens.home_lists import CONTINUE, HISTORY, LESSON, MYSTERY, PLAY, RUN, TABS, TEACH, items, row
+from labconsole.tui.screens.home_lists import (
+    CONTINUE,
+    HISTORY,
+    LESSON,
+    MYSTERY,
+    PLAY,
+    RUN,
+    TABS,
+    TEACH,
+    about_a_lesson,
+    items,
+    row,
+)
 from labconsole.tui.widgets.bars import KeyBar, TopBar
 from labconsole.tui.widgets.menu import Menu
 from labconsole.tui.widgets.tabs import TabStrip
@@ -97,6 +109,8 @@ class HomeScreen(Page):
         title, summary = "Mystery opponent", "Play the model or moves drawn from real people, and guess which it was."
         if what in self._unfinished:
             title, summary = self._unfinished[what][0], "You left this match unfinished. Every move so far is saved."
+        elif what.startswith(LESSON):
+            title, summary = about_a_lesson(catalog, what.removeprefix(LESSON))
         elif what in catalog.games:
             title, summary = catalog.games[what].title, catalog.games[what].summary
         elif what in catalog.experiments:

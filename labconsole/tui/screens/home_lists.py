@@ -56,9 +56,20 @@ def _lessons() -> Iterator[Item]:
         try:
             lesson = read_lesson(name)
         except UserError:
-            yield row(LESSON + name, name, "It has a mistake; Enter says which.")
+            yield row(LESSON + name, name, "It has a mistake.")
         else:
             yield row(LESSON + name, lesson.title, lesson.shows)
+
+
+def about_a_lesson(catalog: Catalog, name: str) -> tuple[str, str]:
+    """Its title, and its games or its mistake."""
+    from labconsole.design.lessons import read_lesson
+
+    try:
+        lesson = read_lesson(name)
+        return lesson.title, f"{'; '.join(catalog.game(each.game).title for each in lesson.activity)}."
+    except UserError as error:
+        return name, str(error)
 
 
 def items(catalog: Catalog, tab: int, unfinished: list[Item]) -> list[Item]:
@@ -82,7 +93,7 @@ def items(catalog: Catalog, tab: int, unfinished: list[Item]) -> list[Item]:
         ]
     else:
         sections = [
-            _section("Lessons", "a few activities with their questions, stepped through with one key", _lessons()),
+            _section("Lessons", "activities and their questions, stepped through with one key", _lessons()),
             _section("Games", "students play the model, or each other", together),
             _section("Solo tasks", "everyone answers, beside the model", alone),
         ]
